@@ -1,0 +1,34 @@
+import type { ProposedEdit, Question } from '../tools/tool';
+
+export interface ApprovalRequest {
+  agent: string;
+  callId: string;
+  tool: string;
+  subject: string;
+  /** Why the policy asks. */
+  reason: string;
+  /** Allow rules that would cover this call from now on; none if no rule can. */
+  rules: string[];
+  edit?: ProposedEdit;
+}
+
+/** `rules` allows the request's rules for the session; storing them for good is the host's job. */
+export type Approval = { answer: 'once' | 'rules' } | { answer: 'reject'; reason: string };
+
+/** `plan` is the text as the person left it. */
+export type PlanReview =
+  { approved: true; plan: string } | { approved: false; plan: string; comments: string };
+
+export type PauseChoice = { choice: 'continue' | 'stop' } | { choice: 'hint'; text: string };
+
+/**
+ * The surface: a host that has someone watching passes one of these, and all else follows from that.
+ * Each question may wait for ever, and rejects when the signal fires.
+ */
+export interface Person {
+  ask(question: Question, signal: AbortSignal): Promise<string>;
+  approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
+  reviewPlan(plan: string, signal: AbortSignal): Promise<PlanReview>;
+  /** The guard would have ended an unattended run for this reason. */
+  pause(reason: string, signal: AbortSignal): Promise<PauseChoice>;
+}

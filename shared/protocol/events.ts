@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import { Image, Reply } from './messages';
+import { FileChange, Outcome, PermissionMode } from './outcome';
+import { Result } from './result';
+import { Todo } from './todos';
+
+/** `main`, or a subagent's name. */
+const agent = z.string();
+/** A model reply, counted from 1 per agent. */
+const turn = z.number();
+const purpose = z.enum(['turn', 'wrap_up', 'compaction']);
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+/** Everything that happens in a session. Each view, and the model's history, is a fold over these. */
+export const AgentEvent = z.discriminatedUnion('type', [
+  /** One for each task or message that the session is given. A `result` ends it. */
+  event('run_start', {
+    session_id: z.string(),
+    cwd: z.string(),
+    surface: z.enum(['headless', 'interactive']),
+    provider: z.string(),
+    model: z.string(),
+    permission_mode: PermissionMode,
+    guard_mode: z.string(),
+  }),
+  /** What an agent's requests begin with. A subagent names the call that started it. */
+  event('agent_start', {
+    agent,
+    system: z.string(),
+    tools: z.array(z.string()),
+    call_id: z.string().optional(),
+  }),
+  /** A task or a person's message. */
+  event('user', { agent, text: z.string(), images: z.array(Image).optional() }),
+  /** The host's words to the model. They join the last message, unless that is the model's own. */
+  event('note', { agent, source: z.enum(['guard', 'plan', 'host']), text: z.string() }),
+  event('request', { agent, turn, purpose }),
+  /** Live only. After a `retry`, the text so far is void. */
+  event('delta', { agent, kind: z.enum(['text', 'reasoning']), text: z.string() }),
+  event('retry', { agent, attempt: z.number(), delay_ms: z.number(), reason: z.string() }),
+  event('reply', { agent, turn, purpose, ...Reply.shape, cost_usd: z.number().nullable() }),
+  /** `subject` is the call's command, path or pattern. */
+  event('tool_start', { agent, turn, call_id: z.string(), tool: z.string(), subject: z.string() }),
+  /** Live only: a running command's output. */
+  event('tool_output', { agent, call_id: z.string(), text: z.string() }),
+  event('tool_result', {
+    agent,
+    turn,
+    call_id: z.string(),
+    tool: z.string(),
+    ...Outcome.shape,
+    /** The command that really ran, if any. */
+    command: z.string().optional(),
+    /** The file that a file tool read or wrote. */
+    path: z.string().optional(),
+    changes: z.array(FileChange),
+    duration_ms: z.number(),
+  }),
+  /** One finding. `turns` are those in which the thing repeated. */
+  event('guard', {
+    agent,
+    turn,
+    rule: z.string(),
+    action: z.enum(['remind', 'refuse', 'wrap_up', 'pause', 'stop']),
+    message: z.string(),
+    turns: z.array(turn),
+  }),
+  /** The guard's reading after each batch of calls. */
+  event('progress', {
+    agent,
+    turn,
+    progress: z.boolean(),
+    counters: z.array(z.object({ rule: z.string(), count: z.number(), threshold: z.number() })),
+  }),
+  event('todos', { agent, todos: z.array(Todo) }),
+  event('mode', { mode: PermissionMode }),
+  event('check_start', { command: z.string() }),
+  event('check', { command: z.string(), passed: z.boolean(), output: z.string(), duration_ms: z.number() }),
+  event('warning', { message: z.string() }),
+  Result,
+]);
+export type AgentEvent = z.infer<typeof AgentEvent>;
+export type EventOf<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;

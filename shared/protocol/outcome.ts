@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { Image } from './messages';
+
+export const PermissionMode = z.enum(['default', 'accept-edits', 'plan', 'bypass']);
+export type PermissionMode = z.infer<typeof PermissionMode>;
+
+export const Refusal = z.object({
+  source: z.enum(['permission', 'plan_mode', 'hook', 'guard', 'person']),
+  /** What refused, the same however the call or the message is worded. */
+  rule: z.string(),
+});
+export type Refusal = z.infer<typeof Refusal>;
+
+/** How one call ended. The kind is host state: nothing is ever decided by searching `text`. */
+export const Outcome = z.object({
+  kind: z.enum(['ok', 'error', 'blocked', 'cancelled']),
+  /** What the model is told. */
+  text: z.string(),
+  images: z.array(Image).optional(),
+  /** Set when blocked. */
+  refusal: Refusal.optional(),
+  /** Set for a command that exited. */
+  exit_code: z.number().optional(),
+  /** A unified diff of a file tool's change, for people only. */
+  diff: z.string().optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** One file's change. Contents are named by their hash; `null` is a file that does not exist. */
+export const FileChange = z.object({
+  /** Relative to the workspace, with forward slashes. */
+  path: z.string(),
+  before: z.string().nullable(),
+  after: z.string().nullable(),
+});
+export type FileChange = z.infer<typeof FileChange>;

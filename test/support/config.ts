@@ -1,0 +1,3 @@
+import { Config, type ConfigLayer } from '../../shared/config/schema';
+
+export const configWith = (layer: ConfigLayer = {}) => Config.parse(layer);
