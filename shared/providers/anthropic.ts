@@ -1,0 +1,170 @@
+// Anthropic's messages protocol.
+import * as z from 'zod';
+import type { Image, Message, Reasoning, Reply } from '../protocol/messages';
+import type { ReplyDraft } from './draft';
+import { serverSentEvents } from './framing';
+import { isBlank, NOTHING, orNothing, sendable, sendableId } from './history';
+import type { ModelRequest } from './provider';
+import { type Endpoint, maybeNumber, maybeText, type Wire } from './wire';
+
+/** The version that compatible servers and gateways speak too. */
+const API_VERSION = '2023-06-01';
+/** The protocol demands a limit. This one fits a large file, and every current Claude model allows it. */
+const DEFAULT_MAX_TOKENS = 32_000;
+const CACHED = { cache_control: { type: 'ephemeral' } };
+
+/** A content block, or a delta to one. */
+const Piece = z.object({
+  type: maybeText,
+  text: maybeText,
+  thinking: maybeText,
+  signature: maybeText,
+  data: maybeText,
+  id: maybeText,
+  name: maybeText,
+  input: z.unknown().optional(),
+  partial_json: maybeText,
+  stop_reason: maybeText,
+});
+type Piece = z.infer<typeof Piece>;
+
+const Counts = z.object({
+  input_tokens: maybeNumber,
+  output_tokens: maybeNumber,
+  cache_read_input_tokens: maybeNumber,
+  cache_creation_input_tokens: maybeNumber,
+});
+
+const Event = z.object({
+  type: maybeText,
+  index: maybeNumber,
+  message: z.object({ usage: Counts.nullish() }).nullish(),
+  content_block: Piece.nullish(),
+  delta: Piece.nullish(),
+  usage: Counts.nullish(),
+  // Only in a reply that is not streamed.
+  content: z.array(Piece).nullish(),
+  stop_reason: maybeText,
+});
+
+const STOPS = new Map<string, Reply['stop']>([
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
+  ['refusal', 'refusal'],
+]);
+
+export const wire: Wire = {
+  framing: serverSentEvents,
+  route: ({ apiKey, baseUrl }) => ({
+    // The base URL is the bare origin, but is often written as OpenAI's is.
+    path: /\/v1\/*$/.test(baseUrl) ? '/messages' : '/v1/messages',
+    headers: { 'anthropic-version': API_VERSION, ...(apiKey && { 'x-api-key': apiKey }) },
+  }),
+  body,
+  read,
+};
+
+function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: Endpoint): object {
+  return {
+    model: endpoint.model,
+    stream: true,
+    max_tokens: endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS,
+    ...(tools.length > 0 && {
+      tools: tools.map(({ name, description, parameters }) => ({
+        name,
+        description,
+        input_schema: parameters,
+      })),
+      ...(toolsOff && { tool_choice: { type: 'none' } }),
+    }),
+    ...(!isBlank(system) && { system: [{ ...textBlock(system), ...CACHED }] }),
+    messages: conversation(messages),
+  };
+}
+
+function conversation(messages: readonly Message[]): object[] {
+  const turns: { role: 'user' | 'assistant'; content: object[] }[] = [];
+  for (const message of messages) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user';
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...blocksOf(message));
+    else turns.push({ role, content: blocksOf(message) });
+  }
+  // The last marker writes the cache. The one before reads it, which the server's own short look back
+  // would miss after a large batch of calls.
+  for (const { content } of turns.filter(({ role }) => role === 'user').slice(-2)) {
+    content.push({ ...content.pop(), ...CACHED });
+  }
+  return turns;
+}
+
+function blocksOf(message: Message): object[] {
+  if (message.role === 'assistant') {
+    const said = [
+      ...(isBlank(message.text) ? [] : [textBlock(message.text)]),
+      ...message.calls.map(sendable).map(({ id, name, input }) => ({ type: 'tool_use', id, name, input })),
+    ];
+    return [...message.reasoning.flatMap(thinkingBlocks), ...(said.length > 0 ? said : [textBlock(NOTHING)])];
+  }
+  const content = [textBlock(orNothing(message.text)), ...(message.images ?? []).map(imageBlock)];
+  if (message.role === 'user') return content;
+  const result = { type: 'tool_result', tool_use_id: sendableId(message.callId), content };
+  return [message.isError ? { ...result, is_error: true } : result];
+}
+
+function textBlock(text: string): object {
+  return { type: 'text', text };
+}
+
+function imageBlock({ media_type, base64 }: Image): object {
+  return { type: 'image', source: { type: 'base64', media_type, data: base64 } };
+}
+
+/** The server refuses thinking that it did not sign. */
+function thinkingBlocks({ provider, text, signature, encrypted }: Reasoning): object[] {
+  if (provider !== 'anthropic') return [];
+  if (encrypted) return [{ type: 'redacted_thinking', data: encrypted }];
+  return signature ? [{ type: 'thinking', thinking: text, signature }] : [];
+}
+
+function read(json: unknown, draft: ReplyDraft): void {
+  const event = Event.parse(json);
+  const { index, content_block, delta, content } = event;
+  const counts = event.usage ?? event.message?.usage;
+  if (counts) count(counts, draft);
+  if (content_block) begin(content_block, index, draft);
+  if (delta) extend(delta, index, draft);
+  content?.forEach((block, position) => begin(block, position, draft));
+  const reason = delta?.stop_reason ?? event.stop_reason;
+  if (reason) draft.endWith(STOPS.get(reason) ?? 'end');
+  if (event.type === 'message_stop' || event.type === 'message') draft.close();
+}
+
+function begin(block: Piece, index: number | null | undefined, draft: ReplyDraft): void {
+  if (block.type === 'thinking') draft.beginThought();
+  if (block.type === 'redacted_thinking' && block.data) draft.beginThought().encrypted = block.data;
+  if (block.type === 'tool_use') {
+    // A streamed call opens with `{}`, which its deltas replace.
+    const given = JSON.stringify(block.input ?? {});
+    draft.calls.add({ index, id: block.id, name: block.name, arguments: given === '{}' ? '' : given });
+  }
+  extend(block, index, draft);
+}
+
+function extend(piece: Piece, index: number | null | undefined, draft: ReplyDraft): void {
+  draft.addThinking(piece.thinking);
+  draft.addSignature(piece.signature);
+  draft.addText(piece.text);
+  if (piece.partial_json) draft.calls.add({ index, arguments: piece.partial_json });
+}
+
+function count(counts: z.infer<typeof Counts>, draft: ReplyDraft): void {
+  const cache_read_tokens = counts.cache_read_input_tokens ?? 0;
+  const cache_write_tokens = counts.cache_creation_input_tokens ?? 0;
+  draft.count({
+    input_tokens: (counts.input_tokens ?? 0) + cache_read_tokens + cache_write_tokens,
+    output_tokens: counts.output_tokens,
+    cache_read_tokens,
+    cache_write_tokens,
+  });
+}

@@ -1,0 +1,110 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import * as z from 'zod';
+import { codeOf, messageOf } from '../protocol/errors';
+import { isObject, parseJson } from './framing';
+import { PROTOCOLS } from './protocols';
+import { ProviderError } from './provider';
+import type { Endpoint } from './wire';
+
+const MAX_QUOTED = 500;
+/** A shorter key is a placeholder for a local server, and hiding it would garble ordinary words. */
+const MIN_SECRET = 8;
+
+const OVERFLOW = new RegExp(
+  [
+    'context[ _](length|window|size|limit)',
+    'maximum (context|prompt|model) ',
+    '(prompt|input|request)( is)?[ _]too[ _](long|large)',
+    'input (token count|length|tokens).{0,80}exceed',
+    'too many (input )?tokens',
+    'reduce the length of the (messages|prompt)',
+    'max_new_tokens` must be',
+    'exceeded model token limit',
+    'token count of \\d+ exceeds',
+  ].join('|'),
+  'i',
+);
+const NO_QUOTA = /insufficient[_ ](quota|credits|balance)|credit balance|billing_(hard_limit|error)/i;
+const BAD_KEY = /authentication_error|permission_error|invalid_api_key/;
+const BAD_REQUEST = /invalid_request_error|not_found_error/;
+const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^EPROTO$/;
+
+const word = z.string().optional().catch(undefined);
+const Complaint = z.object({ message: word, detail: word, type: word, code: z.unknown().optional() });
+
+/** Words the ways in which a request fails, and says which are worth another try. */
+export class Failures {
+  private readonly host: string;
+
+  constructor(private readonly endpoint: Endpoint) {
+    this.host = new URL(endpoint.baseUrl).host;
+  }
+
+  /** `what` continues a sentence that the host begins; `words` are the server's. */
+  of(kind: ProviderError['kind'], what: string, words = '', retryAfterMs?: number): ProviderError {
+    const { apiKey = '' } = this.endpoint;
+    const safe = apiKey.length < MIN_SECRET ? words : words.replaceAll(apiKey, '[key]');
+    const quoted = safe.replace(/\s+/g, ' ').trim().slice(0, MAX_QUOTED);
+    return new ProviderError(`${this.host} ${what}${quoted && `: ${quoted}`}`, kind, retryAfterMs);
+  }
+
+  connection(error: unknown): ProviderError {
+    const code = codeOf(error) ?? '';
+    const words = messageOf(error);
+    const kind = BAD_CERTIFICATE.test(code) ? 'fatal' : 'transient';
+    const what = code === 'ECONNRESET' ? 'dropped the connection' : 'could not be reached';
+    return this.of(kind, what, words.includes(code) ? words : `${code} ${words}`);
+  }
+
+  status(status: number, headers: IncomingHttpHeaders, body: string): ProviderError {
+    const { words, labels } = complaintIn(parseJson(body), body);
+    const what = `answered ${status}`;
+    if (status < 400) return this.of('fatal', `${what}, a redirect; correct the base URL`, headers.location);
+    if (status === 404) return this.of('fatal', `${what} (check the model's name and the base URL)`, words);
+    if (status === 401) {
+      const { apiKey, provider } = this.endpoint;
+      const hint = `${apiKey ? 'check' : 'set'} the key in ${PROTOCOLS[provider].keyVariable}`;
+      return this.of('fatal', `${what} (${hint})`, words);
+    }
+    return this.of(kindOf(status, `${labels} ${words}`), what, words, retryAfter(headers));
+  }
+
+  /** The error that an event of a successful response holds, if any. */
+  inEvent(event: unknown, text: string): ProviderError | undefined {
+    if (!isObject(event) || !(event.error || event.type === 'error' || event.object === 'error')) return;
+    const { words, labels, status } = complaintIn(event, text);
+    const implied = BAD_KEY.test(labels) || BAD_REQUEST.test(labels) ? 400 : 500;
+    return this.of(kindOf(status ?? implied, `${labels} ${words}`), 'sent an error', words);
+  }
+}
+
+function kindOf(status: number, said: string): ProviderError['kind'] {
+  if (NO_QUOTA.test(said)) return 'fatal';
+  // Rate limits also speak of too many tokens.
+  if (status === 413 || (status !== 429 && OVERFLOW.test(said))) return 'overflow';
+  return [408, 409, 429].includes(status) || status >= 500 ? 'transient' : 'fatal';
+}
+
+function complaintIn(json: unknown, text: string): { words: string; labels: string; status?: number } {
+  const outer: unknown = Array.isArray(json) ? json[0] : json;
+  const inner = isObject(outer) ? (outer.error ?? outer) : undefined;
+  if (typeof inner === 'string') return { words: inner, labels: '' };
+  const { message, detail, type, code } = Complaint.safeParse(inner).data ?? {};
+  const status = Number(code);
+  return {
+    words: message ?? detail ?? text,
+    labels: [type, code].join(' '),
+    status: status >= 400 && status < 600 ? status : undefined,
+  };
+}
+
+function retryAfter(headers: IncomingHttpHeaders): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  const readings = [
+    Number.parseFloat(String(headers['retry-after-ms'])),
+    value ? Number(value) * 1000 : NaN,
+    Date.parse(value) - Date.now(),
+  ];
+  const ms = readings.find((reading) => !Number.isNaN(reading));
+  return ms === undefined ? undefined : Math.max(0, ms);
+}

@@ -1,0 +1,32 @@
+import { createParser } from 'eventsource-parser';
+
+export interface Frames {
+  feed(text: string): void;
+  /** The body is complete. */
+  end(): void;
+}
+
+/** Splits a streamed body into the texts of its events. */
+export type Framing = (onFrame: (frame: string) => void) => Frames;
+
+export const serverSentEvents: Framing = (onFrame) => {
+  const parser = createParser({ onEvent: ({ data }) => onFrame(data) });
+  return {
+    feed: (text) => parser.feed(text),
+    // Some servers leave out the blank line after their last event.
+    end: () => parser.feed('\n\n'),
+  };
+};
+
+/** The value that `text` holds, or undefined if it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,91 @@
+import type { Config } from '../config/schema';
+import { UsageError } from '../protocol/errors';
+import { isOwnServer, type ProtocolName, PROTOCOLS } from './protocols';
+import type { Provider } from './provider';
+
+export interface ModelChoice {
+  provider: ProtocolName | 'replay';
+  /** For `replay`, the journal to play. */
+  model: string;
+  /** Empty for `replay`. */
+  baseUrl: string;
+  apiKey: string | undefined;
+}
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+export const HOW_TO_SET_A_MODEL = `Set a model in one of these ways:
+  OpenAI          export OPENAI_API_KEY=sk-...
+  Anthropic       export ANTHROPIC_API_KEY=sk-ant-...
+  A local server  export OPENAI_BASE_URL=http://localhost:8080/v1 HEADWAY_MODEL=NAME
+The flags --provider, --model and --base-url override these.`;
+
+const NAMES = Object.keys(PROTOCOLS) as ProtocolName[];
+
+/** The model that the configuration and the environment name, or undefined if they say nothing of one. */
+export function chooseModel(config: Config, env: Environment): ModelChoice | undefined {
+  const provider = config.provider ?? findProvider(config, env);
+  if (provider === undefined) {
+    if (config.model === undefined) return undefined;
+    throw new UsageError(`No key or server is set for the model "${config.model}".\n${HOW_TO_SET_A_MODEL}`);
+  }
+  if (provider === 'replay') {
+    if (config.model === undefined)
+      throw new UsageError('The replay provider needs a journal: --model FILE.');
+    return { provider, model: config.model, baseUrl: '', apiKey: undefined };
+  }
+  const { keyVariable, urlVariable, ownUrl, defaultModel } = PROTOCOLS[provider];
+  const baseUrl = config.baseUrl ?? urlIn(env, urlVariable) ?? ownUrl;
+  const apiKey = keyIn(env, keyVariable);
+  const own = isOwnServer(provider, baseUrl);
+  const { host } = new URL(baseUrl);
+  if (own && apiKey === undefined) {
+    throw new UsageError(`${host} needs a key: set ${keyVariable}, or name another server with --base-url.`);
+  }
+  if (!own && config.model === undefined) {
+    throw new UsageError(`Name the model to use at ${host}: pass --model NAME or set HEADWAY_MODEL.`);
+  }
+  return { provider, model: config.model ?? defaultModel, baseUrl, apiKey };
+}
+
+/** For every provider but `replay`, which is made from a journal. */
+export async function createProvider(choice: ModelChoice, config: Config): Promise<Provider> {
+  const { provider } = choice;
+  if (provider === 'replay') throw new Error('A replay is made by replayProvider.');
+  const [{ wire }, { httpProvider }] = await Promise.all([
+    PROTOCOLS[provider].load(),
+    import('./http-provider'),
+  ]);
+  const { maxOutputTokens, streamTimeout } = config;
+  return httpProvider(wire, { ...choice, provider, maxOutputTokens, streamTimeout });
+}
+
+function findProvider({ model = '', baseUrl }: Config, env: Environment): ProtocolName | undefined {
+  const withUrl = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].urlVariable));
+  const withKey = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].keyVariable));
+  const vendor = NAMES.find((name) => PROTOCOLS[name].models.test(model));
+  const vendorIsSetUp = vendor !== undefined && [...withUrl, ...withKey].includes(vendor);
+  if (baseUrl !== undefined) {
+    // A key that merely happens to be set does not choose the protocol of someone else's server.
+    return NAMES.find((name) => isOwnServer(name, baseUrl)) ?? (vendorIsSetUp ? vendor : 'openai');
+  }
+  return vendorIsSetUp ? vendor : (withUrl[0] ?? vendor ?? withKey[0]);
+}
+
+/** CI systems set a missing secret to the empty string. */
+function valueIn(env: Environment, variable: string): string | undefined {
+  const value = env[variable]?.trim();
+  return value === '' ? undefined : value;
+}
+
+function urlIn(env: Environment, variable: string): string | undefined {
+  const url = valueIn(env, variable);
+  if (url === undefined || (/^https?:\/\//i.test(url) && URL.canParse(url))) return url;
+  throw new UsageError(`${variable} must be a URL that starts with http:// or https://.`);
+}
+
+function keyIn(env: Environment, variable: string): string | undefined {
+  const key = valueIn(env, variable);
+  if (key === undefined || /^[ -~]+$/.test(key)) return key;
+  throw new UsageError(`${variable} holds a line break or another character that no key has. Copy it again.`);
+}

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import type { ReplyDraft } from './draft';
+import type { Framing } from './framing';
+import type { ProtocolName } from './protocols';
+import type { ModelRequest } from './provider';
+
+export interface Endpoint {
+  provider: ProtocolName;
+  model: string;
+  baseUrl: string;
+  apiKey: string | undefined;
+  maxOutputTokens: number | undefined;
+  /** Seconds. */
+  streamTimeout: number;
+}
+
+/** All that sets one protocol apart. Transport, errors and assembly are shared. */
+export interface Wire {
+  framing: Framing;
+  /** The path under the base URL, and the protocol's own headers. */
+  route(endpoint: Endpoint): { path: string; headers: Record<string, string> };
+  body(request: ModelRequest, endpoint: Endpoint): object;
+  /** Takes in one event of a stream, or the whole reply of a server that does not stream. */
+  read(event: unknown, draft: ReplyDraft): void;
+}
+
+// Fields of an event. Servers write "nothing" as null, as an empty string or by leaving the field out.
+export const maybeText = z.string().nullish();
+export const maybeNumber = z.number().nonnegative().nullish().catch(undefined);
