@@ -1,0 +1,49 @@
+// Bundles the commands with their libraries, so that the package has no dependencies.
+import { build } from 'esbuild';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = dirname(fileURLToPath(import.meta.url));
+const dist = join(root, 'dist');
+
+/** Whoever runs the file during a build gets the old one or the new one, never half. */
+function replace(path, contents, mode) {
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, contents, { mode });
+  renameSync(draft, path);
+}
+
+/** The licences of the bundled libraries ask that their text goes with the code. */
+function licencesOf(inputs) {
+  const folders = inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  return [...new Set(folders)].sort().map((folder) => {
+    const read = (name) => readFileSync(join(root, folder, name), 'utf8');
+    const { name, version, license } = JSON.parse(read('package.json'));
+    const texts = readdirSync(join(root, folder)).filter((file) => /^licen[cs]e/i.test(file));
+    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+  });
+}
+
+const { outputFiles, metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: { 'headless-runner': 'headless/bin.ts', start: 'headless/demo/start.ts' },
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  // The UMD build of jsonc-parser hides its imports from a bundler.
+  mainFields: ['module', 'main'],
+  // A lazy import of a Node module becomes a `require`, which spares starting the ESM loader.
+  supported: { 'dynamic-import': false },
+  legalComments: 'none',
+  metafile: true,
+  write: false,
+}).catch(() => process.exit(1)); // esbuild has printed the errors.
+
+mkdirSync(dist, { recursive: true });
+for (const { path, contents } of outputFiles) replace(path, contents, 0o755);
+replace(join(dist, 'licenses.txt'), licencesOf(Object.keys(metafile.inputs)).join('\n\n'), 0o644);

@@ -1,0 +1,73 @@
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
+import { UsageError } from '../protocol/errors';
+import type { KeyPath, Layer } from './layer';
+import { readTextFile } from './text';
+import { keyOf, validated } from './validate';
+
+const MAX_DEPTH = 32;
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
+const HINTS: Record<string, string> = {
+  InvalidSymbol: 'unexpected text; keys and strings need straight double quotes',
+  InvalidEscapeCharacter: 'unknown escape; write a backslash as \\\\',
+};
+
+function inWords({ error }: Pick<ParseError, 'error'>): string {
+  const name = printParseErrorCode(error);
+  return HINTS[name] ?? name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+}
+
+/** Stops at the first fault. The parser alone would recover from it, and would let a key hide its twin. */
+function checkSyntax(text: string, path: string): void {
+  const open: Set<string>[] = [];
+  const refuse = (line: number, column: number, problem: string): never => {
+    throw new UsageError(`${path}:${line + 1}:${column + 1}: ${problem}.`);
+  };
+  const begin = (_offset: number, _length: number, line: number, column: number): void => {
+    if (open.push(new Set()) > MAX_DEPTH)
+      refuse(line, column, `nested deeper than the limit of ${MAX_DEPTH} levels`);
+  };
+  const end = (): void => void open.pop();
+  visit(
+    text,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty(key, _offset, _length, line, column) {
+        if (open.at(-1)?.has(key)) refuse(line, column, `the key "${keyOf([key])}" is given twice`);
+        open.at(-1)?.add(key);
+      },
+      onError: (error, _offset, _length, line, column) =>
+        refuse(line, column, `not valid JSON: ${inWords({ error })}`),
+    },
+    SYNTAX,
+  );
+}
+
+/** The node at `path`, or at its closest parent if it is missing. */
+function nodeNear(tree: Node, path: KeyPath): Node {
+  const segments = path.filter((part) => typeof part !== 'symbol');
+  return findNodeAtLocation(tree, segments) ?? nodeNear(tree, path.slice(0, -1));
+}
+
+/** A file with nothing but blanks and comments sets nothing. */
+export function readConfigFile(path: string): Layer {
+  const text = readTextFile(path, 'config file');
+  checkSyntax(text, path);
+  const tree = parseTree(text, [], SYNTAX);
+  if (!tree) return {};
+  return validated(getNodeValue(tree), (keys) => {
+    const line = text.slice(0, nodeNear(tree, keys).offset).split('\n').length;
+    return `${path}:${line}: ${keyOf(keys) || 'the configuration'}`;
+  });
+}

@@ -1,0 +1,60 @@
+// A layer is what one source says, before defaults.
+
+export type Layer = Record<string, unknown>;
+export type KeyPath = readonly PropertyKey[];
+
+/** Lists to which each layer adds, so that a later one cannot drop a restriction or a check. */
+const ADDITIVE = [
+  'permissions.allow',
+  'permissions.deny',
+  'tools.disallowed',
+  'checks',
+  'protect',
+  'passEnv',
+];
+
+export function isSection(value: unknown): value is Layer {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value);
+}
+
+export function valueAt(layer: unknown, path: KeyPath): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (isSection(value) || isList(value) ? Reflect.get(value, key) : undefined),
+    layer,
+  );
+}
+
+/** Each value that the layer sets, by its dotted key. The price table counts as one value. */
+export function settingsOf(layer: Layer, prefix = ''): [key: string, value: unknown][] {
+  return Object.entries(layer).flatMap(([name, value]) => {
+    const key = prefix + name;
+    if (isSection(value) && key !== 'prices') return settingsOf(value, `${key}.`);
+    return value === undefined ? [] : [[key, value]];
+  });
+}
+
+/** The inverse of `settingsOf`. A later setting wins, or adds to an earlier one. */
+export function layerOf(settings: Iterable<readonly [key: string, value: unknown]>): Layer {
+  const layer: Layer = {};
+  for (const [key, value] of settings) {
+    const path = key.split('.');
+    const name = path.pop() ?? key;
+    const section = path.reduce((outer, inner) => (outer[inner] ??= {}) as Layer, layer);
+    section[name] = combine(key, section[name], value);
+  }
+  return layer;
+}
+
+function combine(key: string, earlier: unknown, later: unknown): unknown {
+  if (ADDITIVE.includes(key) && isList(later))
+    return [...new Set([...(isList(earlier) ? earlier : []), ...later])];
+  return isSection(earlier) && isSection(later) ? { ...earlier, ...later } : later;
+}
+
+export function merge(...layers: Layer[]): Layer {
+  return layerOf(layers.flatMap((layer) => settingsOf(layer)));
+}
