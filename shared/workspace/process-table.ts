@@ -1,0 +1,47 @@
+// What the system says of processes. Only Linux has /proc; elsewhere, signals tell what they can.
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** False if there is no such process (or group, for a negative id) that we may signal. */
+export function sendSignal(id: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(id, signal);
+  } catch {
+    return false;
+  }
+}
+
+function processIds(): number[] {
+  if (process.platform !== 'linux') return [];
+  try {
+    return readdirSync('/proc').map(Number).filter(Number.isInteger);
+  } catch {
+    return [];
+  }
+}
+
+/** Empty for a process that has gone or is another user's. */
+function readEntry(pid: number, entry: 'stat' | 'environ'): string {
+  try {
+    return readFileSync(`/proc/${pid}/${entry}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+/** NaN for a dead process. That includes zombies, which stay for ever in a container without an init. */
+export function liveGroupOf(pid: number): number {
+  const stat = readEntry(pid, 'stat');
+  const [state, , group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 3);
+  return state === 'Z' ? NaN : Number(group);
+}
+
+export function groupIsAlive(group: number): boolean {
+  if (!sendSignal(-group, 0)) return false;
+  const pids = processIds();
+  return pids.length === 0 || pids.reverse().some((pid) => liveGroupOf(pid) === group);
+}
+
+/** The processes whose environment holds `marker`, among those with an id of `from` or more. */
+export function markedProcesses(marker: string, from = 0): number[] {
+  return processIds().filter((pid) => pid >= from && readEntry(pid, 'environ').includes(marker));
+}

@@ -1,0 +1,138 @@
+import { setMaxListeners } from 'node:events';
+import { commandEnvironment } from './environment';
+import { Job, type JobReport, type WaitOptions } from './jobs';
+import { limitLive, OutputFilter } from './output';
+import { Clip } from './output-clip';
+import { startCommand, type CommandEnding, type StartedCommand } from './process-command';
+import { ProcessGroups } from './process-groups';
+import { findInterpreter, planLaunch, type Interpreter } from './process-launch';
+import { Secrets } from './secrets';
+
+export const MAX_RUNNING_JOBS = 16;
+
+export interface ShellOptions {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  /** Variables that commands see although they look like secrets. Their values are still redacted. */
+  passEnv: string[];
+  /** In seconds. */
+  defaultTimeout: number;
+}
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** In seconds. */
+  timeout?: number;
+  /** The most characters in the result's output. */
+  outputLimit: number;
+  onOutput?: (text: string) => void;
+  stdin?: string;
+}
+
+export interface CommandResult extends CommandEnding {
+  /** Stdout and stderr in the order written, as plain text without secrets. */
+  output: string;
+}
+
+/** All that runs between one `close` and the next. */
+interface Session {
+  groups: ProcessGroups;
+  closer: AbortController;
+  jobs: Map<number, Job>;
+}
+
+/** Runs commands in the workspace, and answers for every process that they start. */
+export class Shell {
+  readonly defaultTimeout: number;
+  private readonly root: string;
+  private readonly env: NodeJS.ProcessEnv;
+  private readonly secrets: Secrets;
+  private interpreter: Interpreter | undefined;
+  private session: Session | undefined;
+  private closing: Promise<unknown> = Promise.resolve();
+  private lastJobId = 0;
+
+  constructor({ root, env, passEnv, defaultTimeout }: ShellOptions) {
+    this.root = root;
+    this.env = commandEnvironment(env, passEnv);
+    this.secrets = new Secrets(env);
+    this.defaultTimeout = defaultTimeout;
+  }
+
+  /** Whether a command, a job or a child that one left behind may still be changing files. */
+  get busy(): boolean {
+    return this.session?.groups.busy ?? false;
+  }
+
+  /** Rejects only if the command cannot be started. */
+  async run(command: string, options: RunOptions): Promise<CommandResult> {
+    const { signal, timeout = this.defaultTimeout, outputLimit, onOutput, stdin } = options;
+    if (signal.aborted) return { ended: 'cancelled', exitCode: undefined, output: '' };
+    const clip = new Clip(outputLimit);
+    const show = onOutput && limitLive(onOutput);
+    const output = new OutputFilter(this.secrets, (text) => {
+      clip.add(text);
+      show?.(text);
+    });
+    const { ending } = await this.start(command, { output, signal, timeout, stdin });
+    return { ...(await ending), output: clip.text() };
+  }
+
+  /** Returns the job's id. Without a `timeout` (in seconds) it may run until `close`. */
+  async startJob(command: string, timeout?: number): Promise<number> {
+    const { jobs } = this.open();
+    if ([...jobs.values()].filter((job) => job.running).length >= MAX_RUNNING_JOBS) {
+      throw new Error(`At most ${MAX_RUNNING_JOBS} jobs may run at once. Stop one first.`);
+    }
+    const job = new Job(this.secrets, (output, signal) => this.start(command, { output, signal, timeout }));
+    await job.started;
+    jobs.set(++this.lastJobId, job);
+    return this.lastJobId;
+  }
+
+  async waitForJob(id: number, options: WaitOptions): Promise<JobReport> {
+    const { timeout = this.defaultTimeout, onOutput } = options;
+    return this.job(id).wait({ ...options, timeout, onOutput: onOutput && limitLive(onOutput) });
+  }
+
+  async stopJob(id: number, outputLimit: number): Promise<JobReport> {
+    return this.job(id).stop(outputLimit);
+  }
+
+  /** Ends every process started so far, and forgets the jobs. The shell can be used again. */
+  async close(): Promise<void> {
+    const { session } = this;
+    this.session = undefined;
+    session?.closer.abort();
+    this.closing = Promise.all([this.closing, session?.groups.close()]);
+    await this.closing;
+  }
+
+  private open(): Session {
+    if (!this.session) {
+      this.session = { groups: new ProcessGroups(), closer: new AbortController(), jobs: new Map() };
+      // Every running command listens.
+      setMaxListeners(0, this.session.closer.signal);
+    }
+    return this.session;
+  }
+
+  private job(id: number): Job {
+    const job = this.session?.jobs.get(id);
+    if (job) return job;
+    const known = [...(this.session?.jobs.keys() ?? [])].join(', ');
+    throw new Error(`There is no job ${id}. ${known ? `Jobs: ${known}.` : 'Jobs end with their run.'}`);
+  }
+
+  /** Every command starts here, so this is where a sandbox would wrap `launch.argv`. */
+  private async start(
+    command: string,
+    { signal, ...options }: Pick<RunOptions, 'signal' | 'stdin'> & { output: OutputFilter; timeout?: number },
+  ): Promise<StartedCommand> {
+    this.interpreter ??= findInterpreter(this.env);
+    const launch = planLaunch(this.interpreter, command, options.stdin !== undefined);
+    const { groups, closer } = this.open();
+    const signals = [signal, closer.signal];
+    return startCommand(launch, { ...options, groups, signals, cwd: this.root, env: this.env });
+  }
+}
