@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../protocol/errors';
+
+/** The largest file that is read whole: to show, search, edit or hash it. */
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+
+/** A regular file's bytes, or undefined if nothing is there. Anything else is an error that says `name`. */
+export function readRegular(absolute: string, name: string): Buffer | undefined {
+  let stats: fs.Stats;
+  try {
+    stats = fs.statSync(absolute);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+  if (stats.isDirectory()) throw new Error(`${name} is a folder, not a file. List it with glob.`);
+  if (!stats.isFile()) throw new Error(`${name} is a pipe, socket or device, not a regular file.`);
+  if (stats.size > MAX_FILE_BYTES) {
+    throw new Error(
+      `${name} has ${stats.size} bytes, over the limit of ${MAX_FILE_BYTES}. Use a command such as head or grep.`,
+    );
+  }
+  // Not blocking, in case a pipe has just taken the file's place.
+  const descriptor = fs.openSync(absolute, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  try {
+    return fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** For scans, which pass over whatever they cannot read. */
+export function tryRead(absolute: string): Buffer | undefined {
+  try {
+    return readRegular(absolute, absolute);
+  } catch {
+    return undefined;
+  }
+}
+
+export function tryLstat(absolute: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(absolute, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Replaces a file in one step, keeping its mode and owner. A failure leaves the old file whole. */
+export function writeAtomically(absolute: string, content: Buffer): void {
+  const old = tryLstat(absolute);
+  // A rename would get around a read-only file.
+  if (old) fs.accessSync(absolute, fs.constants.W_OK);
+  else fs.mkdirSync(dirname(absolute), { recursive: true });
+  const temporary = join(dirname(absolute), `.headway-${randomBytes(6).toString('hex')}.tmp`);
+  try {
+    fs.writeFileSync(temporary, content, { flag: 'wx', mode: old ? 0o600 : 0o666 });
+    if (old) inherit(temporary, old);
+    fs.renameSync(temporary, absolute);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+function inherit(path: string, { uid, gid, mode }: fs.Stats): void {
+  try {
+    fs.chownSync(path, uid, gid);
+  } catch {
+    // Only root may give a file away.
+  }
+  fs.chmodSync(path, mode);
+}
