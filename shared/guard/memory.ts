@@ -1,0 +1,36 @@
+/** A map of bounded size in plain JSON. It forgets the keys that were set longest ago. */
+export interface Memory<Value> {
+  young: Record<string, Value>;
+  old: Record<string, Value>;
+  size: number;
+}
+
+export function emptyMemory<Value>(): Memory<Value> {
+  return { young: {}, old: {}, size: 0 };
+}
+
+/** Keys are hashes. At least the last `capacity` keys set are held, and at most twice as many. */
+export function remember<Value>(memory: Memory<Value>, key: string, value: Value, capacity: number): void {
+  if (memory.young[key] === undefined && memory.size++ >= capacity) {
+    Object.assign(memory, { old: memory.young, young: {}, size: 1 });
+  }
+  memory.young[key] = value;
+}
+
+export function recall<Value>(memory: Memory<Value>, key: string): Value | undefined {
+  return memory.young[key] ?? memory.old[key];
+}
+
+const LISTED_TURNS = 12;
+
+/** How often something happened, and the latest turns in which it did. */
+export interface Tally {
+  count: number;
+  turns: number[];
+}
+
+export const NONE: Tally = { count: 0, turns: [] };
+
+export function tally({ count, turns }: Tally, turn: number): Tally {
+  return { count: count + 1, turns: [...turns.slice(1 - LISTED_TURNS), turn] };
+}

@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { callKey } from '../../shared/guard/keys';
+import { guardWith, play, ran, reads, times, todos } from '../support/guard';
+
+const advised = (batches, repeat = {}) => play(batches, guardWith({ mode: 'advise', repeat }));
+const chain = (batches, repeat) => advised(batches, repeat).turnsOf('repeat');
+const withArgs = (args) => ({ ...reads('a'), args });
+
+describe('the repeat detector', () => {
+  it('reminds at 3, 5 and 8: briefly, then with the arguments', () => {
+    const { findings } = advised(times(12, () => reads('a.txt')));
+    assert.deepEqual(
+      findings.filter(({ rule }) => rule === 'repeat').map(({ turn, message }) => [turn, message]),
+      [
+        [3, 'read_file was called 3 times in a row with the same arguments (turns 1-3).'],
+        [5, 'read_file was called 5 times in a row with the same arguments, {"path":"a.txt"} (turns 1-5).'],
+        [8, 'read_file was called 8 times in a row with the same arguments, {"path":"a.txt"} (turns 1-8).'],
+      ],
+    );
+  });
+
+  it('bounds the preview of the arguments', () => {
+    const { verdicts } = advised(times(5, () => withArgs({ text: 'x'.repeat(100_000) })));
+    assert.ok(verdicts[4].note.length < 900);
+  });
+
+  it('arms no pass and climbs no ladder by itself', () => {
+    const { guard, verdicts } = play(times(3, () => reads('a')));
+    assert.match(verdicts[2].note, /^\[loop guard\] read_file was called 3 times/);
+    assert.deepEqual([guard.state.pass, guard.state.ladder.strikes], ['none', 0]);
+  });
+
+  it('sorts keys at every depth and keeps the order of arrays', () => {
+    const [ab, ba] = [
+      withArgs({ x: { a: 1, b: [{ c: 1, d: 2 }] }, y: 1 }),
+      withArgs({ y: 1, x: { b: [{ d: 2, c: 1 }], a: 1 } }),
+    ];
+    assert.deepEqual(chain([ab, ba, ab]), [3]);
+    assert.deepEqual(chain([withArgs([1, 2]), withArgs([2, 1]), withArgs([1, 2])]), []);
+  });
+
+  it("lets no tool name forge another call's key", () => {
+    assert.notEqual(callKey('Read{"x":1}', undefined), callKey('Read', { x: 1 }));
+    assert.notEqual(callKey('a1', 2), callKey('a', 12));
+  });
+
+  it('takes arguments of any depth', () => {
+    const deep = JSON.parse(`${'['.repeat(50_000)}${']'.repeat(50_000)}`);
+    assert.deepEqual(chain(times(3, () => withArgs(deep))), [3]);
+  });
+
+  it('starts again at another call', () => {
+    assert.deepEqual(chain([reads('a'), reads('a'), reads('b'), reads('a'), reads('a')]), []);
+  });
+
+  it('is neither advanced nor broken by an excluded call', () => {
+    assert.deepEqual(
+      chain([reads('a'), todos(), reads('a'), { ...todos(), tool: 'TodoWrite' }, reads('a')]),
+      [5],
+    );
+    assert.deepEqual(chain(times(5, () => todos())), []);
+  });
+
+  for (const [repeat, turns] of [
+    [{ exclude: ['READ_*'] }, []],
+    [{ exclude: ['read', 'file', 'read.file'] }, [3]],
+    [{ include: ['bash'] }, []],
+    [{ include: ['bash', '*_FILE'] }, [3]],
+    [{ enabled: false }, []],
+    [{ thresholds: [4, 2] }, [2, 4]],
+  ]) {
+    it(`with ${JSON.stringify(repeat)} reminds at [${turns}]`, () =>
+      assert.deepEqual(
+        chain(
+          times(4, () => reads('a')),
+          repeat,
+        ),
+        turns,
+      ));
+  }
+
+  for (const thresholds of [[], [1], [3, 3], [2.5], [3, NaN]]) {
+    it(`refuses the thresholds [${thresholds}]`, () => {
+      assert.throws(
+        () => guardWith({ repeat: { thresholds } }),
+        /thresholds must be one or more distinct integers/,
+      );
+    });
+  }
+
+  it('stays quiet while the result really changes, but not for noise', () => {
+    assert.deepEqual(chain(times(9, (n) => ran('status', `${n * 10}% done`))), []);
+    assert.deepEqual(chain(times(3, (n) => ran('status', `10:00:0${n} pending`))), [3]);
+  });
+
+  it('counts identical calls in one batch once', () => {
+    assert.deepEqual(chain(times(3, () => times(8, () => reads('a')))), [3]);
+  });
+
+  it('is reset by any inbound message, which leaves the other detectors alone', () => {
+    const { guard } = advised(times(2, () => ran('x', 'error', { outcome: 'error' })));
+    guard.interject();
+    const { turnsOf } = play([ran('x', 'error', { outcome: 'error' })], guard);
+    assert.deepEqual([turnsOf('repeat'), turnsOf('storm')], [[], [1]]);
+  });
+});
