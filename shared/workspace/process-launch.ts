@@ -74,10 +74,11 @@ export function planLaunch({ kind, path }: Interpreter, command: string, hasInpu
   const inline = !WINDOWS && Buffer.byteLength(command) <= MAX_ARGUMENT_BYTES;
   const script = inline ? undefined : scriptFile('command.sh', command);
   const inner = script ? [path, script.path] : [path, '-c', '--', command, kind];
-  // The user's start-up files and shell options are for the command, not for the relay.
-  const flags = kind === 'bash' ? ['--norc', '-p'] : [];
+  const relay = relayScript(hasInput);
+  // With -p the relay ignores BASH_ENV and SHELLOPTS. It is then turned off, or the command could inherit it.
+  const outer = kind === 'bash' ? ['--norc', '-p', '-c', `set +p; ${relay}`] : ['-c', relay];
   return {
-    argv: [path, ...flags, '-c', relayScript(hasInput), 'headway', ...inner],
+    argv: [path, ...outer, 'headway', ...inner],
     relayed: true,
     cleanUp: () => script?.cleanUp(),
   };

@@ -15,6 +15,8 @@ export interface ShellOptions {
   env: NodeJS.ProcessEnv;
   /** Variables that commands see although they look like secrets. Their values are still redacted. */
   passEnv: string[];
+  /** More values to redact, such as a key from a keychain. */
+  secrets?: string[];
   /** In seconds. */
   defaultTimeout: number;
 }
@@ -52,10 +54,10 @@ export class Shell {
   private closing: Promise<unknown> = Promise.resolve();
   private lastJobId = 0;
 
-  constructor({ root, env, passEnv, defaultTimeout }: ShellOptions) {
+  constructor({ root, env, passEnv, secrets, defaultTimeout }: ShellOptions) {
     this.root = root;
     this.env = commandEnvironment(env, passEnv);
-    this.secrets = new Secrets(env);
+    this.secrets = new Secrets(env, secrets);
     this.defaultTimeout = defaultTimeout;
   }
 
