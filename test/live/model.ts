@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
@@ -35,7 +35,7 @@ export async function withModel<T>(use: (model: Model) => Promise<T>) {
   if (url) return use({ url, name: name || (await firstModelAt(url)) });
   if (given && !existsSync(given)) throw new Error(`HEADWAY_LIVE_GGUF names no file: ${given}`);
   const program = await findOrInstall('llama-server', 'llama.cpp');
-  const weights = given || (await defaultWeights());
+  const weights = given ? realpathSync(given) : await defaultWeights();
   const port = String(await freePort());
   const origin = `http://127.0.0.1:${port}`;
   const args = [
