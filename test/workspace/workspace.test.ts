@@ -151,7 +151,7 @@ describe('Workspace', () => {
         assert.deepEqual(paths(await command('printf "*.log\\nbuild/\\ngone\\n" > .gitignore')), [
           '.gitignore',
         ]);
-        sh(root, 'echo secret >> .gitignore');
+        sh(root, 'printf "*.log\\nbuild/\\nsecret\\n" > .gitignore');
       });
 
       if (!setUp.startsWith('git')) return;
