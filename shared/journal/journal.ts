@@ -43,7 +43,9 @@ export class Journal {
     try {
       journal.open(journal.path, 'ax', 0o700);
     } catch (error) {
-      onFailure(`This session will not be stored; set HEADWAY_HOME to a writable folder. ${messageOf(error)}`);
+      onFailure(
+        `This session will not be stored; set HEADWAY_HOME to a writable folder. ${messageOf(error)}`,
+      );
     }
     journal.write({ type: 'journal', version: JOURNAL_VERSION });
     return journal;

@@ -55,13 +55,15 @@ export const AgentEvent = z.discriminatedUnion('type', [
     call_id: z.string(),
     tool: z.string(),
     ...Outcome.shape,
-    /** The command that really ran, if any. */
+    /** The command, if it ran to its end. */
     command: z.string().optional(),
-    /** The file that a file tool read or wrote. */
-    path: z.string().optional(),
+    /** The file that a file tool wrote, whether or not that changed it. */
+    written: z.string().optional(),
     changes: z.array(FileChange),
     duration_ms: z.number(),
   }),
+  /** What background commands changed between calls. */
+  event('changes', { changes: z.array(FileChange) }),
   /** One finding. `turns` are those in which the thing repeated. */
   event('guard', {
     agent,

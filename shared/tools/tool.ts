@@ -56,6 +56,8 @@ export interface Tool<Args = unknown> {
   schema: z.ZodType<Args>;
   /** Such a tool exists only where a person is watching. */
   needsPerson?: boolean;
+  /** Another tool without which this one is useless or a trap, and so does not exist. */
+  needs?: string;
   access(args: Args): Access;
   /** The call in a few words for people: its command, path or pattern. */
   subject(args: Args): string;

@@ -1,0 +1,77 @@
+import { callKey } from '../guard/keys';
+import type { Decision } from '../policy/policy';
+import type { Outcome, Refusal } from '../protocol/outcome';
+import type { ToolContext } from '../tools/tool';
+import type { Agent } from './agent';
+import type { ValidCall } from './call';
+
+const blocked = (source: Refusal['source'], rule: string, text: string): Outcome => ({
+  kind: 'blocked',
+  text,
+  refusal: { source, rule },
+});
+
+/** Asks the policy, the guard and, if need be, the person. Undefined means that the call may run. */
+export async function admit(
+  agent: Agent,
+  call: ValidCall,
+  context: ToolContext,
+): Promise<Outcome | undefined> {
+  const { run } = agent;
+  const deny = (source: Refusal['source'], rule: string, reason: string): Outcome => {
+    run.denials.push({ tool_name: call.tool.name, tool_use_id: call.id, tool_input: call.args, reason });
+    return blocked(source, rule, `Refused: ${reason}`);
+  };
+
+  const decision = await run.policy.decide(call.tool.name, call.access, run.plan.mode);
+  if (decision.verdict === 'deny') return deny(decision.source, decision.rule, decision.reason);
+  if (decision.verdict === 'ask' && !run.person) {
+    return deny(
+      'permission',
+      decision.rule,
+      `${decision.reason} Nobody is here to approve it; the user can allow it with ${decision.remedy}.`,
+    );
+  }
+
+  const withheld = agent.guard.screen(call.seen, {
+    workspace: run.workspace.fingerprint,
+    changesNothing: () => changesNothing(call, context),
+  });
+  if (withheld) return blocked('guard', withheld.rule, withheld.text);
+
+  return decision.verdict === 'ask' ? askPerson(agent, call, context, decision) : undefined;
+}
+
+function changesNothing({ tool, args }: ValidCall, context: ToolContext): boolean {
+  const edit = tool.propose?.(args, context);
+  return edit !== undefined && edit.before === edit.after;
+}
+
+async function askPerson(
+  { name, run }: Agent,
+  { id, tool, args }: ValidCall,
+  context: ToolContext,
+  { reason, rules }: Extract<Decision, { verdict: 'ask' }>,
+): Promise<Outcome | undefined> {
+  const key = callKey(tool.name, args);
+  const earlier = run.rejections.get(key);
+  if (earlier !== undefined)
+    return blocked('person', 'rejected', `The user has already rejected this call. ${earlier}`.trim());
+
+  const edit = tool.propose?.(args, context);
+  const request = {
+    agent: name,
+    callId: id,
+    tool: tool.name,
+    subject: tool.subject(args),
+    reason,
+    rules,
+    edit,
+  };
+  const approval = await run.person?.approve(request, run.signal);
+  if (approval?.answer === 'rules') run.policy.grant(rules);
+  if (approval?.answer !== 'reject') return undefined;
+  const why = approval.reason.trim() && `Their reason: ${approval.reason}`;
+  run.rejections.set(key, why);
+  return blocked('person', 'rejected', `The user rejected this call. Do not retry it. ${why}`.trim());
+}

@@ -1,0 +1,49 @@
+import type { Finding } from '../guard/types';
+import { MAIN_AGENT } from '../protocol/stream';
+import { type Agent, note } from './agent';
+import { catchUp } from './changes';
+import type { End } from './run';
+import { report } from './verdict';
+
+/** Judges a reply without calls. Undefined means that it was sent back. */
+export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
+  const { run, guard, state } = agent;
+  if (run.plan.isOn) return { ending: 'success', reason: 'The plan is ready. Nothing was changed.' };
+
+  await catchUp(run);
+  const { ledger } = run.state;
+  const wrote = ledger.writes > agent.writesAtStart;
+  // A person who only asked a question does not want to wait for the test suite.
+  const verifies = agent.name === MAIN_AGENT && (wrote || !run.person);
+  const unmet = verifies ? await run.checks.unmet(run) : [];
+  const checked = verifies && run.config.checks.length > 0;
+  const judgement = guard.judge({
+    unmet: unmet.map(({ what }) => what),
+    checked,
+    wrote,
+    todos: state.todos,
+    ledger,
+  });
+  const find = (action: Finding['action'], message: string): void =>
+    report(agent, { rule: 'readiness', action, message, turns: [state.turn] });
+
+  switch (judgement.verdict) {
+    case 'accept':
+      if (judgement.leftOpen) find('remind', `${judgement.leftOpen}.`);
+      return {
+        ending: 'success',
+        reason: checked ? 'The model finished and every check passed.' : 'The model finished.',
+      };
+    case 'send_back':
+      find('refuse', judgement.reason);
+      note(
+        agent,
+        'guard',
+        [judgement.note, ...unmet.map(({ detail }) => detail)].filter(Boolean).join('\n\n'),
+      );
+      return undefined;
+    case 'end':
+      if (judgement.ending === 'error_unverified') find('stop', judgement.reason);
+      return judgement;
+  }
+}

@@ -1,0 +1,59 @@
+import type { AgentEvent } from '../protocol/events';
+import type { PermissionMode } from '../protocol/outcome';
+import type { Registry } from '../tools/registry';
+
+const REMIND_EVERY = 10;
+
+const REMINDER =
+  'Plan mode is on. Read and search as you need, but change nothing: edits and commands that write are refused. ' +
+  'Work out a plan: the files to change, the steps, and how to verify them.';
+const SHORT_REMINDER = 'Plan mode is still on: change nothing.';
+const SUBMIT = 'Submit the plan with exit_plan_mode; only approval ends plan mode.';
+const NON_INTERACTIVE_ADDENDUM =
+  'This run is non-interactive: nobody can answer a question or approve the plan. Give the plan as your final answer.';
+const LEFT = 'Plan mode is off: you may make changes.';
+
+/** The session's permission mode, and what each agent has been told of it. */
+export class PlanMode {
+  /** The mode that an approved plan is carried out in. */
+  private working: PermissionMode;
+  /** For each agent that believes plan mode is on, the turn of its last reminder. */
+  private readonly reminded = new Map<string, number>();
+
+  constructor(
+    public mode: PermissionMode,
+    /** Read from the registry, not from a request, so that it is right on the first request too. */
+    private readonly canBeLeft: boolean,
+    private readonly emit: (event: AgentEvent) => void,
+  ) {
+    this.working = mode === 'plan' ? 'default' : mode;
+  }
+
+  get isOn(): boolean {
+    return this.mode === 'plan';
+  }
+
+  set(mode: PermissionMode): void {
+    if (mode === this.mode) return;
+    if (mode !== 'plan') this.working = mode;
+    this.mode = mode;
+    this.emit({ type: 'mode', mode });
+  }
+
+  leave(): void {
+    this.set(this.working);
+  }
+
+  /** What to tell an agent before its next turn: at once, and then sparingly. */
+  reminder(agent: string, turn: number, registry: Registry): string | undefined {
+    if (!this.isOn) return this.reminded.delete(agent) ? LEFT : undefined;
+    const last = this.reminded.get(agent);
+    if (last !== undefined && turn - last < REMIND_EVERY) return undefined;
+    this.reminded.set(agent, turn);
+    const reminder = [
+      last === undefined ? REMINDER : SHORT_REMINDER,
+      ...(registry.find('exit_plan_mode') ? [SUBMIT] : []),
+    ].join(' ');
+    return this.canBeLeft ? reminder : `${reminder}\n\n${NON_INTERACTIVE_ADDENDUM}`;
+  }
+}

@@ -1,0 +1,20 @@
+import type { AgentEvent } from '../protocol/events';
+
+/** The fields that hold free text. Ids, kinds and signatures must stay as they are. */
+const FREE_TEXT = new Set(
+  'text system arguments subject diff command output message reason result content evidence tool_input'.split(
+    ' ',
+  ),
+);
+
+export function redactEvent(event: AgentEvent, redact: (text: string) => string): AgentEvent {
+  const visit = (value: unknown, isText: boolean): unknown => {
+    if (typeof value === 'string') return isText ? redact(value) : value;
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => visit(item, isText));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, field]) => [key, visit(field, isText || FREE_TEXT.has(key))]),
+    );
+  };
+  return visit(event, false) as AgentEvent;
+}

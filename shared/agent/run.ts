@@ -1,0 +1,42 @@
+import type { Config } from '../config/schema';
+import type { Policy } from '../policy/policy';
+import type { AgentEvent } from '../protocol/events';
+import type { Ending, Result } from '../protocol/result';
+import type { Provider } from '../providers/provider';
+import type { Shell } from '../workspace/shell';
+import type { Workspace } from '../workspace/workspace';
+import type { Budget } from './budget';
+import type { Checks } from './checks';
+import type { Person } from './person';
+import type { PlanMode } from './plan';
+import type { SessionState } from './state';
+
+/** What all the agents of one run share. */
+export interface Run {
+  config: Config;
+  provider: Provider;
+  workspace: Workspace;
+  shell: Shell;
+  policy: Policy;
+  /** Undefined when nobody is watching. */
+  person: Person | undefined;
+  plan: PlanMode;
+  state: SessionState;
+  budget: Budget;
+  checks: Checks;
+  denials: Result['permission_denials'];
+  /** Calls that the person has rejected since their last message, with their reasons. */
+  rejections: Map<string, string>;
+  /** Whether a command has outlived its call, and so may have changed files unseen. */
+  leftRunning: boolean;
+  /** The most characters in one tool result. */
+  outputLimit: number;
+  signal: AbortSignal;
+  emit: (event: AgentEvent) => void;
+}
+
+/** How one agent's work ended. */
+export interface End {
+  ending: Ending;
+  reason: string;
+}

@@ -1,0 +1,68 @@
+import { closeTodo, rewriteTodos, unfinished } from '../guard/todos';
+import type { Outcome } from '../protocol/outcome';
+import type { Evidence, Todo } from '../protocol/todos';
+import { failed, ok, type ToolContext } from '../tools/tool';
+import type { Agent } from './agent';
+import type { Person } from './person';
+import { delegate } from './subagent';
+
+/** What one call may use of the loop and the host. */
+export function toolContext(agent: Agent, callId: string): ToolContext {
+  const { workspace, shell, signal, outputLimit, policy, plan, emit } = agent.run;
+  return {
+    workspace,
+    shell,
+    signal,
+    outputLimit,
+    mayRead: (path) => policy.mayRead(path),
+    onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
+    writeTodos: (todos) => writeTodos(agent, todos),
+    completeStep: (step, evidence) => completeStep(agent, step, evidence),
+    delegate: (prompt) => delegate(agent, callId, prompt),
+    ask: async (question) => ok(`The user answered: ${await personOf(agent).ask(question, signal)}`),
+    enterPlanMode: () => {
+      plan.set('plan');
+      return ok('You are in plan mode.');
+    },
+    submitPlan: (text) => submitPlan(agent, text),
+  };
+}
+
+function personOf({ run }: Agent): Person {
+  if (!run.person) throw new Error('Nobody is watching this run.');
+  return run.person;
+}
+
+function writeTodos({ name, run, state, registry }: Agent, written: Todo[]): Outcome {
+  const todos = rewriteTodos(state.todos, written);
+  run.emit({ type: 'todos', agent: name, todos });
+  const unproven = unfinished(todos, registry.find('complete_step') !== undefined).some(
+    ({ status }) => status === 'completed',
+  );
+  return ok(
+    `To-do list updated.${unproven ? ' Completed items still need evidence: close each with complete_step.' : ''}`,
+  );
+}
+
+function completeStep({ name, run, state }: Agent, step: string, evidence: Evidence): Outcome {
+  const closing = closeTodo(state.todos, step, evidence, run.state.ledger);
+  if ('problem' in closing) return failed(closing.problem);
+  run.emit({ type: 'todos', agent: name, todos: closing.todos });
+  return ok(`Closed: ${closing.receipt}.`);
+}
+
+async function submitPlan(agent: Agent, text: string): Promise<Outcome> {
+  const { plan, signal, workspace } = agent.run;
+  if (!plan.isOn) return failed('You are not in plan mode. Go ahead with the work.');
+  const review = await personOf(agent).reviewPlan(text, signal);
+  // A review is a person's message: revising a plan after feedback is no loop.
+  agent.guard.reset(workspace.fingerprint);
+  const edited =
+    review.plan.trim() === text.trim() ? '' : `\n\nThey edited the plan, which now reads:\n\n${review.plan}`;
+  if (!review.approved)
+    return ok(
+      `The user sent the plan back; revise it and submit it again. Their comments: ${review.comments}${edited}`,
+    );
+  plan.leave();
+  return ok(`The user approved the plan. Carry it out.${edited}`);
+}

@@ -1,0 +1,12 @@
+import * as z from 'zod';
+import { defineTool } from './tool';
+
+export const agentTool = defineTool({
+  name: 'agent',
+  aliases: ['Agent', 'Task'],
+  description: 'Give a self-contained job to a subagent, which sees only the prompt. Returns its report.',
+  schema: z.object({ prompt: z.string().trim().min(1) }),
+  access: () => ({ kind: 'agent' }),
+  subject: ({ prompt }) => prompt,
+  run: ({ prompt }, context) => context.delegate(prompt),
+});

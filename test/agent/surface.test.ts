@@ -1,0 +1,248 @@
+import assert from 'node:assert/strict';
+import { times } from '../support/guard';
+import {
+  bash,
+  batch,
+  call,
+  done,
+  openSession,
+  personWho,
+  read,
+  runSession,
+  say,
+  todo,
+  write,
+} from '../support/session';
+
+const INTERACTIVE = {
+  ask_user: 'AskUserQuestion',
+  enter_plan_mode: 'EnterPlanMode',
+  exit_plan_mode: 'ExitPlanMode',
+};
+const inMode = (mode) => ({ permissions: { mode } });
+const results = ({ of }) => of('tool_result').map(({ text }) => text);
+
+describe('without a person', () => {
+  for (const [name, alias] of Object.entries(INTERACTIVE)) {
+    it(`${name} is not offered, and cannot be run by name or alias`, async () => {
+      const args = { question: 'Why?', plan: 'A plan' };
+      const run = await runSession([batch(call(name, args), call(alias, args)), done]);
+      assert.ok(!run.requests[0].toolNames.includes(name));
+      for (const text of results(run)) assert.match(text, /^No such tool: \w+\. The tools are: read_file, /);
+    });
+  }
+
+  it('plan mode appends the addendum after its reminder, refuses changes and ends with the plan', async () => {
+    const run = await runSession([batch(write('a', 'x'), bash('echo x > b')), say('The plan.')], {
+      config: { ...inMode('plan'), checks: ['false'] },
+    });
+    assert.match(
+      run.requests[0].news,
+      /^Do the task\.\n\nPlan mode is on\.[^\n]*\n\nThis run is non-interactive/,
+    );
+    assert.doesNotMatch(run.requests[0].news, /exit_plan_mode/);
+    assert.deepEqual(
+      run.of('tool_result').map(({ refusal }) => refusal.source),
+      ['plan_mode', 'plan_mode'],
+    );
+    assert.deepEqual(
+      [run.result.subtype, run.result.result, run.file('a'), run.file('b')],
+      ['success', 'The plan.', undefined, undefined],
+    );
+  });
+
+  it('the plan reminder comes at once and then sparingly', async () => {
+    const files = Object.fromEntries(times(12, (n) => [`f${n}`, `text ${n}`]));
+    const run = await runSession([...Object.keys(files).map(read), done], { files, config: inMode('plan') });
+    assert.deepEqual(
+      run.requests.flatMap(({ news }, index) => (/Plan mode is/.test(news) ? [index] : [])),
+      [0, 10],
+    );
+  });
+
+  it('what would ask is denied at once, naming the flag', async () => {
+    const run = await runSession([write('a', 'x'), done], { config: inMode('default') });
+    assert.match(run.requests[1].news, /^Refused: .*--permission-mode accept-edits/);
+    assert.deepEqual(
+      run.result.permission_denials.map(({ tool_name, tool_input }) => [tool_name, tool_input]),
+      [['write_file', { path: 'a', content: 'x' }]],
+    );
+  });
+});
+
+describe('a removed tool', () => {
+  for (const tools of [{ disallowed: ['Bash'] }, { allowed: ['read_file', 'Task'] }]) {
+    it(`is out of reach by name and alias, for subagents too (${Object.keys(tools)})`, async () => {
+      const touch = batch(bash('touch a'), call('Bash', { command: 'touch b' }));
+      const run = await runSession([touch, call('agent', { prompt: 'Touch.' }), touch, done], {
+        config: { tools },
+      });
+      assert.ok(run.requests.every(({ toolNames }) => !toolNames.includes('bash')));
+      assert.equal(results(run).filter((text) => text.startsWith('No such tool')).length, 4);
+      assert.deepEqual([run.file('a'), run.file('b')], [undefined, undefined]);
+    });
+  }
+
+  it('is a usage error when misspelt, but not when it belongs to the other surface', () => {
+    assert.throws(
+      () => openSession([], { config: { tools: { disallowed: ['bsah'] } } }),
+      /"bsah", which is no tool/,
+    );
+    assert.doesNotThrow(() => openSession([], { config: { tools: { disallowed: ['AskUserQuestion'] } } }));
+  });
+
+  it('takes enter_plan_mode with it if it is exit_plan_mode, so that plan mode is no trap', async () => {
+    const run = await runSession([done], {
+      person: personWho(),
+      config: { ...inMode('plan'), tools: { disallowed: ['exit_plan_mode'] } },
+    });
+    assert.deepEqual(
+      run.requests[0].toolNames.filter((name) => name in INTERACTIVE),
+      ['ask_user'],
+    );
+    assert.match(run.requests[0].news, /non-interactive/);
+  });
+});
+
+describe('with a person', () => {
+  it('the first request offers their tools and carries no addendum', async () => {
+    const [first] = (await runSession([done], { person: personWho(), config: inMode('plan') })).requests;
+    assert.deepEqual(
+      first.toolNames.filter((name) => name in INTERACTIVE),
+      Object.keys(INTERACTIVE),
+    );
+    assert.match(first.news, /Plan mode is on.*exit_plan_mode/);
+    assert.doesNotMatch(first.system + first.news, /non-interactive|nobody/i);
+  });
+
+  it('a subagent has no tool that needs them, no agent tool, and no addendum', async () => {
+    const run = await runSession(
+      [call('agent', { prompt: 'Look.' }), call('Task', { prompt: 'Deeper.' }), done],
+      { person: personWho(), config: inMode('plan') },
+    );
+    assert.deepEqual(
+      run.requests[1].toolNames.filter((name) => name in INTERACTIVE || name === 'agent'),
+      [],
+    );
+    assert.doesNotMatch(run.requests[1].news, /non-interactive|exit_plan_mode/);
+    assert.match(run.requests[2].news, /^No such tool: Task/);
+  });
+
+  it('a question reaches them and their answer reaches the model', async () => {
+    const person = personWho({ ask: ['Tabs'] });
+    const run = await runSession(
+      [call('AskUserQuestion', { question: 'Indent?', options: ['Tabs', 'Spaces'] }), done],
+      { person },
+    );
+    assert.deepEqual(person.asked, [['ask', { question: 'Indent?', options: ['Tabs', 'Spaces'] }]]);
+    assert.equal(run.requests[1].news, 'The user answered: Tabs');
+  });
+
+  it('only approval leaves plan mode, and the model gets the plan as they edited it', async () => {
+    const person = personWho({
+      reviewPlan: [
+        { approved: false, plan: 'One', comments: 'Add tests' },
+        { approved: true, plan: 'Two, edited' },
+      ],
+    });
+    const submit = (plan) => call('exit_plan_mode', { plan });
+    const run = await runSession(
+      [call('enter_plan_mode'), submit('One'), write('early', 'x'), submit('Two'), write('late', 'x'), done],
+      { person },
+    );
+    assert.match(run.requests[2].news, /sent the plan back.*Add tests$/);
+    assert.match(run.requests[4].news, /approved[^]*Two, edited[^]*Plan mode is off/);
+    assert.deepEqual(
+      [run.file('early'), run.file('late'), run.of('mode').map(({ mode }) => mode)],
+      [undefined, 'x', ['plan', 'bypass']],
+    );
+  });
+
+  it('sending the same plan back many times is no loop', async () => {
+    const person = personWho({
+      reviewPlan: times(9, () => ({ approved: false, plan: 'P', comments: 'No' })),
+    });
+    const run = await runSession([...times(9, () => call('exit_plan_mode', { plan: 'P' })), done], {
+      person,
+      config: inMode('plan'),
+    });
+    assert.deepEqual(run.of('guard'), []);
+  });
+
+  it('they approve once or by rule, and see the edit first', async () => {
+    const person = personWho({ approve: [{ answer: 'once' }, { answer: 'rules' }] });
+    const run = await runSession([write('a', '1'), bash('touch b'), bash('touch b'), done], {
+      person,
+      config: inMode('default'),
+      files: { a: '0' },
+    });
+    assert.deepEqual(
+      person.asked.map(([, { tool, edit }]) => [tool, edit?.before, edit?.after]),
+      [
+        ['write_file', '0', '1'],
+        ['bash', undefined, undefined],
+      ],
+    );
+    assert.deepEqual(
+      run.of('tool_result').map(({ kind }) => kind),
+      ['ok', 'ok', 'ok'],
+    );
+  });
+
+  it('a rejection is remembered, and is no failure', async () => {
+    const person = personWho({ approve: [{ answer: 'reject', reason: 'Not that file' }] });
+    const run = await runSession([...times(3, () => write('a', 'x')), done], {
+      person,
+      config: inMode('default'),
+    });
+    assert.equal(person.asked.length, 1);
+    for (const text of results(run)) assert.match(text, /rejected.*Not that file/);
+    assert.deepEqual([run.of('guard').map(({ rule }) => rule), run.result.subtype], [['repeat'], 'success']);
+  });
+
+  it('the run pauses where it would end: continuing adds no prompt, a hint does, and stop ends it', async () => {
+    const person = personWho({
+      pause: [{ choice: 'continue' }, { choice: 'hint', text: 'Use node.' }, { choice: 'stop' }],
+    });
+    const run = await runSession([bash('no-such-program')], { person });
+    const [first, second] = run
+      .of('guard')
+      .filter(({ action }) => action === 'pause')
+      .map(({ turn }) => run.requests[turn]);
+    assert.equal(
+      first.news,
+      run.of('tool_result').find(({ turn }) => turn === run.requests.indexOf(first)).text,
+    );
+    assert.deepEqual(second.messages.at(-1).text, 'Use node.');
+    assert.deepEqual(
+      [run.result.subtype, run.requests.some(({ toolsOff }) => toolsOff)],
+      ['error_stuck', false],
+    );
+  });
+
+  it('checks run only after a write, and open items are shown rather than sent back', async () => {
+    const opened = openSession([done, batch(todo('Later', 'pending'), write('a', 'x')), done], {
+      person: personWho(),
+      config: { checks: ['true'] },
+    });
+    await opened.run('A question.');
+    assert.deepEqual(opened.of('check'), []);
+    assert.equal((await opened.run('A task.')).subtype, 'success');
+    assert.deepEqual(
+      [opened.of('check').length, opened.of('guard').map(({ rule, action }) => [rule, action])],
+      [1, [['readiness', 'remind']]],
+    );
+  });
+
+  it('a message typed during a run reaches the next turn and resets the guard', async () => {
+    const opened = openSession(
+      (_request, turn) => {
+        if (turn === 2) opened.session.steer({ text: 'Once more.' });
+        return turn <= 4 ? read('a') : done;
+      },
+      { person: personWho(), files: { a: 'x' } },
+    );
+    await opened.run();
+    assert.deepEqual([opened.requests[2].messages.at(-1).text, opened.of('guard')], ['Once more.', []]);
+  });
+});
