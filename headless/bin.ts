@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { main } from './main';
+import { exitWhenFlushed } from './output/streams';
+
+void main(process.argv.slice(2)).then(exitWhenFlushed);

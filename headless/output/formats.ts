@@ -1,0 +1,55 @@
+import { didYouMean, nearest } from '../../shared/config/nearest';
+import { UsageError } from '../../shared/protocol/errors';
+import type { AgentEvent } from '../../shared/protocol/events';
+import { isLiveOnly } from '../../shared/protocol/stream';
+import { harmless, jsonLine } from './harmless';
+import { ProgressLog } from './progress';
+import { Screen } from './screen';
+import { Status } from './status';
+import { complain, stdout } from './streams';
+import { summaryOf } from './summary';
+
+type Renderer = (event: AgentEvent) => void;
+type Format = (journalPath: string) => Renderer;
+
+function json(isWanted: (event: AgentEvent) => boolean): Format {
+  return () => (event) => {
+    if (event.type === 'warning') complain(`warning: ${event.message}`);
+    if (isWanted(event)) stdout.write(jsonLine(event));
+  };
+}
+
+function text(journalPath: string): Renderer {
+  const log = new ProgressLog();
+  const status = new Status();
+  const screen = new Screen(() => status.describe());
+  return (event) => {
+    if (event.type !== 'result') {
+      status.add(event);
+      screen.print(log.linesFor(event));
+      return;
+    }
+    screen.endStatus();
+    const answer = harmless(event.result).trimEnd();
+    if (answer) {
+      screen.print([{ text: '' }]);
+      stdout.write(`${answer}\n`);
+    }
+    screen.print([{ text: '' }, ...summaryOf(event, journalPath)]);
+  };
+}
+
+const FORMATS = new Map<string, Format>([
+  ['text', text],
+  ['json', json(({ type }) => type === 'result')],
+  ['stream-json', json((event) => !isLiveOnly(event))],
+]);
+
+export function outputFormat(name: string): Format {
+  const format = FORMATS.get(name);
+  if (format) return format;
+  const names = [...FORMATS.keys()];
+  throw new UsageError(
+    `--output-format must be one of ${names.join(', ')}, not ${JSON.stringify(name)}.${didYouMean(nearest(name, names))}`,
+  );
+}

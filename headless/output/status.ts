@@ -1,0 +1,77 @@
+import type { AgentEvent, EventOf } from '../../shared/protocol/events';
+import { MAIN_AGENT } from '../../shared/protocol/stream';
+import type { Line } from './screen';
+import { Tally } from './tally';
+import { brief, dollars, tokens } from './words';
+
+const WAITS = { turn: 'waiting for the model', wrap_up: 'asking for a report', compaction: 'compacting' };
+
+/** The live line: turn, spend, the guard's state, and what is going on. */
+export class Status {
+  private readonly tally = new Tally();
+  private turn = 1;
+  private isGuardOff = false;
+  /** The guard's last act, until the run makes progress. */
+  private finding?: EventOf<'guard'>;
+  private counters: EventOf<'progress'>['counters'] = [];
+  /** By call, agent or check. The newest is shown. */
+  private readonly activities = new Map<string, { label: string; since: number }>();
+
+  add(event: AgentEvent): void {
+    this.tally.add(event);
+    switch (event.type) {
+      case 'run_start':
+        this.isGuardOff = event.guard_mode === 'off';
+        return;
+      case 'request':
+        if (event.agent === MAIN_AGENT && event.purpose === 'turn') this.turn = event.turn;
+        return this.show(`model ${event.agent}`, WAITS[event.purpose]);
+      case 'delta':
+        return this.show(`model ${event.agent}`, event.kind === 'text' ? 'writing' : 'thinking');
+      case 'retry':
+        return this.show(`model ${event.agent}`, 'waiting to retry');
+      case 'reply':
+        return void this.activities.delete(`model ${event.agent}`);
+      case 'tool_start':
+        return this.show(`call ${event.agent} ${event.call_id}`, brief(`${event.tool} ${event.subject}`, 60));
+      case 'tool_result':
+        return void this.activities.delete(`call ${event.agent} ${event.call_id}`);
+      case 'check_start':
+        return this.show('check', brief(`check ${event.command}`, 60));
+      case 'check':
+        return void this.activities.delete('check');
+      case 'guard':
+        this.finding = event;
+        return;
+      case 'progress':
+        this.counters = event.counters;
+        if (event.progress && !(this.finding?.agent === event.agent && this.finding.turn === event.turn))
+          this.finding = undefined;
+        return;
+      default:
+    }
+  }
+
+  describe(): Line {
+    const { usage, cost } = this.tally;
+    const spend = `${tokens(usage.input_tokens + usage.output_tokens)} tokens${cost === null ? '' : ` ${dollars(cost)}`}`;
+    const parts = [`turn ${this.turn}`, spend, `guard ${this.guardState()}`];
+    const activity = [...this.activities.values()].at(-1);
+    if (activity) parts.push(`${Math.floor((Date.now() - activity.since) / 1000)}s ${activity.label}`);
+    return { text: parts.join(' · '), tone: this.finding ? 'yellow' : 'cyan' };
+  }
+
+  private show(key: string, label: string): void {
+    this.activities.set(key, { label, since: this.activities.get(key)?.since ?? Date.now() });
+  }
+
+  private guardState(): string {
+    if (this.isGuardOff) return 'off';
+    if (this.finding) return `${this.finding.action} (${this.finding.rule})`;
+    // One of anything is no pattern yet.
+    const [closest] = this.counters
+      .filter(({ count }) => count > 1)
+      .sort((a, b) => b.count / b.threshold - a.count / a.threshold);
+    return closest ? `${closest.rule} ${closest.count}/${closest.threshold}` : 'ok';
+  }
+}

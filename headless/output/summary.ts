@@ -1,0 +1,37 @@
+import type { Result } from '../../shared/protocol/result';
+import { ENDINGS } from '../exit-codes';
+import type { Line } from './screen';
+import { brief, counted, dollars, duration, tokens } from './words';
+
+const MAX_FILES = 10;
+
+function fileList(paths: string[]): string {
+  const more = paths.length > MAX_FILES ? ` and ${paths.length - MAX_FILES} more` : '';
+  return paths.length > 0 ? paths.slice(0, MAX_FILES).join(', ') + more : 'none changed';
+}
+
+/** How and why a run ended, and what it cost and left. */
+export function summaryOf(result: Result, journalPath: string): Line[] {
+  const { subtype, usage, total_cost_usd: cost, permission_denials: denials } = result;
+  const row = (label: string, value: string): Line => ({ text: `  ${label.padEnd(9)}${value}` });
+  const spend = [
+    `${counted(result.num_turns, 'turn')} in ${duration(result.duration_ms)}`,
+    `${tokens(usage.input_tokens)} tokens in, ${tokens(usage.output_tokens)} out`,
+    cost === null ? 'cost unknown' : dollars(cost),
+  ];
+  return [
+    {
+      text: `${ENDINGS[subtype].label} (${subtype}): ${result.reason}`,
+      tone: result.is_error ? 'red' : 'green',
+    },
+    row('spent', spend.join('; ')),
+    row('files', fileList(result.files_changed)),
+    ...result.checks.map(({ command, passed }) =>
+      row('check', `${passed ? 'passed' : 'NOT passed'}: ${brief(command, 100)}`),
+    ),
+    ...(denials.length > 0
+      ? [row('denied', `${counted(denials.length, 'call')}; see --allow and --permission-mode`)]
+      : []),
+    row('journal', journalPath),
+  ];
+}

@@ -1,0 +1,76 @@
+import { PROVIDER_NAMES } from '../../shared/config/schema';
+import { describeOptions, type Option } from '../options';
+
+const TASK = 'Task';
+const MODEL = 'Model';
+const PERMISSIONS = 'Permissions';
+const DONE = 'What counts as done';
+const BUDGETS = 'Budgets (for the whole run, subagents included; none unless given)';
+const OUTPUT = 'Output';
+
+// prettier-ignore
+export const RUN_OPTIONS = {
+  'task-file': { group: TASK, value: 'FILE', help: 'Read the task from a file.' },
+  cwd: { group: TASK, short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
+  config: { group: TASK, value: 'FILE', help: 'Read this config file too (JSON, comments allowed).' },
+  'trust-workspace': { group: TASK, help: "Let the workspace's .headway/config.json run checks, widen permissions and choose the model." },
+
+  provider: { group: MODEL, value: 'NAME', key: 'provider', help: `${PROVIDER_NAMES.join(', ')}. Default: found from the environment.` },
+  model: { group: MODEL, value: 'NAME', key: 'model', help: "The model's name; for replay, the journal to play." },
+  'base-url': { group: MODEL, value: 'URL', key: 'baseUrl', help: 'The server: .../v1 for openai, the bare origin for anthropic.' },
+  'max-output-tokens': { group: MODEL, value: 'N', key: 'maxOutputTokens', kind: 'number', help: 'The cap on one reply.' },
+  'stream-timeout': { group: MODEL, value: 'SECONDS', key: 'streamTimeout', kind: 'number', help: 'How long a reply may stay silent before it is retried.' },
+
+  'permission-mode': { group: PERMISSIONS, value: 'MODE', key: 'permissions.mode', help: 'default (read only), accept-edits (edit files too), plan (change nothing, answer with a plan) or bypass (all that is not denied).' },
+  allow: { group: PERMISSIONS, value: 'RULE', key: 'permissions.allow', kind: 'list', help: "Allow calls, such as 'bash(npm test*)' or 'edit_file(src/**)'. Repeatable." },
+  deny: { group: PERMISSIONS, value: 'RULE', key: 'permissions.deny', kind: 'list', help: 'Refuse calls, in every mode. Repeatable.' },
+  'allowed-tools': { group: PERMISSIONS, value: 'A,B', key: 'tools.allowed', kind: 'commas', help: 'Only these tools exist.' },
+  'disallowed-tools': { group: PERMISSIONS, value: 'A,B', key: 'tools.disallowed', kind: 'commas', help: 'These tools do not exist.' },
+  'pass-env': { group: PERMISSIONS, value: 'NAME', key: 'passEnv', kind: 'commas', help: 'Let commands see a variable that looks like a secret. Repeatable.' },
+
+  check: { group: DONE, value: 'COMMAND', key: 'checks', kind: 'list', help: 'Must pass after the last write for the run to succeed. Repeatable.' },
+  protect: { group: DONE, value: 'GLOB', key: 'protect', kind: 'list', help: 'These files must end the run as they began it. Repeatable.' },
+  guard: { group: DONE, value: 'MODE', key: 'guard.mode', help: 'enforce (the default: end a run that is stuck), advise (only remind) or off.' },
+
+  'max-turns': { group: BUDGETS, value: 'N', key: 'budget.maxTurns', kind: 'number', help: 'Model replies.' },
+  'max-total-tokens': { group: BUDGETS, value: 'N', key: 'budget.maxTotalTokens', kind: 'number', help: 'Input plus output tokens over all requests.' },
+  'max-cost': { group: BUDGETS, value: 'USD', key: 'budget.maxCost', kind: 'number', help: "US dollars. The model's price must be known." },
+  timeout: { group: BUDGETS, value: 'SECONDS', key: 'budget.timeout', kind: 'number', help: 'Time on the clock.' },
+
+  'output-format': { group: OUTPUT, value: 'FORMAT', help: 'text (the default: answer on stdout, progress on stderr), json (the result alone) or stream-json (an event a line, the result last).' },
+  journal: { group: OUTPUT, value: 'FILE', help: 'Also write the journal there, as for a CI artifact.' },
+  'exit-zero': { group: OUTPUT, help: 'Exit 0 in place of 3 to 6. The result stays truthful.' },
+  help: { group: OUTPUT, short: 'h', help: 'Show this help.' },
+  version: { group: OUTPUT, help: 'Show the version.' },
+} satisfies Record<string, Option>;
+
+export function runHelp(): string {
+  return `A coding agent that knows when it is stuck. It works on a task unattended and says how it ended.
+
+Usage: headless-runner [run] [options] "task"
+       headless-runner [run] [options] --task-file FILE
+       headless-runner [run] [options] -              (the task is on standard input)
+
+Examples:
+  headless-runner "Where is the retry logic, and what does it miss?"
+  headless-runner "Make the tests pass" --permission-mode accept-edits \\
+      --check "npm test" --protect "test/**" --max-turns 40
+  headless-runner "Plan the move to ESM" --permission-mode plan \\
+      --provider openai --base-url http://localhost:8080/v1 --model qwen3
+
+${describeOptions(RUN_OPTIONS)}
+
+Environment:
+  OPENAI_API_KEY, ANTHROPIC_API_KEY    Keys. A server that needs none needs none set.
+  HEADWAY_PROVIDER, HEADWAY_MODEL, HEADWAY_BASE_URL    As the flags.
+  HEADWAY_HOME    The folder of your config.json and of the journals.
+
+Exit codes:
+  0  finished, with every check passed     4  blocked: refused, or the model reported a blocker
+  1  the model failed, or we did           5  the answer was never verified
+  2  bad usage or configuration            6  a budget ran out
+  3  stuck: the guard ended the run        130, 143  interrupted by SIGINT, SIGTERM
+
+The full manual is docs/command.md.
+`;
+}
