@@ -1,0 +1,53 @@
+import { homedir } from 'node:os';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { globMatcher, locate, type Location } from '../workspace/paths';
+
+const GLOB_SIGNS = /[*?[\]{}()!+@|\\]/g;
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, () => homedir());
+}
+
+/** The pattern that matches just this path. */
+export function escapeGlob(path: string): string {
+  return path.replace(GLOB_SIGNS, '\\$&').replace(/^~/, './~');
+}
+
+/** Undefined for a loop of links. */
+export function tryLocate(root: string, path: string): Location | undefined {
+  try {
+    return locate(root, path);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Matches absolute paths. A pattern reaches only below the folder that it spells, so `**` stays in the workspace.
+ * A link in that folder's name widens what is denied; what is allowed, only if the rule points outside anyway.
+ */
+export function pathMatcher(
+  root: string,
+  pattern: string,
+  side: 'allow' | 'deny',
+): (path: string) => boolean {
+  const steps = pattern.split('/');
+  const firstGlob = steps.findIndex((step) => step.search(GLOB_SIGNS) >= 0);
+  const glob = firstGlob < 0 ? '**' : steps.splice(firstGlob).join('/');
+  const folder = expandHome(steps.map((step) => `${step}/`).join(''));
+  const spelt = resolve(root, folder);
+  const followsLinks = side === 'deny' || below(root, spelt) === undefined;
+  const real = followsLinks ? tryLocate(root, folder)?.absolute : undefined;
+  const bases = [...new Set([spelt, real ?? spelt])];
+  const matches = globMatcher([glob]);
+  return (path) =>
+    bases.some((base) => {
+      const rest = below(base, path);
+      return rest === '' ? glob === '**' : rest !== undefined && matches(rest);
+    });
+}
+
+function below(folder: string, path: string): string | undefined {
+  const steps = relative(folder, path).split(sep);
+  return steps[0] === '..' || isAbsolute(steps.join(sep)) ? undefined : steps.join('/');
+}

@@ -1,0 +1,68 @@
+import type { PermissionMode } from '../protocol/outcome';
+import type { Access } from '../tools/tool';
+import { locate } from '../workspace/paths';
+import { ALLOW, deny, type Decision } from './decision';
+import { FilePolicy } from './files';
+import { parseRule, patternRules, wholeToolRule, type Rule, type Rules, type ToolName } from './rules';
+
+export type { Decision };
+
+interface PolicyOptions {
+  root: string;
+  allow: string[];
+  deny: string[];
+  checks: string[];
+  protect: string[];
+  toolName: ToolName;
+}
+
+/** Allow, ask or deny for one call. */
+export class Policy {
+  private readonly rules: Rules;
+  private readonly files: FilePolicy;
+
+  /** Throws a UsageError for a rule that is malformed or names no tool. */
+  constructor(private readonly options: PolicyOptions) {
+    this.rules = { allow: this.parse(options.allow), deny: this.parse(options.deny) };
+    this.files = new FilePolicy(locate(options.root, '').absolute, this.rules, options.protect);
+  }
+
+  async decide(tool: string, access: Access, mode: PermissionMode): Promise<Decision> {
+    const denied = wholeToolRule(this.rules.deny, tool);
+    if (denied) return deny(denied.text, `The deny rule ${denied.text} forbids this tool.`);
+    switch (access.kind) {
+      case 'read':
+      case 'write':
+        return this.files.decide(tool, access.kind, access.path, mode);
+      case 'command':
+        return this.decideCommand(access.command, mode);
+      case 'job':
+      case 'agent':
+      case 'bookkeeping':
+        return ALLOW;
+    }
+  }
+
+  /** Adds allow rules for as long as this policy lives. */
+  grant(rules: string[]): void {
+    this.rules.allow.push(...this.parse(rules));
+  }
+
+  /** False for a file that a `read_file(PATH)` deny rule hides. */
+  mayRead(relativePath: string): boolean {
+    return !this.files.denial('read_file', 'read', relativePath);
+  }
+
+  private async decideCommand(command: string, mode: PermissionMode): Promise<Decision> {
+    const { rules, files } = this;
+    const mayDeny =
+      patternRules(rules.deny).length + files.protect.length > 0 || wholeToolRule(rules.deny, 'write_file');
+    if (mode === 'bypass' && !mayDeny) return ALLOW;
+    const { decideCommand } = await import('./commands');
+    return decideCommand(command, { rules, files, mode, checks: this.options.checks });
+  }
+
+  private parse(rules: string[]): Rule[] {
+    return rules.map((rule) => parseRule(rule, this.options.toolName));
+  }
+}
