@@ -37,7 +37,10 @@ export class Screen {
   }
 
   private draw(above: string): void {
-    if (!this.timer) return stderr.write(above);
+    if (!this.timer) {
+      stderr.write(above);
+      return;
+    }
     const { text, tone } = this.status();
     const frame = SPINNER.charAt(Math.floor(Date.now() / FRAME_MS) % SPINNER.length);
     const fitted = `${frame} ${text}`.slice(0, (process.stderr.columns || 80) - 1);

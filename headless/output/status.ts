@@ -25,21 +25,29 @@ export class Status {
         return;
       case 'request':
         if (event.agent === MAIN_AGENT && event.purpose === 'turn') this.turn = event.turn;
-        return this.show(`model ${event.agent}`, WAITS[event.purpose]);
+        this.show(`model ${event.agent}`, WAITS[event.purpose]);
+        return;
       case 'delta':
-        return this.show(`model ${event.agent}`, event.kind === 'text' ? 'writing' : 'thinking');
+        this.show(`model ${event.agent}`, event.kind === 'text' ? 'writing' : 'thinking');
+        return;
       case 'retry':
-        return this.show(`model ${event.agent}`, 'waiting to retry');
+        this.show(`model ${event.agent}`, 'waiting to retry');
+        return;
       case 'reply':
-        return void this.activities.delete(`model ${event.agent}`);
+        this.activities.delete(`model ${event.agent}`);
+        return;
       case 'tool_start':
-        return this.show(`call ${event.agent} ${event.call_id}`, brief(`${event.tool} ${event.subject}`, 60));
+        this.show(`call ${event.agent} ${event.call_id}`, brief(`${event.tool} ${event.subject}`, 60));
+        return;
       case 'tool_result':
-        return void this.activities.delete(`call ${event.agent} ${event.call_id}`);
+        this.activities.delete(`call ${event.agent} ${event.call_id}`);
+        return;
       case 'check_start':
-        return this.show('check', brief(`check ${event.command}`, 60));
+        this.show('check', brief(`check ${event.command}`, 60));
+        return;
       case 'check':
-        return void this.activities.delete('check');
+        this.activities.delete('check');
+        return;
       case 'guard':
         this.finding = event;
         return;

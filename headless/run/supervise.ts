@@ -25,7 +25,10 @@ export class Supervisor {
   /** Takes the run's events. Those after the result are dropped. */
   readonly onEvent = (event: AgentEvent): void => {
     if (this.ended) return;
-    if (event.type === 'result') return this.end(event);
+    if (event.type === 'result') {
+      this.end(event);
+      return;
+    }
     this.tally.add(event);
     this.publish(event);
   };
