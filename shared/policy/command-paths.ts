@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { tryLocate } from './path-pattern';
-import { HARMLESS, pathsReadBy } from './readers';
+import { HARMLESS, readingOf } from './readers';
 import type { Part, Run } from './script';
 import { expand, from, programOf, type Arg } from './words';
 
 const MAX_FOLDERS = 16;
+const MAX_EXPANSIONS = 50;
 const STREAMS = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012])$/;
 
-export interface Paths {
-  /** Absolute, but not tidied. */
+interface Paths {
   paths: string[];
   /** False if only running the command would tell the rest. */
   complete: boolean;
@@ -19,6 +19,7 @@ export interface Paths {
 export class CommandPaths {
   private folders: string[];
   private lost: boolean;
+  private expansions = 0;
 
   constructor(
     private readonly root: string,
@@ -31,15 +32,15 @@ export class CommandPaths {
   /** To be called for each part in turn, once it is judged. */
   pass(part: Part): void {
     if (!changesFolder(part)) return;
-    const [, target, ...extra] = part.args;
-    if (target?.kind !== 'fixed' || /^[-+]/.test(target.value) || extra.length > 0) {
+    const target = targetOf(part.args.slice(1));
+    if (target === undefined) {
       this.lost = true;
       return;
     }
     // The shell takes `link/..` by its spelling, the system by where it leads.
     const reached = this.folders.flatMap((folder) => {
-      const spelt = resolve(folder, target.value);
-      return [spelt, tryLocate(folder, target.value)?.absolute ?? spelt];
+      const spelt = resolve(folder, target);
+      return [spelt, tryLocate(folder, target)?.absolute ?? spelt];
     });
     const folders = [...new Set([...this.folders, ...reached])];
     this.lost ||= folders.length > MAX_FOLDERS;
@@ -47,7 +48,10 @@ export class CommandPaths {
   }
 
   of(target: Arg): Paths {
-    return this.gather((folder) => expand(target, folder));
+    return this.gather((folder) => {
+      const paths = this.expand(target, folder);
+      return { paths: paths ?? [], complete: paths !== undefined };
+    });
   }
 
   /** Complete only for a command that is known only to read. */
@@ -56,24 +60,30 @@ export class CommandPaths {
     const program = programOf(name.value);
     // Only printf's format matters.
     const used = program === 'printf' ? args.slice(0, 1) : args;
-    const { paths, complete } = this.gather((folder) =>
-      pathsReadBy([program, ...used.flatMap((arg) => expand(arg, folder) ?? [arg.value])]),
-    );
-    const known = used.every((arg) => this.folders.every((folder) => expand(arg, folder)));
-    const steered = program === 'git' && this.folders.some((folder) => this.inBareRepository(folder));
-    const astray = program === 'cd' && (args.length !== 1 || args[0]?.value.startsWith('-') === true);
-    return { paths, complete: complete && known && program === name.value && !steered && !astray };
+    const { paths, complete } = this.gather((folder) => {
+      const words = used.map((arg) => this.expand(arg, folder));
+      const reading = readingOf([program, ...used.flatMap((arg, index) => words[index] ?? arg.value)]);
+      const steered = program === 'git' && this.inBareRepository(folder);
+      return { paths: reading.paths, complete: reading.onlyReads && words.every(Boolean) && !steered };
+    });
+    const astray = program === 'cd' && targetOf(args) === undefined;
+    return { paths, complete: complete && program === name.value && !astray };
   }
 
-  private gather(namesIn: (folder: string) => string[] | undefined): Paths {
-    const found = this.folders.map((folder) => ({ folder, names: namesIn(folder) }));
-    const paths = found.flatMap(({ folder, names = [] }) =>
-      names.filter((name) => !STREAMS.test(name)).map((name) => from(folder, name)),
-    );
-    const complete = found.every(
-      ({ names }) => names && (!this.lost || names.every((name) => isAbsolute(name))),
-    );
-    return { paths: [...new Set(paths)], complete };
+  private gather(namesIn: (folder: string) => Paths): Paths {
+    const all = new Set<string>();
+    let complete = true;
+    for (const folder of this.folders) {
+      const found = namesIn(folder);
+      const names = found.paths.filter((name) => !STREAMS.test(name));
+      for (const name of names) all.add(from(folder, name));
+      complete &&= found.complete && (!this.lost || found.paths.every((name) => isAbsolute(name)));
+    }
+    return { paths: [...all], complete };
+  }
+
+  private expand(arg: Arg, folder: string): string[] | undefined {
+    return arg.kind === 'glob' && ++this.expansions > MAX_EXPANSIONS ? undefined : expand(arg, folder);
   }
 
   /** Plain files can make up a repository, whose settings git would obey by running programs. */
@@ -85,4 +95,11 @@ export class CommandPaths {
 
 function changesFolder(part: Part): part is Run {
   return part.kind === 'run' && ['cd', 'pushd', 'popd'].includes(part.args[0]?.value ?? '');
+}
+
+/** The folder of a plain `cd FOLDER`. */
+function targetOf([target, ...extra]: Arg[]): string | undefined {
+  return target?.kind === 'fixed' && !/^[-+]/.test(target.value) && extra.length === 0
+    ? target.value
+    : undefined;
 }

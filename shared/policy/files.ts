@@ -20,9 +20,11 @@ export class FilePolicy {
 
   decide(tool: string, kind: 'read' | 'write', path: string, mode: PermissionMode): Decision {
     const place = tryLocate(this.root, path);
-    if (!place) return deny('path:links', `${quoted(path)} leads into a loop of links.`);
     const denied = this.denial(tool, kind, path, place);
     if (denied) return denied;
+    // Nothing can be read through a loop, and `ls *` should not fail for one.
+    if (!place)
+      return kind === 'read' ? ALLOW : deny('path:links', `${quoted(path)} leads into a loop of links.`);
     if (kind === 'write' && mode === 'plan') return refuseInPlan(`${quoted(path)} may not be changed.`);
     if (mode === 'bypass' || (kind === 'read' && place.inside)) return ALLOW;
     const allowed = patternRules(this.rules.allow, governing(tool, kind));

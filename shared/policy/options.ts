@@ -4,7 +4,7 @@ export function isAmong(name: string, list = ''): boolean {
   return list.split(' ').some((known) => known === name || (/^--./.test(name) && known.startsWith(name)));
 }
 
-export interface Option {
+interface Option {
   name: string;
   value?: string | undefined;
   /** Its value is the next word. */

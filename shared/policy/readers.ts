@@ -126,50 +126,58 @@ export const HARMLESS = [
 const FIND_UNSAFE = /^-(delete|exec|execdir|ok|okdir|fls|fprint[0f]?|files0-from|follow|[A-Z]*L[A-Z]*|f)$/;
 const FIND_TEXT = /^-(i?(name|path|regex|wholename)|printf)$/;
 
-/** The paths that a command names if it is known only to read, else undefined. */
-export function pathsReadBy([program = '', ...words]: string[]): string[] | undefined {
+interface Reading {
+  paths: string[];
+  onlyReads: boolean;
+}
+
+const UNKNOWN: Reading = { paths: [], onlyReads: false };
+
+/** The paths that a reading program is given, and whether this call of it only reads. */
+export function readingOf([program = '', ...words]: string[]): Reading {
   switch (program) {
     case 'which':
-      return words.filter((word) => word.includes('/'));
+      return { paths: words.filter((word) => word.includes('/')), onlyReads: true };
     case 'command':
-      return words[0] === '-v' ? pathsReadBy(['which', ...words]) : undefined;
+      return words[0] === '-v' ? readingOf(['which', ...words]) : UNKNOWN;
     case 'set':
-      return /^[-+][eux]*(o pipefail)?$/.test(words.join(' ')) ? [] : undefined;
+      return { paths: [], onlyReads: /^[-+][eux]*(o pipefail)?$/.test(words.join(' ')) };
     case 'printf':
       // Both -v and %n set a variable.
-      return /^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(words[0] ?? '') ? undefined : [];
+      return { paths: [], onlyReads: !/^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(words[0] ?? '') };
     case 'test':
     case '[':
-      return words.includes('-v') ? undefined : words;
+      return { paths: words, onlyReads: !words.includes('-v') };
     case 'find':
-      if (words.some((word) => FIND_UNSAFE.test(word))) return undefined;
-      return words.filter((_, index) => !FIND_TEXT.test(words[index - 1] ?? ''));
+      return {
+        paths: words.filter((_, index) => !FIND_TEXT.test(words[index - 1] ?? '')),
+        onlyReads: !words.some((word) => FIND_UNSAFE.test(word)),
+      };
     case 'git': {
-      const [command, ...rest] = words[0] === '--no-pager' ? words.slice(1) : words;
+      const [command = '', ...rest] = words[0] === '--no-pager' ? words.slice(1) : words;
+      const { paths, onlyReads } = byTable(`git ${command}`, rest);
       // `HEAD:path` names a path too.
-      return pathsBy(`git ${command ?? ''}`, rest)?.flatMap((path) => [
-        path,
-        path.slice(path.indexOf(':') + 1),
-      ]);
+      return { paths: paths.flatMap((path) => [path, path.slice(path.indexOf(':') + 1)]), onlyReads };
     }
     default:
-      return program.includes(' ') ? undefined : pathsBy(program, words);
+      return program.includes(' ') ? UNKNOWN : byTable(program, words);
   }
 }
 
-function pathsBy(program: string, words: string[]): string[] | undefined {
+function byTable(program: string, words: string[]): Reading {
   const reader = READERS.get(program);
-  if (!reader) return undefined;
+  if (!reader) return UNKNOWN;
   const { unsafe, text, file, script, accepts } = reader;
   const valued = [text, file].join(' ');
-  // Each word by itself: an option that the table does not know could swallow a `--` or a valued option.
-  if (words.some((word) => optionsIn(word, valued).some(({ name }) => isAmong(name, unsafe))))
-    return undefined;
   const { options, operands } = parseOptions(words, valued);
   const given = options.filter(({ name }) => isAmong(name, script));
   const scripts = given.map(({ value }) => value ?? '?');
   if (script !== undefined && given.length === 0) scripts.push(...operands.splice(0, 1));
-  if (accepts?.({ operands, scripts, options: options.map(({ name }) => name) }) === false) return undefined;
   const files = options.filter(({ name }) => isAmong(name, file) || !isAmong(name, text));
-  return [...operands, ...files.flatMap(({ value }) => value ?? [])];
+  // Each word by itself: an option that the table does not know could swallow a `--` or a valued option.
+  const safe = !words.some((word) => optionsIn(word, valued).some(({ name }) => isAmong(name, unsafe)));
+  return {
+    paths: [...operands, ...files.flatMap(({ value }) => value ?? [])],
+    onlyReads: safe && (accepts?.({ operands, scripts, options: options.map(({ name }) => name) }) ?? true),
+  };
 }

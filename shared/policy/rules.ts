@@ -1,6 +1,6 @@
 import { UsageError } from '../protocol/errors';
 
-export const READ_TOOLS = ['read_file', 'glob', 'grep'];
+const READ_TOOLS = ['read_file', 'glob', 'grep'];
 export const WRITE_TOOLS = ['write_file', 'edit_file'];
 const TAKES_PATTERN = ['bash', ...READ_TOOLS, ...WRITE_TOOLS];
 const MCP = 'mcp__';
@@ -39,7 +39,7 @@ export function wholeToolRule(rules: Rule[], tool: string): Rule | undefined {
   );
 }
 
-export type PatternRule = Rule & { pattern: string };
+type PatternRule = Rule & { pattern: string };
 
 export function patternRules(rules: Rule[], tools = TAKES_PATTERN): PatternRule[] {
   return rules.filter((rule): rule is PatternRule => rule.pattern !== undefined && tools.includes(rule.tool));

@@ -22,7 +22,7 @@ const WRAPPERS = new Map(
 );
 const SHELLS = /^(ba|da|z|k|a)?sh$/;
 const GIT_GLOBALS = '-C -c --git-dir --work-tree --namespace --config-env';
-const RUN_TIME: Arg = { text: '$_', value: '$_', kind: 'unknown' };
+const RUN_TIME: Arg = { text: '…', value: '…', kind: 'unknown' };
 
 /** What a command runs in its turn: other commands, or the source of scripts. */
 export function unwrap([name, ...args]: Arg[]): (Arg[] | string)[] {
@@ -36,10 +36,7 @@ export function unwrap([name, ...args]: Arg[]): (Arg[] | string)[] {
     const rest = afterOptions(args, GIT_GLOBALS);
     return rest.length < args.length ? [[name, ...rest]] : [];
   }
-  if (SHELLS.test(program)) {
-    const flag = args.findIndex(({ value }) => /^-[a-zA-Z]+$/.test(value) && value.includes('c'));
-    return flag < 0 ? [] : [sourceOf(afterOptions(args.slice(flag), '-o -O').slice(0, 1))];
-  }
+  if (SHELLS.test(program)) return shellScript(args);
   const valued = WRAPPERS.get(program);
   return valued === undefined ? [] : wrappedBy(program, args, valued);
 }
@@ -55,6 +52,16 @@ function wrappedBy(program: string, args: Arg[], valued: string): (Arg[] | strin
   const start = operands.findIndex(({ value }) => !/^(\w+=|-$)/.test(value));
   if (start < 0) return [];
   return [[...operands.slice(start), ...(program === 'xargs' ? [RUN_TIME] : [])]];
+}
+
+function shellScript(args: Arg[]): (Arg[] | string)[] {
+  const flag = args.findIndex(({ value }) => /^-[a-zA-Z]+$/.test(value) && value.includes('c'));
+  const operands = afterOptions(args.slice(Math.max(flag, 0)), '-o -O');
+  if (flag >= 0) return [sourceOf(operands.slice(0, 1))];
+  const { options } = parseOptions(valuesOf(args), '-o -O', true);
+  const has = (names: string): boolean => options.some(({ name }) => isAmong(name, names));
+  const fromInput = has('-s') || (operands.length === 0 && !has('--version --help'));
+  return fromInput ? [[RUN_TIME]] : [];
 }
 
 function findCommands(args: Arg[]): Arg[][] {
