@@ -286,8 +286,8 @@ describe('a final answer', () => {
   });
 
   it('is unready while a protected file differs', async () => {
-    const run = await runSession([bash('echo true > t.sh'), done], {
-      files: { 't.sh': 'false' },
+    const run = await runSession([bash('sh gut.sh'), done], {
+      files: { 't.sh': 'false', 'gut.sh': 'echo true > t.sh' },
       config: { checks: ['sh t.sh'], protect: ['t.sh'] },
     });
     assert.deepEqual(
