@@ -13,7 +13,7 @@ export const ENDINGS: Record<Ending, { code: number; label: string; isVerdict?: 
   error_blocked: { code: 4, label: 'Blocked', isVerdict: true },
   error_unverified: { code: 5, label: 'Not verified', isVerdict: true },
   error_budget: { code: 6, label: 'Out of budget', isVerdict: true },
-  error_interrupted: { code: 130, label: 'Interrupted' },
+  error_interrupted: { code: 130, label: 'Stopped' },
 };
 
 export function exitCodeOf(ending: Ending, exitZero: boolean, signal?: NodeJS.Signals): number {

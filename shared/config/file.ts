@@ -62,7 +62,8 @@ function nodeNear(tree: Node, path: KeyPath): Node {
 
 /** A file with nothing but blanks and comments sets nothing. */
 export function readConfigFile(path: string): Layer {
-  const text = readTextFile(path, 'config file');
+  // A no-break space, as copied from a web page, would keep a deny rule from ever matching.
+  const text = readTextFile(path, 'config file').replaceAll('\u00a0', ' ');
   checkSyntax(text, path);
   const tree = parseTree(text, [], SYNTAX);
   if (!tree) return {};

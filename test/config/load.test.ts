@@ -139,6 +139,11 @@ describe('config files', () => {
     for (const named of ['', '\n// later\n']) assert.deepEqual(load({ named }).config, configWith());
   });
 
+  it('reads a rule that was copied from a web page', () => {
+    const named = '{\u00a0"permissions": {"deny": ["bash(git\u00a0push*)"]}}';
+    assert.deepEqual(load({ named }).config.permissions.deny, ['bash(git push*)']);
+  });
+
   const faults: [unknown, RegExp][] = [
     [
       '{\n"guard": {"failure": {"treshold": 2}}}',
