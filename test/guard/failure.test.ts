@@ -152,7 +152,7 @@ describe('the failure detector', () => {
       'a/b',
       '/a/b',
       '../../a',
-      '',
+      '/',
     ]);
   });
 });
