@@ -1,5 +1,5 @@
 import type { Result } from '../protocol/result';
-import type { Run } from './run';
+import type { End, Run } from './run';
 
 export interface Unmet {
   /** One sentence without its full stop. */
@@ -70,4 +70,10 @@ export class Checks {
       detail: output.trim() && `Output of \`${command}\`:\n${output.trim()}`,
     };
   }
+}
+
+/** Small models often finish the work and then fail to stop. The ending stands, but the result shows it. */
+export async function checkWhatWasLeft(run: Run, { ending }: End): Promise<void> {
+  const wasCutShort = ending === 'error_stuck' || ending === 'error_budget';
+  if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) await run.checks.unmet(run);
 }

@@ -14,7 +14,7 @@ import { Workspace } from '../workspace/workspace';
 import { type Agent, startAgent, tell, type UserMessage } from './agent';
 import { Budget } from './budget';
 import { catchUp } from './changes';
-import { Checks } from './checks';
+import { Checks, checkWhatWasLeft } from './checks';
 import { runAgent } from './loop';
 import type { Person } from './person';
 import { PlanMode } from './plan';
@@ -87,6 +87,7 @@ export class Session {
       this.main = startAgent(run, MAIN_AGENT, this.registry);
       tell(this.main, message);
       end = await runAgent(this.main);
+      await checkWhatWasLeft(run, end);
     } catch (error) {
       if (interrupt.aborted)
         end = { ending: 'error_interrupted', reason: `Interrupted: ${messageOf(interrupt.reason)}` };

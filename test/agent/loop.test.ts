@@ -279,6 +279,11 @@ describe('a final answer', () => {
     assert.deepEqual([result.subtype, result.checks[0].passed], ['error_budget', false]);
   });
 
+  it('is missing from a run that was cut short, whose result still says whether the checks pass', async () => {
+    const { result } = await runSession([write('a', 'right')], { config: { checks: [check] } });
+    assert.deepEqual([result.subtype, result.checks[0].passed], ['error_stuck', true]);
+  });
+
   it("does not count what checks write as the agent's change", async () => {
     const writing = 'date +%N > report';
     const { result } = await runSession([bash(writing), done], { config: { checks: [writing] } });
