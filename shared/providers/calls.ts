@@ -17,6 +17,8 @@ export class CallAssembler {
   private readonly byIndex = new Map<number, ToolCall>();
   private readonly byId = new Map<string, ToolCall>();
   private latest: ToolCall | undefined;
+  /** A name that came alone. Only what follows shows whether it was an echo or the next call's. */
+  private loneName = '';
 
   add(part: CallPart): void {
     const given = part.arguments ?? '';
@@ -24,13 +26,14 @@ export class CallAssembler {
     let call = this.candidateFor(part);
     if (!call || beginsAnother(call, part, text)) {
       if (!part.id && !part.name && !text) return;
-      call = { id: '', name: '', arguments: '' };
+      call = { id: '', name: part.name || part.id ? '' : this.loneName, arguments: '' };
       this.calls.push(call);
     }
     call.id ||= part.id ?? '';
     call.name ||= part.name ?? '';
     // Some servers open with a placeholder, and send the real arguments after it.
     call.arguments = call.arguments === '{}' && text.startsWith('{') ? text : call.arguments + text;
+    this.loneName = text ? '' : (part.name ?? '');
     if (part.signature) call.signature = part.signature;
     if (typeof part.index === 'number') this.byIndex.set(part.index, call);
     if (part.id) this.byId.set(part.id, call);
@@ -50,12 +53,10 @@ export class CallAssembler {
 
 function beginsAnother(call: ToolCall, { id, name }: CallPart, text: string): boolean {
   const otherId = Boolean(id && call.id && id !== call.id);
-  // Some servers make up an id for every chunk, so alone it counts only once the call is whole.
-  if (!name || !call.name) return otherId && isWhole(call.arguments);
-  if (otherId || name !== call.name) return true;
-  // The same tool again, with no id to tell them apart.
-  const opens = text.trimStart().startsWith('{') || (!text && !id);
-  return opens && call.arguments !== '{}' && isWhole(call.arguments);
+  if (name && call.name && (otherId || name !== call.name)) return true;
+  // Labels may be missing, reused or made up for each chunk, but nothing can follow whole arguments.
+  const opens = otherId || (call.arguments !== '{}' && text.trimStart().startsWith('{'));
+  return opens && isWhole(call.arguments);
 }
 
 function isWhole(text: string): boolean {

@@ -72,7 +72,8 @@ export class ReplyDraft {
       const written = [text, ...reasoning.map((it) => it.text), ...calls.map((it) => it.name + it.arguments)];
       usage.output_tokens = Math.max(usage.output_tokens, tokensIn(Buffer.byteLength(written.join(''))));
     }
-    return { text, reasoning, calls: stop === 'cut' ? [] : calls, stop, usage };
+    // A filter, like a cut, can stop a reply in the middle of a call.
+    return { text, reasoning, calls: stop === 'cut' || stop === 'refusal' ? [] : calls, stop, usage };
   }
 
   get thought(): Reasoning {

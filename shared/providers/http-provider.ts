@@ -3,6 +3,7 @@ import type { Reply } from '../protocol/messages';
 import { ReplyDraft } from './draft';
 import { Failures } from './failures';
 import { parseJson } from './framing';
+import { withMarkupCalls } from './markup';
 import { type ModelRequest, type Provider, ProviderError, type ReplyOptions } from './provider';
 import { post } from './transport';
 import type { Endpoint, Wire } from './wire';
@@ -32,7 +33,7 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
     reader.end();
     const finished = draft.finish(body.length - imageExcess(request));
     if (!finished) throw failures.of('transient', 'ended its stream before the reply was complete');
-    return finished;
+    return request.toolsOff ? finished : withMarkupCalls(finished, request.tools);
   }
 
   return { name: endpoint.provider, model: endpoint.model, reply };
@@ -55,7 +56,9 @@ class BodyReader {
     });
   }
 
-  feed(text: string): void {
+  feed(piece: string): void {
+    // A BOM would hide the first event from the parser.
+    const text = this.whole === '' ? piece.replace(/^\uFEFF/, '') : piece;
     if (this.whole !== undefined) this.whole += text;
     this.frames.feed(text);
   }

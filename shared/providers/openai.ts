@@ -120,7 +120,7 @@ function assistant({ text, reasoning, calls }: MessageOf<'assistant'>): object {
     reasoning_content: thought?.text,
     tool_calls: calls.map((call) => {
       const { id, name, json } = sendable(call);
-      const extra_content = call.signature && { google: { thought_signature: call.signature } };
+      const extra_content = call.signature ? { google: { thought_signature: call.signature } } : undefined;
       return { id, type: 'function', function: { name, arguments: json }, extra_content };
     }),
   };

@@ -1,0 +1,138 @@
+import assert from 'node:assert/strict';
+import { ProviderError } from '../../shared/providers/provider';
+import { withRetries } from '../../shared/providers/retry';
+import { type ScriptedReply, sse } from '../support/model-server';
+import { KEY, useModels } from './ask';
+
+const refusal = (status: number, message: string, code?: string) => ({
+  status,
+  body: { error: { message, code } },
+});
+const half = sse({ choices: [{ delta: { content: 'Half' } }] });
+
+describe('provider failures', () => {
+  const connect = useModels();
+  const cases: [ScriptedReply, string, RegExp][] = [
+    ...[408, 409, 429, 500, 529].map((status): (typeof cases)[number] => [
+      refusal(status, 'Busy'),
+      'transient',
+      RegExp(`^127.0.0.1:\\d+ answered ${status}: Busy$`),
+    ]),
+    [refusal(401, `Bad key ${KEY}`), 'fatal', /401 \(check the key in OPENAI_API_KEY\): Bad key \[key\]$/],
+    [refusal(404, 'No such model'), 'fatal', /base URL\): No such model/],
+    [refusal(400, 'Bad field'), 'fatal', /Bad field/],
+    [refusal(429, 'Pay up', 'insufficient_quota'), 'fatal', /Pay up/],
+    [refusal(429, 'Too many tokens, please wait'), 'transient', /please wait/],
+    [refusal(400, 'maximum context length is 8192 tokens'), 'overflow', /8192/],
+    [refusal(400, 'prompt is too long: 210000 tokens'), 'overflow', /210000/],
+    [refusal(500, 'the request exceeds the available context size'), 'overflow', /context size/],
+    [refusal(400, 'The input token count (9) exceeds the maximum'), 'overflow', /token count/],
+    [{ status: 413, body: 'nginx' }, 'overflow', /413: nginx/],
+    [{ status: 308, body: '', headers: { location: '/moved' } }, 'fatal', /redirect.*moved/],
+    [{ body: '<!doctype html>' }, 'fatal', /web page/],
+    [{ body: half }, 'transient', /before the reply was complete/],
+    [{ body: half, fault: 'drop' }, 'transient', /dropped the connection/],
+    [{ body: half + sse({ error: { message: 'upstream', code: 502 } }, '[DONE]') }, 'transient', /upstream/],
+    [{ body: { error: 'model crashed' } }, 'transient', /model crashed/],
+    [
+      { body: sse({ type: 'error', error: { type: 'authentication_error', message: 'revoked' } }) },
+      'fatal',
+      /revoked/,
+    ],
+    [{ body: half + sse({ choices: [{ finish_reason: 'error' }] }, '[DONE]') }, 'transient', /broke off/],
+    [{ body: half + sse('{"choi', '[DONE]') }, 'transient', /unreadable/],
+    [{ body: `: ${'x'.repeat(1022)}\n`.repeat(66_000) }, 'fatal', /more than 64 MiB/],
+  ];
+  for (const [reply, kind, message] of cases) {
+    it(`${kind}: ${message.source}`, async () =>
+      assert.rejects((await connect('openai', [reply])).ask(), { kind, message }));
+  }
+
+  it('gives up on silence, before or after the headers', async () => {
+    for (const reply of [{ fault: 'mute' }, { body: half, fault: 'hang' }] as const) {
+      const { ask } = await connect('openai', [reply], { streamTimeout: 0.05 });
+      await assert.rejects(ask(), { kind: 'transient', message: /silent for 0.05 s/ });
+    }
+  });
+
+  it('takes an Anthropic stream that just stops for no reply', async () => {
+    const body = sse({
+      type: 'content_block_start',
+      index: 0,
+      content_block: { type: 'text', text: 'Half' },
+    });
+    await assert.rejects((await connect('anthropic', [{ body }])).ask(), { kind: 'transient' });
+  });
+
+  it("hangs up on an abort, and rejects with the signal's reason", async () => {
+    const { ask, requests } = await connect('openai', [{ body: half, fault: 'hang' }]);
+    const stop = new AbortController();
+    await assert.rejects(
+      ask({}, { signal: stop.signal, onDelta: () => void stop.abort('why') }),
+      (reason) => reason === 'why',
+    );
+    await requests[0].closed;
+  });
+
+  it('reads each form of Retry-After', async () => {
+    const waitFor = async (headers: Record<string, string>) =>
+      (await connect('openai', [{ ...refusal(429, 'Busy'), headers }]))
+        .ask()
+        .catch((error) => error.retryAfterMs);
+    assert.equal(await waitFor({ 'retry-after': '2' }), 2000);
+    assert.equal(await waitFor({ 'retry-after': '2', 'retry-after-ms': '1500' }), 1500);
+    assert.equal(await waitFor({ 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }), 0);
+    assert.ok((await waitFor({ 'retry-after': 'Fri, 01 Jan 2500 00:00:00 GMT' })) > 1e12);
+    assert.equal(await waitFor({ 'retry-after': 'soon' }), undefined);
+  });
+});
+
+describe('withRetries', () => {
+  function failing(error: Error, times = Infinity) {
+    const waits: number[] = [];
+    const result = withRetries(() => (waits.length < times ? Promise.reject(error) : Promise.resolve('ok')), {
+      signal: new AbortController().signal,
+      onRetry: () => undefined,
+      sleep: async (ms) => void waits.push(ms),
+    });
+    return { waits, result };
+  }
+
+  it('backs off five times, then says so', async () => {
+    const { waits, result } = failing(new ProviderError('Busy', 'transient'));
+    await assert.rejects(result, { kind: 'fatal', message: 'Busy (tried 6 times)' });
+    assert.deepEqual(
+      waits.map((ms, n) => ms >= 400 * 2 ** n && ms <= 500 * 2 ** n),
+      Array(5).fill(true),
+    );
+  });
+
+  it('honours a Retry-After of five minutes', async () => {
+    const { waits, result } = failing(new ProviderError('Busy', 'transient', 300_000), 1);
+    assert.deepEqual([await result, waits], ['ok', [300_000]]);
+  });
+
+  it('does not retry what cannot succeed soon', async () => {
+    const errors = [
+      new ProviderError('No', 'transient', 300_001),
+      new ProviderError('No', 'fatal'),
+      new ProviderError('No', 'overflow'),
+      new Error('No'),
+    ];
+    for (const error of errors) {
+      const { waits, result } = failing(error);
+      await assert.rejects(result, /No/);
+      assert.deepEqual(waits, []);
+    }
+  });
+
+  it('stops waiting on an abort', async () => {
+    const stop = new AbortController();
+    const attempt = () => Promise.reject(new ProviderError('Busy', 'transient', 200_000));
+    const onRetry = () => setImmediate(() => stop.abort('why'));
+    await assert.rejects(
+      withRetries(attempt, { signal: stop.signal, onRetry }),
+      (reason) => reason === 'why',
+    );
+  });
+});

@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import type { ConfigLayer } from '../../shared/config/schema';
+import { UsageError } from '../../shared/protocol/errors';
+import { priceOf } from '../../shared/providers/prices';
+import { chooseModel } from '../../shared/providers/select';
+import { configWith } from '../support/config';
+
+const choose = (layer: ConfigLayer, env: Record<string, string> = {}) => chooseModel(configWith(layer), env);
+const BOTH = { OPENAI_API_KEY: 'o', ANTHROPIC_API_KEY: 'a' };
+const LOCAL = 'http://localhost:8080/v1';
+
+describe('chooseModel', () => {
+  it('finds nothing where nothing is set', () =>
+    assert.equal(choose({}, { OPENAI_API_KEY: ' ' }), undefined));
+
+  it('needs only a key for a vendor, whose default model has a price', () => {
+    for (const [variable, provider] of [
+      ['OPENAI_API_KEY', 'openai'],
+      ['ANTHROPIC_API_KEY', 'anthropic'],
+    ]) {
+      const choice = choose({}, { [variable]: ' key\r\n' })!;
+      assert.deepEqual([choice.provider, choice.apiKey], [provider, 'key']);
+      assert.ok(priceOf(choice.model, {}));
+    }
+  });
+
+  it('settles the provider by setting, URL and model name', () => {
+    const cases: [ConfigLayer, Record<string, string>, string][] = [
+      [{}, BOTH, 'anthropic'],
+      [{ provider: 'openai' }, BOTH, 'openai'],
+      [{ model: 'gpt-5.5' }, BOTH, 'openai'],
+      [{ model: 'qwen' }, { ...BOTH, OPENAI_BASE_URL: LOCAL }, 'openai'],
+      [{ model: 'claude-x' }, { OPENAI_BASE_URL: LOCAL }, 'openai'],
+      [{ model: 'claude-x' }, { ...BOTH, OPENAI_BASE_URL: LOCAL }, 'anthropic'],
+      [{ model: 'qwen' }, { ANTHROPIC_BASE_URL: LOCAL }, 'anthropic'],
+      [{ model: 'qwen', baseUrl: LOCAL }, { ANTHROPIC_API_KEY: 'a' }, 'openai'],
+      [{ baseUrl: 'https://api.anthropic.com' }, BOTH, 'anthropic'],
+      [{ provider: 'replay', model: 'run.jsonl' }, {}, 'replay'],
+    ];
+    for (const [layer, env, provider] of cases)
+      assert.equal(choose(layer, env)?.provider, provider, JSON.stringify([layer, env]));
+  });
+
+  it('says what is missing, and never prints a key', () => {
+    const cases: [ConfigLayer, Record<string, string>, RegExp][] = [
+      [{ provider: 'openai' }, {}, /set OPENAI_API_KEY/],
+      [{ model: 'claude-x' }, { OPENAI_API_KEY: 'o' }, /set ANTHROPIC_API_KEY/],
+      [{ model: 'qwen' }, {}, /OPENAI_BASE_URL/],
+      [{ baseUrl: LOCAL }, {}, /--model NAME/],
+      [{ provider: 'replay' }, {}, /--model FILE/],
+      [{}, { OPENAI_BASE_URL: 'localhost:8080' }, /OPENAI_BASE_URL must/],
+      [{}, { OPENAI_API_KEY: 'secret\nsecret' }, /OPENAI_API_KEY holds/],
+      [{}, { OPENAI_API_KEY: '“secret”' }, /OPENAI_API_KEY holds/],
+    ];
+    for (const [layer, env, pattern] of cases) {
+      assert.throws(
+        () => choose(layer, env),
+        (error) =>
+          error instanceof UsageError && pattern.test(error.message) && !error.message.includes('secret'),
+      );
+    }
+  });
+});
