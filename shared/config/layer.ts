@@ -1,4 +1,5 @@
 // A layer is what one source says, before defaults.
+import { HOOK_EVENTS } from './extensions';
 
 export type Layer = Record<string, unknown>;
 export type KeyPath = readonly PropertyKey[];
@@ -11,7 +12,12 @@ const ADDITIVE = [
   'checks',
   'protect',
   'passEnv',
+  'sandbox.writable',
+  ...HOOK_EVENTS.map((event) => `hooks.${event}`),
 ];
+
+/** Sections whose keys the user names. A later layer replaces an entry whole. */
+const TABLES = ['prices', 'headers', 'mcpServers'];
 
 export function isSection(value: unknown): value is Layer {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -28,11 +34,11 @@ export function valueAt(layer: unknown, path: KeyPath): unknown {
   );
 }
 
-/** Each value that the layer sets, by its dotted key. The price table counts as one value. */
+/** Each value that the layer sets, by its dotted key. A table counts as one value. */
 export function settingsOf(layer: Layer, prefix = ''): [key: string, value: unknown][] {
   return Object.entries(layer).flatMap(([name, value]) => {
     const key = prefix + name;
-    if (isSection(value) && key !== 'prices') return settingsOf(value, `${key}.`);
+    if (isSection(value) && !TABLES.includes(key)) return settingsOf(value, `${key}.`);
     return value === undefined ? [] : [[key, value]];
   });
 }

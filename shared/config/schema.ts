@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DEFAULT_GUARD, GUARD_MODES, GUARD_PRESETS, thresholdsProblem } from '../guard/settings';
 import { PermissionMode } from '../protocol/outcome';
+import { Hooks, McpServers } from './extensions';
 
 export const PROVIDER_NAMES = ['openai', 'anthropic', 'replay'] as const;
 
@@ -70,6 +71,28 @@ export const Config = z.strictObject({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe("The server's URL, as the vendor's own SDK takes it."),
+  headers: z
+    .record(
+      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be a header name'),
+      z.string().regex(/^[\t -~]*$/, 'must be one line of ASCII'),
+    )
+    .default({})
+    .describe('More HTTP headers for the model server.'),
+  temperature: z.number().min(0).max(2).optional().describe("Sampling temperature. By default the server's."),
+  topP: z.number().positive().max(1).optional().describe("Nucleus sampling. By default the server's."),
+  reasoningEffort: z
+    .enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'])
+    .optional()
+    .describe('How hard a reasoning model thinks.'),
+  images: z
+    .boolean()
+    .optional()
+    .describe('Whether the model takes images. By default asked of the server, or from a table.'),
+  contextWindow: z
+    .int()
+    .min(2048)
+    .optional()
+    .describe("The model's window in tokens. By default asked of the server, or from a table."),
   maxOutputTokens: count.optional().describe('The most tokens in one reply.'),
   streamTimeout: seconds.default(600).describe('Seconds that a reply may stay silent.'),
   prices: z.record(text, Price).default({}).describe('US dollars for a million tokens, by model name.'),
@@ -103,6 +126,19 @@ export const Config = z.strictObject({
     .default(120)
     .describe('Seconds that a command may take, unless the model asks for more.'),
   checkTimeout: seconds.default(900).describe('Seconds that a declared check may take.'),
+  sandbox: z
+    .strictObject({
+      enabled: z.boolean().default(false).describe("Confine commands by the operating system's means."),
+      network: z.boolean().default(false).describe('Let confined commands use the network.'),
+      writable: list('More folders that confined commands may write in.'),
+    })
+    .prefault({}),
+  hooks: Hooks.default({}).describe(
+    'Commands that run before or after calls, on a message, or on a final answer.',
+  ),
+  mcpServers: McpServers.default({}).describe(
+    'MCP servers, by name. Their tools appear as `mcp__NAME__TOOL`.',
+  ),
   passEnv: list('Variables that commands may see although they look like secrets.'),
 });
 export type Config = z.output<typeof Config>;

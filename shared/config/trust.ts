@@ -18,6 +18,7 @@ const ADMITTED: Record<string, Admit> = {
   'guard.repeat.exclude': asIs,
   'permissions.deny': asIs,
   protect: asIs,
+  'sandbox.enabled': (value) => (value === true ? value : undefined),
   'tools.disallowed': asIs,
   'tools.allowed': (value, own) =>
     isList(value) && isList(own) ? value.filter((tool) => own.includes(tool)) : value,

@@ -11,6 +11,8 @@ export type Access =
   | { kind: 'command'; command: string }
   /** Waits for or stops a command that was allowed when it started. */
   | { kind: 'job' }
+  /** A tool of an MCP server. `readOnly` is the server's own claim. */
+  | { kind: 'external'; readOnly: boolean }
   /** A subagent, whose own calls are judged one by one. */
   | { kind: 'agent' }
   /** Nothing but the agent's own state or the person. */
@@ -37,6 +39,8 @@ export interface ToolContext {
   signal: AbortSignal;
   /** The most characters that one result may hold. */
   outputLimit: number;
+  /** Whether the model can be shown images. */
+  takesImages: boolean;
   /** False for a file (relative to the workspace) that a deny rule hides from listings and searches. */
   mayRead: (path: string) => boolean;
   /** Shows a person a running command's output. */
@@ -54,6 +58,8 @@ export interface Tool<Args = unknown> {
   aliases: string[];
   description: string;
   schema: z.ZodType<Args>;
+  /** Told to the model in place of what `schema` would give. */
+  parameters?: Record<string, unknown>;
   /** Such a tool exists only where a person is watching. */
   needsPerson?: boolean;
   /** Another tool without which this one is useless or a trap, and so does not exist. */

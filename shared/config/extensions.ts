@@ -1,0 +1,51 @@
+// The parts of the schema that name programs to run.
+import * as z from 'zod';
+
+export const HOOK_EVENTS = ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'Stop'] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+const text = z.string().trim().min(1);
+const seconds = z.number().positive().max(86_400);
+
+function isMatcher(matcher: string): boolean {
+  try {
+    return matcher === '*' || RegExp(matcher) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
+const HookGroup = z.strictObject({
+  matcher: z
+    .string()
+    .refine(isMatcher, 'must be a regular expression, or *')
+    .optional()
+    .describe("A regular expression for a tool's whole name or alias. Empty or `*` is every tool."),
+  hooks: z.array(z.strictObject({ type: z.literal('command'), command: text, timeout: seconds.optional() })),
+});
+
+export const Hooks = z.partialRecord(z.enum(HOOK_EVENTS), z.array(HookGroup));
+
+const McpServer = z
+  .strictObject({
+    type: z.enum(['stdio', 'http']).optional(),
+    command: text.optional().describe('The program of a stdio server.'),
+    args: z.array(z.string()).optional(),
+    env: z.record(text, z.string()).optional().describe('More variables. `${NAME}` is taken from yours.'),
+    url: z
+      .url({ protocol: /^https?$/ })
+      .optional()
+      .describe('The address of a streamable HTTP server.'),
+    headers: z.record(text, z.string()).optional().describe('`${NAME}` is taken from your variables.'),
+    timeout: seconds.optional().describe('Seconds that a call may take.'),
+  })
+  .refine(
+    ({ command, url }) => (command === undefined) !== (url === undefined),
+    'must have either a command or a url',
+  );
+export type McpServer = z.infer<typeof McpServer>;
+
+export const McpServers = z.record(
+  z.string().regex(/^[\w-]+$/, 'must be named with letters, digits, _ and - only'),
+  McpServer,
+);
