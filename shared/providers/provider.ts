@@ -21,6 +21,12 @@ export interface ReplyOptions {
   onDelta: (delta: Delta) => 'cut' | undefined;
 }
 
+export interface Capabilities {
+  /** In tokens. */
+  contextWindow?: number;
+  images?: boolean;
+}
+
 /** One wire protocol. */
 export interface Provider {
   readonly name: string;
@@ -30,6 +36,8 @@ export interface Provider {
    * Call ids are as the server gave them, so possibly empty or repeated.
    */
   reply(request: ModelRequest, options: ReplyOptions): Promise<Reply>;
+  /** What the server or a table says of the model. Asked once, beside the first request. Never rejects. */
+  capabilities?(signal: AbortSignal): Promise<Capabilities>;
 }
 
 export class ProviderError extends Error {
@@ -38,6 +46,8 @@ export class ProviderError extends Error {
     /** `transient` is worth another try; `overflow` needs a smaller request. */
     readonly kind: 'transient' | 'overflow' | 'fatal',
     readonly retryAfterMs?: number,
+    /** For `overflow`: the window in tokens, if the server named it. */
+    readonly contextWindow?: number,
   ) {
     super(message);
   }

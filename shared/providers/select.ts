@@ -49,15 +49,18 @@ export function chooseModel(config: Config, env: Environment): ModelChoice | und
 }
 
 /** For every provider but `replay`, which is made from a journal. */
-export async function createProvider(choice: ModelChoice, config: Config): Promise<Provider> {
+export async function createProvider(
+  choice: ModelChoice,
+  config: Config,
+  env: Environment = process.env,
+): Promise<Provider> {
   const { provider } = choice;
   if (provider === 'replay') throw new Error('A replay is made by replayProvider.');
   const [{ wire }, { httpProvider }] = await Promise.all([
     PROTOCOLS[provider].load(),
     import('./http-provider'),
   ]);
-  const { maxOutputTokens, streamTimeout } = config;
-  return httpProvider(wire, { ...choice, provider, maxOutputTokens, streamTimeout });
+  return httpProvider(wire, { ...config, ...choice, provider, env });
 }
 
 function findProvider({ model = '', baseUrl }: Config, env: Environment): ProtocolName | undefined {

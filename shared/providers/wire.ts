@@ -1,17 +1,26 @@
 import * as z from 'zod';
+import type { Config } from '../config/schema';
 import type { ReplyDraft } from './draft';
 import type { Framing } from './framing';
 import type { ProtocolName } from './protocols';
 import type { ModelRequest } from './provider';
 
-export interface Endpoint {
+export interface Endpoint extends Pick<
+  Config,
+  | 'maxOutputTokens'
+  | 'streamTimeout'
+  | 'contextWindow'
+  | 'headers'
+  | 'temperature'
+  | 'topP'
+  | 'reasoningEffort'
+> {
   provider: ProtocolName;
   model: string;
   baseUrl: string;
   apiKey: string | undefined;
-  maxOutputTokens: number | undefined;
-  /** Seconds. */
-  streamTimeout: number;
+  /** For the proxy variables. */
+  env: Readonly<Record<string, string | undefined>>;
 }
 
 /** All that sets one protocol apart. Transport, errors and assembly are shared. */
