@@ -1,7 +1,7 @@
 // Bundles the commands with their libraries, so that the package has no dependencies.
 import { build } from 'esbuild';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = dirname(fileURLToPath(import.meta.url));
@@ -25,9 +25,25 @@ function licencesOf(inputs) {
   });
 }
 
+/** Even parsing these would slow every start, so each is a file of its own, required when it is first imported. */
+const LAZY = { mcp: 'shared/tools/mcp/index.ts' };
+
+const lazyBundles = {
+  name: 'lazy-bundles',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+      const target = resolve(resolveDir, path);
+      const files = [`${target}.ts`, join(target, 'index.ts')];
+      const name = Object.keys(LAZY).find((name) => files.includes(join(root, LAZY[name])));
+      return name && resolveDir !== root ? { path: `./${name}.cjs`, external: true } : undefined;
+    });
+  },
+};
+
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { 'headless-runner': 'headless/bin.ts', start: 'headless/demo/start.ts' },
+  entryPoints: { 'headless-runner': 'headless/bin.ts', start: 'headless/demo/start.ts', ...LAZY },
+  plugins: [lazyBundles],
   outdir: dist,
   outExtension: { '.js': '.cjs' },
   bundle: true,

@@ -1,7 +1,7 @@
 import type { PermissionMode } from '../protocol/outcome';
 import type { Access } from '../tools/tool';
 import { locate } from '../workspace/paths';
-import { ALLOW, deny, type Decision } from './decision';
+import { ALLOW, ask, deny, refuseInPlan, type Decision } from './decision';
 import { FilePolicy } from './files';
 import { parseRule, patternRules, wholeToolRule, type Rule, type Rules, type ToolName } from './rules';
 
@@ -36,6 +36,8 @@ export class Policy {
         return this.files.decide(tool, access.kind, access.path, mode);
       case 'command':
         return this.decideCommand(access.command, mode);
+      case 'external':
+        return this.decideExternal(tool, access.readOnly, mode);
       case 'job':
       case 'agent':
       case 'bookkeeping':
@@ -60,6 +62,13 @@ export class Policy {
     if (mode === 'bypass' && !mayDeny) return ALLOW;
     const { decideCommand } = await import('./commands');
     return decideCommand(command, { rules, files, mode, checks: this.options.checks });
+  }
+
+  /** A server's claim to only read gets a tool past plan mode, but never stands in for a rule. */
+  private decideExternal(tool: string, readOnly: boolean, mode: PermissionMode): Decision {
+    if (mode === 'plan' && !readOnly) return refuseInPlan(`${tool} is not declared read-only by its server.`);
+    if (mode === 'bypass' || wholeToolRule(this.rules.allow, tool)) return ALLOW;
+    return ask(`mode:${mode}`, `No rule allows the MCP tool ${tool}.`, [tool], `--allow ${tool}`);
   }
 
   private parse(rules: string[]): Rule[] {

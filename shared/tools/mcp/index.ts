@@ -1,0 +1,71 @@
+// Built as dist/mcp.cjs, with its own copy of what it imports: no class may cross this boundary.
+import type { Config } from '../../config/schema';
+import { messageOf } from '../../protocol/errors';
+import { commandEnvironment } from '../../workspace/environment';
+import { ProcessGroups } from '../../workspace/process-groups';
+import { Secrets } from '../../workspace/secrets';
+import type { Tool } from '../tool';
+import { Connection } from './connection';
+import { HttpTransport } from './http';
+import { MAX_SERVER_NAME } from './names';
+import { expanded, secretsOf } from './settings';
+import { StdioTransport } from './stdio';
+import { toolsOf } from './tools';
+
+interface ServerOptions {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  passEnv: string[];
+  signal?: AbortSignal;
+}
+
+export interface Servers {
+  tools: Tool[];
+  warnings: string[];
+  /** Values to redact. */
+  secrets: string[];
+  close(): Promise<void>;
+}
+
+/** Never rejects: a server that cannot be used becomes a warning. */
+export async function connectServers(
+  servers: Config['mcpServers'],
+  { root, env, passEnv, signal }: ServerOptions,
+): Promise<Servers> {
+  const groups = new ProcessGroups();
+  const secrets = Object.values(servers).flatMap((server) => secretsOf(server, env));
+  const hidden = new Secrets(env, secrets);
+  const redact = (text: string): string => hidden.redact(text);
+
+  // In the order of their names, so that the prompt does not depend on which server is quicker.
+  const byName = Object.entries(servers).sort(([a], [b]) => (a < b ? -1 : 1));
+  const attempts = await Promise.all(
+    byName.map(async ([name, server]) => {
+      try {
+        if (name.length > MAX_SERVER_NAME) throw new Error(`Its name is over ${MAX_SERVER_NAME} characters.`);
+        const transport =
+          server.command === undefined
+            ? new HttpTransport(String(server.url), expanded(server.headers, env))
+            : new StdioTransport(groups, [server.command, ...(server.args ?? [])], hidden, {
+                cwd: root,
+                env: { ...commandEnvironment(env, passEnv), ...expanded(server.env, env) },
+              });
+        const connection = new Connection(name, transport, server.timeout);
+        await connection.open(signal);
+        return connection;
+      } catch (error) {
+        return redact(`The MCP server "${name}" is left out. ${messageOf(error)}`);
+      }
+    }),
+  );
+  const connections = attempts.filter((attempt) => typeof attempt !== 'string');
+  return {
+    tools: toolsOf(connections, redact),
+    warnings: attempts.filter((attempt) => typeof attempt === 'string'),
+    secrets,
+    async close() {
+      await Promise.all(connections.map((connection) => connection.close()));
+      await groups.close();
+    },
+  };
+}
