@@ -32,6 +32,7 @@ export class Job {
   private readonly filter: OutputFilter;
   private unread = new Clip(JOB_OUTPUT_CAPACITY);
   private ending: CommandEnding | undefined;
+  private endReported = false;
   readonly started: Promise<StartedCommand>;
 
   constructor(secrets: Secrets, start: (output: OutputFilter, stop: AbortSignal) => Promise<StartedCommand>) {
@@ -48,6 +49,13 @@ export class Job {
 
   get running(): boolean {
     return this.ending === undefined;
+  }
+
+  /** Its ending, once only, if it came by itself (or by its timeout) and no report has told of it. */
+  takeEnding(): CommandEnding | undefined {
+    if (!this.ending || this.endReported || this.stopper.signal.aborted) return undefined;
+    this.endReported = true;
+    return this.ending;
   }
 
   async wait({ signal, timeout, until, outputLimit, onOutput }: WaitOptions): Promise<JobReport> {
@@ -84,6 +92,7 @@ export class Job {
   }
 
   private report(state: JobReport['state'], outputLimit: number): JobReport {
+    this.endReported = !this.running;
     this.filter.flush();
     const output = this.unread.text(outputLimit);
     this.unread = new Clip(JOB_OUTPUT_CAPACITY);

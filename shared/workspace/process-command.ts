@@ -21,19 +21,21 @@ interface CommandOptions extends SpawnOptions {
   signals: AbortSignal[];
 }
 
-function exitCodeOf(leader: Leader, relayed: boolean): Promise<number> {
+function exitCodeOf(leader: Leader, output: OutputFilter): Promise<number> {
   return new Promise((resolve) => {
-    if (relayed) {
-      leader.stderr.on('data', (report: Buffer) => {
-        // The relay's shell may warn first, of a missing locale for one.
-        const code = /^\d+$/m.exec(report.toString());
-        if (code) resolve(Number(code[0]));
-      });
-    }
+    let complaint = '';
+    leader.stderr.on('data', (report: Buffer) => {
+      // The relay's shell may warn first, of a missing locale for one.
+      const code = /^\d+$/m.exec(report.toString());
+      if (code) resolve(Number(code[0]));
+      else complaint += report.toString();
+    });
     // The relay's own status counts only when it was killed before it could report.
-    leader.once(relayed ? 'close' : 'exit', (code: number | null, signal: NodeJS.Signals) => {
+    leader.once('close', (code: number | null, signal: NodeJS.Signals) => {
+      // A sandbox that could not be set up says why.
+      if (code && complaint) output.write(Buffer.from(complaint));
       if (code === null) resolve(128 + constants.signals[signal]);
-      else resolve(relayed ? code || 128 + constants.signals.SIGKILL : code);
+      else resolve(code || 128 + constants.signals.SIGKILL);
     });
   });
 }
@@ -70,24 +72,23 @@ export async function startCommand(launch: Launch, options: CommandOptions): Pro
     throw error;
   });
   return {
-    ending: follow(leader, launch.relayed, options).finally(launch.cleanUp),
+    ending: follow(leader, options).finally(launch.cleanUp),
     endLeftovers: () => options.groups.end(leader),
   };
 }
 
-async function follow(leader: Leader, relayed: boolean, options: CommandOptions): Promise<CommandEnding> {
+async function follow(leader: Leader, options: CommandOptions): Promise<CommandEnding> {
   const { groups, output, timeout, signals } = options;
-  const streams = relayed ? [leader.stdout] : [leader.stdout, leader.stderr];
   const collect = (chunk: Buffer): void => output.write(chunk);
-  for (const stream of streams) stream.on('data', collect);
+  leader.stdout.on('data', collect);
   const closed = new Promise((resolve) => leader.once('close', resolve));
 
-  const end = await within(exitCodeOf(leader, relayed), timeout, signals);
+  const end = await within(exitCodeOf(leader, output), timeout, signals);
   if (typeof end !== 'number') await groups.end(leader);
   // A timer fires before pending reads, so those get one more round of the event loop.
   if ((await within(closed, DRAIN_MS / 1000, [])) === 'timeout') await new Promise(setImmediate);
-  // The streams keep flowing into nothing, so that a child left running never blocks or gets SIGPIPE.
-  for (const stream of streams) stream.off('data', collect).resume();
+  // The stream keeps flowing into nothing, so that a child left running never blocks or gets SIGPIPE.
+  leader.stdout.off('data', collect).resume();
   output.end();
   return typeof end === 'number' ? { ended: 'exit', exitCode: end } : { ended: end, exitCode: undefined };
 }

@@ -22,6 +22,8 @@ export interface SpawnOptions {
   env: NodeJS.ProcessEnv;
   /** All of standard input. Without it there is none. */
   stdin?: string;
+  /** Leaves standard input an open pipe for the caller to write to. */
+  keepStdin?: true;
 }
 
 const hasExited = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
@@ -51,7 +53,7 @@ export class ProcessGroups {
     return this.leaders.size > 0 || markedProcesses(this.marker, this.lowestPid).length > 0;
   }
 
-  async spawn([program, ...args]: Argv, { cwd, env, stdin }: SpawnOptions): Promise<Leader> {
+  async spawn([program, ...args]: Argv, { cwd, env, stdin, keepStdin }: SpawnOptions): Promise<Leader> {
     if (!WINDOWS) this.watchdog ??= new Watchdog(this.marker);
     const tag = ++this.started;
     try {
@@ -60,11 +62,12 @@ export class ProcessGroups {
         env: { ...env, [this.marker]: String(tag) },
         detached: !WINDOWS,
         windowsHide: true,
-        stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+        stdio: [stdin === undefined && !keepStdin ? 'ignore' : 'pipe', 'pipe', 'pipe'],
       });
       if (child.pid === undefined) await new Promise((_, reject) => child.once('error', reject));
       // A program need not read its input.
-      child.stdin?.on('error', () => undefined).end(stdin);
+      child.stdin?.on('error', () => undefined);
+      if (!keepStdin) child.stdin?.end(stdin);
       return this.track(child as Leader, tag);
     } catch (error) {
       const reason = existsSync(cwd) ? messageOf(error) : `the folder ${cwd} does not exist`;

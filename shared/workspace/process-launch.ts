@@ -1,44 +1,65 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, delimiter, isAbsolute, join } from 'node:path';
+import { join, posix, win32 } from 'node:path';
 import type { Argv } from './process-groups';
+import type { Sandbox } from './sandbox';
 
 /** A longer command goes through a file: Linux takes 128 KiB in one argument. */
 const MAX_ARGUMENT_BYTES = 64 * 1024;
-const WINDOWS = process.platform === 'win32';
-const POWERSHELL_EXIT = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
 
 export interface Interpreter {
-  kind: 'bash' | 'sh' | 'powershell';
+  kind: 'bash' | 'sh';
   path: string;
 }
 
-/** How to run one command. */
+/** How to run one command. Stdout carries all its output, and stderr only its exit code. */
 export interface Launch {
   argv: Argv;
-  /** If so, stdout carries all output, and stderr only the exit code. */
-  relayed: boolean;
   cleanUp: () => void;
 }
 
-export function findInterpreter(env: NodeJS.ProcessEnv): Interpreter {
-  // A relative folder would let a checkout supply the shell.
-  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const candidates = WINDOWS
-    ? // The `bash.exe` on the path is often WSL's, which sees other files and programs.
-      [
-        ...folders.filter((folder) => /^cmd$/i.test(basename(folder))).map((folder) => join(folder, '..')),
-        join(env.ProgramFiles ?? 'C:\\Program Files', 'Git'),
-      ].map((git) => join(git, 'bin', 'bash.exe'))
-    : [...folders, '/bin', '/usr/bin'].map((folder) => join(folder, 'bash'));
-  const bash = candidates.find((path) => existsSync(path));
+interface LaunchOptions {
+  hasInput: boolean;
+  sandbox?: Sandbox;
+  platform?: NodeJS.Platform;
+}
+
+/** The folders on the path, less relative ones, which would let a checkout supply the program. */
+export function programFolders(path: string | undefined, paths = posix): string[] {
+  return (path ?? '').split(paths.delimiter).filter((folder) => paths.isAbsolute(folder));
+}
+
+/** Where Git's own Bash may be. The `bash.exe` on the path is often WSL's, which sees other files. */
+function gitBashPaths(env: NodeJS.ProcessEnv): string[] {
+  const read = (name: string): string | undefined =>
+    Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1];
+  const user = read('LOCALAPPDATA');
+  return [
+    ...programFolders(read('PATH')?.replaceAll('"', ''), win32)
+      .filter((folder) => /^cmd$/i.test(win32.basename(folder)))
+      .map((folder) => win32.dirname(folder)),
+    win32.join(read('PROGRAMFILES') ?? 'C:\\Program Files', 'Git'),
+    ...(user ? [win32.join(user, 'Programs', 'Git')] : []),
+  ].map((git) => win32.join(git, 'bin', 'bash.exe'));
+}
+
+export function findInterpreter(
+  env: NodeJS.ProcessEnv,
+  platform = process.platform,
+  exists: (path: string) => boolean = existsSync,
+): Interpreter {
+  const candidates =
+    platform === 'win32'
+      ? gitBashPaths(env)
+      : [...programFolders(env.PATH), '/bin', '/usr/bin'].map((folder) => posix.join(folder, 'bash'));
+  const bash = candidates.find((path) => exists(path));
   if (bash) return { kind: 'bash', path: bash };
-  if (!WINDOWS) return { kind: 'sh', path: '/bin/sh' };
-  const system = env.SystemRoot ?? 'C:\\Windows';
-  return {
-    kind: 'powershell',
-    path: join(system, 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe'),
-  };
+  if (platform !== 'win32') return { kind: 'sh', path: '/bin/sh' };
+  // Permission rules read a command as Bash, so their verdicts would be wrong for any other shell.
+  throw new Error(
+    'Commands need Git Bash on Windows, and it was not found. ' +
+      'Install Git for Windows (winget install Git.Git), or put its cmd folder on the PATH.',
+  );
 }
 
 /**
@@ -53,33 +74,26 @@ function relayScript(hasInput: boolean): string {
   return `exec 3>&2 2>/dev/null; trap : TERM; ${hasInput ? `${cat} | ` : ''}${command} | ${relay}`;
 }
 
-function scriptFile(name: string, content: string): { path: string; cleanUp: () => void } {
-  const folder = mkdtempSync(join(tmpdir(), 'headway-'));
-  const path = join(folder, name);
+function scriptFile(parent: string, content: string): { path: string; cleanUp: () => void } {
+  const folder = mkdtempSync(join(parent, 'headway-'));
+  const path = join(folder, 'command.sh');
   writeFileSync(path, content);
   return { path, cleanUp: () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }) };
 }
 
-export function planLaunch({ kind, path }: Interpreter, command: string, hasInput: boolean): Launch {
+export function planLaunch({ kind, path }: Interpreter, command: string, options: LaunchOptions): Launch {
+  const { hasInput, sandbox, platform = process.platform } = options;
   if (command.includes('\0')) {
     throw new Error("A command cannot contain a NUL byte. To print one, use printf '\\0'.");
   }
-  if (kind === 'powershell') {
-    const prelude = '\ufeff[Console]::OutputEncoding = [Text.UTF8Encoding]::new()';
-    const script = scriptFile('command.ps1', `${prelude}\n${command}\n${POWERSHELL_EXIT}`);
-    const flags = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File'];
-    return { argv: [path, ...flags, script.path], relayed: false, cleanUp: script.cleanUp };
-  }
+  const confinement = sandbox?.prefix();
   // Git Bash splits its arguments by rules of its own, which a file avoids.
-  const inline = !WINDOWS && Buffer.byteLength(command) <= MAX_ARGUMENT_BYTES;
-  const script = inline ? undefined : scriptFile('command.sh', command);
+  const inline = platform !== 'win32' && Buffer.byteLength(command) <= MAX_ARGUMENT_BYTES;
+  const script = inline ? undefined : scriptFile(sandbox?.scripts ?? tmpdir(), command);
   const inner = script ? [path, script.path] : [path, '-c', '--', command, kind];
   const relay = relayScript(hasInput);
   // With -p the relay ignores BASH_ENV and SHELLOPTS. It is then turned off, or the command could inherit it.
   const outer = kind === 'bash' ? ['--norc', '-p', '-c', `set +p; ${relay}`] : ['-c', relay];
-  return {
-    argv: [path, ...outer, 'headway', ...inner],
-    relayed: true,
-    cleanUp: () => script?.cleanUp(),
-  };
+  const argv: Argv = [path, ...outer, 'headway', ...inner];
+  return { argv: confinement ? [...confinement, ...argv] : argv, cleanUp: () => script?.cleanUp() };
 }

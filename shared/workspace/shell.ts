@@ -6,6 +6,7 @@ import { Clip } from './output-clip';
 import { startCommand, type CommandEnding, type StartedCommand } from './process-command';
 import { ProcessGroups } from './process-groups';
 import { findInterpreter, planLaunch, type Interpreter } from './process-launch';
+import type { Sandbox } from './sandbox';
 import { Secrets } from './secrets';
 
 export const MAX_RUNNING_JOBS = 16;
@@ -19,6 +20,8 @@ export interface ShellOptions {
   secrets?: string[];
   /** In seconds. */
   defaultTimeout: number;
+  /** Confines every command. Whoever opened it closes it, after the shell. */
+  sandbox?: Sandbox;
 }
 
 export interface RunOptions {
@@ -49,14 +52,16 @@ export class Shell {
   private readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
   private readonly secrets: Secrets;
+  private readonly sandbox: Sandbox | undefined;
   private interpreter: Interpreter | undefined;
   private session: Session | undefined;
   private closing: Promise<unknown> = Promise.resolve();
   private lastJobId = 0;
 
-  constructor({ root, env, passEnv, secrets, defaultTimeout }: ShellOptions) {
+  constructor({ root, env, passEnv, secrets, defaultTimeout, sandbox }: ShellOptions) {
     this.root = root;
-    this.env = commandEnvironment(env, passEnv);
+    this.env = { ...commandEnvironment(env, passEnv), ...sandbox?.env };
+    this.sandbox = sandbox;
     this.secrets = new Secrets(env, secrets);
     this.defaultTimeout = defaultTimeout;
   }
@@ -101,6 +106,14 @@ export class Shell {
     return this.job(id).stop(outputLimit);
   }
 
+  /** The jobs that have ended by themselves, and whose end no wait or earlier call has reported. */
+  takeFinishedJobs(): { id: number; exitCode: number | undefined }[] {
+    return [...(this.session?.jobs ?? [])].flatMap(([id, job]) => {
+      const ending = job.takeEnding();
+      return ending ? [{ id, exitCode: ending.exitCode }] : [];
+    });
+  }
+
   /** Ends every process started so far, and forgets the jobs. The shell can be used again. */
   async close(): Promise<void> {
     const { session } = this;
@@ -126,13 +139,15 @@ export class Shell {
     throw new Error(`There is no job ${id}. ${known ? `Jobs: ${known}.` : 'Jobs end with their run.'}`);
   }
 
-  /** Every command starts here, so this is where a sandbox would wrap `launch.argv`. */
   private async start(
     command: string,
     { signal, ...options }: Pick<RunOptions, 'signal' | 'stdin'> & { output: OutputFilter; timeout?: number },
   ): Promise<StartedCommand> {
     this.interpreter ??= findInterpreter(this.env);
-    const launch = planLaunch(this.interpreter, command, options.stdin !== undefined);
+    const launch = planLaunch(this.interpreter, command, {
+      hasInput: options.stdin !== undefined,
+      sandbox: this.sandbox,
+    });
     const { groups, closer } = this.open();
     const signals = [signal, closer.signal];
     return startCommand(launch, { ...options, groups, signals, cwd: this.root, env: this.env });
