@@ -18,6 +18,22 @@ export const serverSentEvents: Framing = (onFrame) => {
   };
 };
 
+export const jsonLines: Framing = (onFrame) => {
+  let rest = '';
+  /** A web page or indented JSON is no stream, and is left to be read whole. */
+  let isStream: boolean | undefined;
+  const feed = (text: string): void => {
+    const lines = text.split('\n');
+    lines[0] = rest + (lines[0] ?? '');
+    rest = lines.pop() ?? '';
+    for (const line of lines.filter((it) => it.trim())) {
+      isStream ??= /^\s*\{\s*\S/.test(line);
+      if (isStream) onFrame(line);
+    }
+  };
+  return { feed, end: () => feed('\n') };
+};
+
 /** The value that `text` holds, or undefined if it is not JSON. */
 export function parseJson(text: string): unknown {
   try {

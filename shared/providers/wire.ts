@@ -3,7 +3,7 @@ import type { Config } from '../config/schema';
 import type { ReplyDraft } from './draft';
 import type { Framing } from './framing';
 import type { ProtocolName } from './protocols';
-import type { ModelRequest } from './provider';
+import type { Capabilities, ModelRequest } from './provider';
 
 export interface Endpoint extends Pick<
   Config,
@@ -23,12 +23,24 @@ export interface Endpoint extends Pick<
   env: Readonly<Record<string, string | undefined>>;
 }
 
+/** Asks the configured server, at a path under the base URL. Undefined on any failure. */
+export type Ask = (path: string, body?: object) => Promise<unknown>;
+
+export interface ModelFacts extends Capabilities {
+  contextWindow: number;
+  thinks?: boolean;
+  /** The server may drop part of an oversized prompt in silence. */
+  truncates: boolean;
+}
+
 /** All that sets one protocol apart. Transport, errors and assembly are shared. */
 export interface Wire {
   framing: Framing;
   /** The path under the base URL, and the protocol's own headers. */
   route(endpoint: Endpoint): { path: string; headers: Record<string, string> };
-  body(request: ModelRequest, endpoint: Endpoint): object;
+  /** For a protocol in which the client sets the window. Requests wait for it, and `body` is given it. */
+  inspect?(endpoint: Endpoint, ask: Ask): Promise<ModelFacts>;
+  body(request: ModelRequest, endpoint: Endpoint, facts?: ModelFacts): object;
   /** Takes in one event of a stream, or the whole reply of a server that does not stream. */
   read(event: unknown, draft: ReplyDraft): void;
 }
