@@ -68,7 +68,7 @@ export class Policy {
   private decideExternal(tool: string, readOnly: boolean, mode: PermissionMode): Decision {
     if (mode === 'plan' && !readOnly) return refuseInPlan(`${tool} is not declared read-only by its server.`);
     if (mode === 'bypass' || wholeToolRule(this.rules.allow, tool)) return ALLOW;
-    return ask(`mode:${mode}`, `No rule allows the MCP tool ${tool}.`, [tool], `--allow ${tool}`);
+    return ask(`mode:${mode}:external`, `No rule allows the MCP tool ${tool}.`, [tool], `--allow ${tool}`);
   }
 
   private parse(rules: string[]): Rule[] {
