@@ -12,7 +12,8 @@ const ISOLATION = ['--unshare-user-try', '--unshare-pid', '--unshare-ipc', '--ca
 const HOME_SOCKET_FOLDERS = ['.docker/run', '.docker/desktop', '.colima', '.lima', '.rd'];
 const SOCKET_VARIABLES = ['DOCKER_HOST', 'CONTAINER_HOST', 'SSH_AUTH_SOCK'];
 
-const isWithin = (folder: string, path: string): boolean => `${path}/`.startsWith(join(folder, '/'));
+const isUnder = (folders: string[], path: string): boolean =>
+  folders.some((folder) => `${path}/`.startsWith(join(folder, '/')));
 /** The real paths of those that exist. */
 const resolved = (paths: string[]): string[] => [
   ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path))),
@@ -22,7 +23,7 @@ const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) =
 function findProgram({ env, root, writable }: Confinement): string {
   // It runs unconfined, so it must not be a file that a command can replace.
   const program = resolved(programFolders(env.PATH).map((folder) => join(folder, 'bwrap'))).find(
-    (path) => ![root, ...writable].some((folder) => isWithin(folder, path)),
+    (path) => !isUnder([root, ...writable], path),
   );
   if (program) return program;
   throw new UsageError(
@@ -32,12 +33,12 @@ function findProgram({ env, root, writable }: Confinement): string {
 }
 
 /** A read-only mount does not stop a connection to a socket, so the usual ones are covered up. */
-function hiddenSockets({ env, home }: Confinement): { folders: string[]; sockets: string[] } {
+function hiddenSockets({ env, home, root, writable }: Confinement): { folders: string[]; sockets: string[] } {
   const folders = resolved(['/run', '/var/run', ...HOME_SOCKET_FOLDERS.map((name) => join(home, name))]);
   const named = SOCKET_VARIABLES.map((name) => env[name]?.replace(/^unix:\/\//, '') ?? '');
-  const sockets = resolved(named).filter(
-    (path) => statSync(path).isSocket() && ![...folders, '/tmp'].some((folder) => isWithin(folder, path)),
-  );
+  const sockets = resolved(named)
+    .filter((path) => statSync(path).isSocket())
+    .filter((path) => isUnder([root, ...writable], path) || !isUnder([...folders, '/tmp'], path));
   return { folders, sockets };
 }
 
@@ -61,7 +62,7 @@ export function bubblewrap(confinement: Confinement): Mechanism {
     inRoot(READ_ONLY_FOLDERS).forEach(reserve);
     const open = [...writable, root];
     const exposed = (names: string[]): string[] =>
-      resolved(inRoot(names)).filter((path) => open.some((folder) => isWithin(folder, path)));
+      resolved(inRoot(names)).filter((path) => isUnder(open, path));
     const hidden = hiddenSockets(confinement);
     const git = exposed(['.git']);
     return [

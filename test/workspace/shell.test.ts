@@ -114,6 +114,18 @@ const onLinux = process.platform === 'linux' ? it : it.skip;
     assert.ok(!shell.busy && !isRunning(pid));
   });
 
+  it('tells once of a job that ended by itself, unless a wait or a stop has', async () => {
+    const { shell } = open();
+    const waited = await shell.startJob('true');
+    await shell.waitForJob(waited, { signal: new AbortController().signal, outputLimit: 100 });
+    await shell.stopJob(await shell.startJob('sleep 100'), 100);
+    await shell.startJob('sleep 100');
+    const id = await shell.startJob('exit 5');
+    const taken = [];
+    await eventually(() => taken.push(...shell.takeFinishedJobs()) > 0);
+    assert.deepEqual([taken, shell.takeFinishedJobs()], [[{ id, exitCode: 5 }], []]);
+  });
+
   it("ends only the timed-out command's processes", async () => {
     const { run, root } = open({ defaultTimeout: 0.05 });
     await run(`env -i ${sleeper()} > /dev/null 2>&1 &`, { timeout: 50 });
