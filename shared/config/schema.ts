@@ -3,7 +3,14 @@ import { DEFAULT_GUARD, GUARD_MODES, GUARD_PRESETS, thresholdsProblem } from '..
 import { PermissionMode } from '../protocol/outcome';
 import { Hooks, McpServers } from './extensions';
 
-export const PROVIDER_NAMES = ['openai', 'anthropic', 'replay'] as const;
+export const PROVIDER_NAMES = [
+  'openai',
+  'openai-responses',
+  'anthropic',
+  'gemini',
+  'ollama',
+  'replay',
+] as const;
 
 /** Timers overflow at about 24 days. */
 const MAX_SECONDS = 2_000_000;

@@ -6,6 +6,7 @@ interface ListPrice extends Price {
   long?: { above: number; input: number; output: number };
 }
 
+const PAST_200K = { above: 200_000, input: 2, output: 1.5 };
 const PAST_272K = { above: 272_000, input: 2, output: 1.5 };
 
 /** The source and its date are in docs/models.md. */
@@ -31,6 +32,21 @@ const LIST_PRICES: Record<string, ListPrice> = {
   'claude-sonnet-4-6': { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 },
   'claude-sonnet-5': { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 2.5 },
   'claude-sonnet-5-5': { input: 2, output: 10, cacheRead: 0.1, cacheWrite: 2.5 },
+  'gemini-2.5-flash': { input: 0.3, output: 2.5, cacheRead: 0.03 },
+  'gemini-2.5-flash-lite': { input: 0.1, output: 0.4, cacheRead: 0.01 },
+  'gemini-2.5-pro': { input: 1.25, output: 10, cacheRead: 0.125, long: PAST_200K },
+  'gemini-3-flash-preview': { input: 0.5, output: 3, cacheRead: 0.05 },
+  'gemini-3.1-flash-lite': { input: 0.25, output: 1.5, cacheRead: 0.025 },
+  'gemini-3.1-pro-preview': { input: 2, output: 12, cacheRead: 0.2, long: PAST_200K },
+  'gemini-3.1-pro-preview-customtools': { input: 2, output: 12, cacheRead: 0.2, long: PAST_200K },
+  'gemini-3.5-flash': { input: 1.5, output: 9, cacheRead: 0.15 },
+  'gemini-3.5-flash-lite': { input: 0.3, output: 2.5, cacheRead: 0.03 },
+  'gemini-3.6-flash': { input: 0.75, output: 3.75, cacheRead: 0.075 },
+  'gemini-3.7-flash': { input: 0.75, output: 3.75, cacheRead: 0.075 },
+  'gemini-3.8-flash': { input: 0.75, output: 3.75, cacheRead: 0.075 },
+  'gemini-4-carbon': { input: 4, output: 20, cacheRead: 0.2 },
+  'gemini-4-hydrogen': { input: 1.5, output: 7.5, cacheRead: 0.075 },
+  'gemini-4-neon': { input: 3, output: 15, cacheRead: 0.15 },
   'gpt-4.1': { input: 2, output: 8, cacheRead: 0.5 },
   'gpt-4.1-mini': { input: 0.4, output: 1.6, cacheRead: 0.1 },
   'gpt-4.1-nano': { input: 0.1, output: 0.4, cacheRead: 0.025 },

@@ -6,14 +6,23 @@ export type ProtocolName = Exclude<NonNullable<Config['provider']>, 'replay'>;
 interface Protocol {
   keyVariable: string;
   urlVariable: string;
-  /** The vendor's own server, which always needs a key. */
+  /** The vendor's own server, which needs a key unless it is `local`. */
   ownUrl: string;
+  local?: true;
   /** Used on the vendor's own server only: no other can be assumed to have it. */
-  defaultModel: string;
+  defaultModel?: string;
   /** The vendor's model names. */
-  models: RegExp;
+  models?: RegExp;
   load(): Promise<{ wire: Wire }>;
 }
+
+const OPENAI = {
+  keyVariable: 'OPENAI_API_KEY',
+  urlVariable: 'OPENAI_BASE_URL',
+  ownUrl: 'https://api.openai.com/v1',
+  defaultModel: 'gpt-5.5',
+  models: /^(gpt|chatgpt|o\d)/i,
+};
 
 /** Where the environment sets up several and nothing settles it, the first wins. */
 export const PROTOCOLS: Record<ProtocolName, Protocol> = {
@@ -25,13 +34,22 @@ export const PROTOCOLS: Record<ProtocolName, Protocol> = {
     models: /^claude/i,
     load: () => import('./anthropic'),
   },
-  openai: {
-    keyVariable: 'OPENAI_API_KEY',
-    urlVariable: 'OPENAI_BASE_URL',
-    ownUrl: 'https://api.openai.com/v1',
-    defaultModel: 'gpt-5.5',
-    models: /^(gpt|chatgpt|o\d)/i,
-    load: () => import('./openai'),
+  openai: { ...OPENAI, load: () => import('./openai') },
+  'openai-responses': { ...OPENAI, load: () => import('./openai-responses') },
+  gemini: {
+    keyVariable: 'GEMINI_API_KEY',
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    ownUrl: 'https://generativelanguage.googleapis.com',
+    defaultModel: 'gemini-3.8-flash',
+    models: /^(models\/)?gemini/i,
+    load: () => import('./gemini'),
+  },
+  ollama: {
+    keyVariable: 'OLLAMA_API_KEY',
+    urlVariable: 'OLLAMA_HOST',
+    ownUrl: 'http://127.0.0.1:11434',
+    local: true,
+    load: () => import('./ollama'),
   },
 };
 

@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema';
 import { UsageError } from '../protocol/errors';
+import { ollamaUrl } from './ollama-host';
 import { isOwnServer, type ProtocolName, PROTOCOLS } from './protocols';
 import type { Provider } from './provider';
 
@@ -17,6 +18,8 @@ type Environment = Readonly<Record<string, string | undefined>>;
 export const HOW_TO_SET_A_MODEL = `Set a model in one of these ways:
   OpenAI          export OPENAI_API_KEY=sk-...
   Anthropic       export ANTHROPIC_API_KEY=sk-ant-...
+  Gemini          export GEMINI_API_KEY=...
+  Ollama          export HEADWAY_PROVIDER=ollama HEADWAY_MODEL=NAME
   A local server  export OPENAI_BASE_URL=http://localhost:8080/v1 HEADWAY_MODEL=NAME
 The flags --provider, --model and --base-url override these.`;
 
@@ -34,18 +37,19 @@ export function chooseModel(config: Config, env: Environment): ModelChoice | und
       throw new UsageError('The replay provider needs a journal: --model FILE.');
     return { provider, model: config.model, baseUrl: '', apiKey: undefined };
   }
-  const { keyVariable, urlVariable, ownUrl, defaultModel } = PROTOCOLS[provider];
-  const baseUrl = config.baseUrl ?? urlIn(env, urlVariable) ?? ownUrl;
+  const { keyVariable, ownUrl, defaultModel, local } = PROTOCOLS[provider];
+  const baseUrl = config.baseUrl ?? urlIn(env, provider) ?? ownUrl;
   const apiKey = keyIn(env, keyVariable);
   const own = isOwnServer(provider, baseUrl);
   const { host } = new URL(baseUrl);
-  if (own && apiKey === undefined) {
+  if (own && !local && apiKey === undefined) {
     throw new UsageError(`${host} needs a key: set ${keyVariable}, or name another server with --base-url.`);
   }
-  if (!own && config.model === undefined) {
+  const model = config.model ?? (own ? defaultModel : undefined);
+  if (model === undefined) {
     throw new UsageError(`Name the model to use at ${host}: pass --model NAME or set HEADWAY_MODEL.`);
   }
-  return { provider, model: config.model ?? defaultModel, baseUrl, apiKey };
+  return { provider, model, baseUrl, apiKey };
 }
 
 /** For every provider but `replay`, which is made from a journal. */
@@ -66,13 +70,23 @@ export async function createProvider(
 function findProvider({ model = '', baseUrl }: Config, env: Environment): ProtocolName | undefined {
   const withUrl = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].urlVariable));
   const withKey = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].keyVariable));
-  const vendor = NAMES.find((name) => PROTOCOLS[name].models.test(model));
+  const vendor = NAMES.find((name) => PROTOCOLS[name].models?.test(model));
   const vendorIsSetUp = vendor !== undefined && [...withUrl, ...withKey].includes(vendor);
   if (baseUrl !== undefined) {
     // A key that merely happens to be set does not choose the protocol of someone else's server.
-    return NAMES.find((name) => isOwnServer(name, baseUrl)) ?? (vendorIsSetUp ? vendor : 'openai');
+    return protocolAt(baseUrl) ?? (vendorIsSetUp ? vendor : 'openai');
   }
-  return vendorIsSetUp ? vendor : (withUrl[0] ?? vendor ?? withKey[0]);
+  if (vendorIsSetUp) return vendor;
+  // OLLAMA_HOST is often set for the server's sake, so it yields to a key until a model is named.
+  const served = withUrl.find((name) => model !== '' || !PROTOCOLS[name].local);
+  return served ?? vendor ?? withKey[0] ?? withUrl[0];
+}
+
+function protocolAt(baseUrl: string): ProtocolName | undefined {
+  const { port, pathname } = new URL(baseUrl);
+  // Ollama and Google also speak chat completions, under a path of their own.
+  if (port === new URL(PROTOCOLS.ollama.ownUrl).port) return pathname === '/' ? 'ollama' : 'openai';
+  return /\/openai\/*$/.test(pathname) ? 'openai' : NAMES.find((name) => isOwnServer(name, baseUrl));
 }
 
 /** CI systems set a missing secret to the empty string. */
@@ -81,8 +95,10 @@ function valueIn(env: Environment, variable: string): string | undefined {
   return value === '' ? undefined : value;
 }
 
-function urlIn(env: Environment, variable: string): string | undefined {
+function urlIn(env: Environment, provider: ProtocolName): string | undefined {
+  const variable = PROTOCOLS[provider].urlVariable;
   const url = valueIn(env, variable);
+  if (url !== undefined && provider === 'ollama') return ollamaUrl(url);
   if (url === undefined || (/^https?:\/\//i.test(url) && URL.canParse(url))) return url;
   throw new UsageError(`${variable} must be a URL that starts with http:// or https://.`);
 }

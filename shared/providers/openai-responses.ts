@@ -1,0 +1,96 @@
+// OpenAI's responses protocol, with nothing stored on the server.
+import { createHash } from 'node:crypto';
+import type { Image, Message, Reasoning } from '../protocol/messages';
+import { serverSentEvents } from './framing';
+import { isBlank, type MessageOf, orNothing, sendable, sendableId } from './history';
+import { PHASE, read } from './openai-responses-events';
+import type { ModelRequest } from './provider';
+import type { Endpoint, Wire } from './wire';
+
+/** These refuse a request that asks for encrypted reasoning. */
+const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/i;
+
+export const wire: Wire = {
+  framing: serverSentEvents,
+  route: ({ apiKey }) => ({
+    path: '/responses',
+    headers: { ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+  }),
+  body,
+  read,
+};
+
+function body(request: ModelRequest, endpoint: Endpoint): object {
+  const { system, messages, tools, toolsOff } = request;
+  const { model, maxOutputTokens, temperature, topP, reasoningEffort } = endpoint;
+  return {
+    model,
+    stream: true,
+    store: false,
+    prompt_cache_key: cacheKey(request),
+    max_output_tokens: maxOutputTokens,
+    temperature,
+    top_p: topP,
+    ...(reasoningEffort && { reasoning: { effort: reasoningEffort } }),
+    ...(!WITHOUT_REASONING.test(model) && { include: ['reasoning.encrypted_content'] }),
+    ...(tools.length > 0 && {
+      // Strict, the default, would make every optional argument required.
+      tools: tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        name,
+        description,
+        parameters,
+        strict: false,
+      })),
+      ...(toolsOff && { tool_choice: 'none' }),
+    }),
+    ...(!isBlank(system) && { instructions: system }),
+    input: messages.flatMap(itemsOf),
+  };
+}
+
+/** Sends the requests of one conversation to the machine that has cached its beginning. */
+function cacheKey({ system, messages }: ModelRequest): string {
+  const hash = createHash('sha256').update(system);
+  return hash.update(messages[0]?.text ?? '').digest('hex');
+}
+
+function itemsOf(message: Message): object[] {
+  if (message.role === 'assistant') return assistantItems(message);
+  const content = contentOf(orNothing(message.text), message.images);
+  if (message.role === 'user') return [{ type: 'message', role: 'user', content }];
+  return [{ type: 'function_call_output', call_id: sendableId(message.callId), output: content }];
+}
+
+function contentOf(text: string, images: Image[] = []): string | object[] {
+  const parts = images.map(({ media_type, base64 }) => ({
+    type: 'input_image',
+    image_url: `data:${media_type};base64,${base64}`,
+    detail: 'auto',
+  }));
+  return parts.length > 0 ? [{ type: 'input_text', text }, ...parts] : text;
+}
+
+function assistantItems({ text, reasoning, calls }: MessageOf<'assistant'>): object[] {
+  const own = reasoning.filter(({ provider }) => provider === 'openai-responses');
+  const phase = own.find(({ id }) => id === PHASE)?.signature;
+  const said = { type: 'message', role: 'assistant', content: orNothing(text), phase };
+  // The server refuses reasoning that nothing follows, and cannot look up any that is not encrypted.
+  const thoughtsAfter = (callsMade: number): object[] =>
+    own.filter((it) => it.encrypted && Number(it.signature ?? 0) === callsMade).map(reasoningItem);
+  return [
+    ...thoughtsAfter(0),
+    ...(calls.length === 0 || !isBlank(text) ? [said] : []),
+    ...calls
+      .map(sendable)
+      .flatMap(({ id, name, json }, index) => [
+        ...(index > 0 ? thoughtsAfter(index) : []),
+        { type: 'function_call', call_id: id, name, arguments: json },
+      ]),
+  ];
+}
+
+function reasoningItem({ id, text, encrypted }: Reasoning): object {
+  const summary = text ? [{ type: 'summary_text', text }] : [];
+  return { type: 'reasoning', id, summary, encrypted_content: encrypted };
+}
