@@ -44,6 +44,8 @@ function checkSyntax(text: string, path: string): void {
       onObjectEnd: end,
       onArrayEnd: end,
       onObjectProperty(key, _offset, _length, line, column) {
+        // The schema's tables would drop this name in silence.
+        if (key === '__proto__') refuse(line, column, '__proto__ is not a known key, nor a possible name');
         if (open.at(-1)?.has(key)) refuse(line, column, `the key "${keyOf([key])}" is given twice`);
         open.at(-1)?.add(key);
       },

@@ -55,10 +55,17 @@ export function layerOf(settings: Iterable<readonly [key: string, value: unknown
   return layer;
 }
 
+/** Of items that are alike, the last takes the place of the first. */
+function distinct<T>(items: T[], identity: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [identity(item), item])).values()];
+}
+
 function combine(key: string, earlier: unknown, later: unknown): unknown {
   if (ADDITIVE.includes(key) && isList(later))
-    return [...new Set([...(isList(earlier) ? earlier : []), ...later])];
-  return isSection(earlier) && isSection(later) ? { ...earlier, ...later } : later;
+    return distinct([...(isList(earlier) ? earlier : []), ...later], (item) => JSON.stringify(item));
+  if (!isSection(earlier) || !isSection(later)) return later;
+  const entries = [...Object.entries(earlier), ...Object.entries(later)];
+  return Object.fromEntries(distinct(entries, ([name]) => (key === 'headers' ? name.toLowerCase() : name)));
 }
 
 export function merge(...layers: Layer[]): Layer {

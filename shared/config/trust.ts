@@ -19,6 +19,7 @@ const ADMITTED: Record<string, Admit> = {
   'permissions.deny': asIs,
   protect: asIs,
   'sandbox.enabled': (value) => (value === true ? value : undefined),
+  'sandbox.network': (value) => (value === false ? value : undefined),
   'tools.disallowed': asIs,
   'tools.allowed': (value, own) =>
     isList(value) && isList(own) ? value.filter((tool) => own.includes(tool)) : value,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../protocol/errors';
-import { isSection, type KeyPath, type Layer, valueAt } from './layer';
+import { HOOK_EVENTS } from './extensions';
+import { isList, isSection, type KeyPath, type Layer, valueAt } from './layer';
 import { didYouMean, nearest } from './nearest';
 import { Config } from './schema';
 
@@ -9,6 +10,9 @@ export type Locate = (path: KeyPath) => string;
 
 const MAX_PROBLEMS = 10;
 const MAX_SHOWN = 80;
+
+/** Sections that may hold a secret, so a message never repeats a value from them. */
+const PRIVATE: unknown[] = ['headers', 'mcpServers'];
 
 const TYPES: Record<string, string> = {
   array: 'a list in [ ]',
@@ -28,10 +32,12 @@ export function keyOf(path: KeyPath): string {
   return parts.join('').replace(/^\./, '');
 }
 
-/** Every key below `schema`; `*` stands for a name that the user chooses. */
+/** Every key below `schema`; `*` stands for a name that the user chooses, or a place in a list. */
 function knownKeys(schema: unknown, path: string[] = []): string[][] {
   if (!isSection(schema)) return [];
-  const children = isSection(schema.properties) ? schema.properties : { '*': schema.additionalProperties };
+  const children = isSection(schema.properties)
+    ? schema.properties
+    : { '*': schema.items ?? schema.additionalProperties };
   return Object.entries(children).flatMap(([name, child]) =>
     isSection(child) ? [[...path, name], ...knownKeys(child, [...path, name])] : [],
   );
@@ -45,7 +51,7 @@ function likelyKey(section: KeyPath, typed: string): string | undefined {
     (key) =>
       key.length === section.length + 1 && section.every((part, at) => key[at] === part || key[at] === '*'),
   );
-  const sibling = nearest(typed, siblings.map(nameOf));
+  const sibling = nearest(typed, keyOf(section) === 'hooks' ? HOOK_EVENTS : siblings.map(nameOf));
   if (sibling) return `"${sibling}"`;
   const name = nearest(typed.split('.').at(-1) ?? typed, keys.map(nameOf));
   const homes = keys.filter((key) => nameOf(key) === name && !key.includes('*'));
@@ -64,11 +70,20 @@ function demand(issue: z.core.$ZodIssue): string {
       return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
     case 'too_big':
       return `must be at most ${issue.maximum}`;
+    case 'invalid_key':
+      return issue.issues.map(demand).join(' and ');
+    case 'invalid_format':
+      return issue.format === 'url' ? 'must be a URL that starts with http:// or https://' : issue.message;
     default:
-      return issue.code === 'invalid_format' && issue.format === 'url'
-        ? 'must be a URL that starts with http:// or https://'
-        : `is not valid (${issue.message})`;
+      return `is not valid (${issue.message})`;
   }
+}
+
+/** A list or an object is not spelt out, since a secret may be anywhere inside. */
+function shown(value: unknown): string {
+  if (isList(value)) return 'a list';
+  if (isSection(value)) return 'an object';
+  return typeof value === 'number' ? String(value) : shorten(JSON.stringify(value));
 }
 
 function explain(issue: z.core.$ZodIssue, layer: unknown, locate: Locate): string[] {
@@ -84,12 +99,12 @@ function explain(issue: z.core.$ZodIssue, layer: unknown, locate: Locate): strin
   if (issue.code === 'custom') return [`${place} ${issue.message}.`];
   const value = valueAt(layer, issue.path);
   if (value === undefined) return [`${place} is missing: it ${demand(issue)}.`];
+  if (issue.code === 'invalid_key' || PRIVATE.includes(issue.path[0])) return [`${place} ${demand(issue)}.`];
   const likely =
     issue.code === 'invalid_value' && typeof value === 'string'
       ? nearest(value, issue.values.map(String))
       : undefined;
-  const shown = typeof value === 'number' ? String(value) : shorten(JSON.stringify(value));
-  return [`${place} ${demand(issue)}, not ${shown}.${didYouMean(likely)}`];
+  return [`${place} ${demand(issue)}, not ${shown(value)}.${didYouMean(likely)}`];
 }
 
 /** Returns the layer as it is, without defaults, or throws with a line for each problem. */
