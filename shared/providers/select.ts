@@ -77,8 +77,8 @@ function findProvider({ model = '', baseUrl }: Config, env: Environment): Protoc
     return protocolAt(baseUrl) ?? (vendorIsSetUp ? vendor : 'openai');
   }
   if (vendorIsSetUp) return vendor;
-  // OLLAMA_HOST is often set for the server's sake, so it yields to a key until a model is named.
-  const served = withUrl.find((name) => model !== '' || !PROTOCOLS[name].local);
+  // OLLAMA_HOST is often set for the server's sake, so it yields unless the model named is no vendor's.
+  const served = withUrl.find((name) => (model !== '' && !vendor) || !PROTOCOLS[name].local);
   return served ?? vendor ?? withKey[0] ?? withUrl[0];
 }
 

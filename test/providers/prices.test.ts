@@ -10,6 +10,7 @@ describe('prices', () => {
       'gpt-4o-2024-05-13': 5,
       'claude-haiku-4-5-20251001': 1,
       'anthropic/claude-opus-4.5': 5,
+      'models/gemini-3.5-flash-lite': 0.3,
       'gpt-5-pro': undefined,
       'claude-opus-5-9': undefined,
       constructor: undefined,

@@ -17,6 +17,7 @@ describe('chooseModel', () => {
     for (const [variable, provider] of [
       ['OPENAI_API_KEY', 'openai'],
       ['ANTHROPIC_API_KEY', 'anthropic'],
+      ['GEMINI_API_KEY', 'gemini'],
     ]) {
       const choice = choose({}, { [variable]: ' key\r\n' })!;
       assert.deepEqual([choice.provider, choice.apiKey], [provider, 'key']);
@@ -35,10 +36,32 @@ describe('chooseModel', () => {
       [{ model: 'qwen' }, { ANTHROPIC_BASE_URL: LOCAL }, 'anthropic'],
       [{ model: 'qwen', baseUrl: LOCAL }, { ANTHROPIC_API_KEY: 'a' }, 'openai'],
       [{ baseUrl: 'https://api.anthropic.com' }, BOTH, 'anthropic'],
+      [{ provider: 'openai-responses' }, BOTH, 'openai-responses'],
+      [{ model: 'gemini-x' }, { ...BOTH, GEMINI_API_KEY: 'g' }, 'gemini'],
+      [{ model: 'qwen' }, { ...BOTH, OLLAMA_HOST: '0.0.0.0' }, 'ollama'],
+      [{}, { ...BOTH, OLLAMA_HOST: '0.0.0.0' }, 'anthropic'],
+      [{ model: 'qwen', baseUrl: 'http://localhost:11434' }, {}, 'ollama'],
+      [{ model: 'qwen', baseUrl: 'http://127.0.0.1:11434/v1' }, {}, 'openai'],
       [{ provider: 'replay', model: 'run.jsonl' }, {}, 'replay'],
     ];
     for (const [layer, env, provider] of cases)
       assert.equal(choose(layer, env)?.provider, provider, JSON.stringify([layer, env]));
+  });
+
+  it('reads OLLAMA_HOST in every form that Ollama does', () => {
+    const urls = {
+      '': 'http://127.0.0.1:11434',
+      '0.0.0.0': 'http://127.0.0.1:11434',
+      ':8000': 'http://127.0.0.1:8000',
+      '"box:8000"': 'http://box:8000',
+      'box:80': 'http://box',
+      'box/ollama/': 'http://box:11434/ollama',
+      '::': 'http://[::1]:11434',
+      '[::1]:8000': 'http://[::1]:8000',
+      'https://box': 'https://box',
+    };
+    for (const [OLLAMA_HOST, url] of Object.entries(urls))
+      assert.equal(choose({ provider: 'ollama', model: 'qwen' }, { OLLAMA_HOST })?.baseUrl, url, OLLAMA_HOST);
   });
 
   it('says what is missing, and never prints a key', () => {
@@ -47,6 +70,9 @@ describe('chooseModel', () => {
       [{ model: 'claude-x' }, { OPENAI_API_KEY: 'o' }, /set ANTHROPIC_API_KEY/],
       [{ model: 'qwen' }, {}, /OPENAI_BASE_URL/],
       [{ baseUrl: LOCAL }, {}, /--model NAME/],
+      [{ provider: 'ollama' }, {}, /--model NAME/],
+      [{ model: 'gemini-x' }, { OLLAMA_HOST: '0.0.0.0' }, /set GEMINI_API_KEY/],
+      [{ model: 'qwen' }, { OLLAMA_HOST: 'box:port' }, /OLLAMA_HOST must/],
       [{ provider: 'replay' }, {}, /--model FILE/],
       [{}, { OPENAI_BASE_URL: 'localhost:8080' }, /OPENAI_BASE_URL must/],
       [{}, { OPENAI_API_KEY: 'secret\nsecret' }, /OPENAI_API_KEY holds/],
