@@ -1,9 +1,22 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../protocol/errors';
 import type { AgentEvent } from '../protocol/events';
 import { isLiveOnly } from '../protocol/stream';
-import { JOURNAL_VERSION, journalPath } from './format';
+import { chunksOf, linesFromEnd, parseLine } from './files';
+import { JOURNAL_VERSION, journalPath, NO_TOTALS, totalsAfter } from './format';
+import { lockSession } from './lock';
+import type { StoredJournal } from './read';
 
 /** Sorts by time of creation, and is short enough to type. */
 export function newSessionId(): string {
@@ -23,10 +36,19 @@ export interface JournalOptions {
   onFailure: (message: string) => void;
 }
 
-/** Writes each event as it happens, so that a crash loses nothing that had finished. */
+/** Ends the file with a line feed, so that the next entry is not glued to half of another. */
+function mendTail(path: string): void {
+  const [tail] = linesFromEnd(path);
+  if (!tail?.length) return;
+  if (parseLine(tail) === undefined) truncateSync(path, statSync(path).size - tail.length);
+  else appendFileSync(path, '\n');
+}
+
+/** Writes each event as it happens, so that a crash loses nothing that had finished. Holds the session's lock. */
 export class Journal {
   private readonly files = new Map<string, number>();
-  private lastId = 0;
+  private end: StoredJournal['end'] = { tip: 0, lastId: 0, totals: NO_TOTALS };
+  private unlock?: () => void;
 
   private constructor(
     readonly path: string,
@@ -35,12 +57,9 @@ export class Journal {
 
   static create({ home, id, copyTo, onFailure }: JournalOptions): Journal {
     const journal = new Journal(journalPath(home, id), onFailure);
+    if (copyTo !== undefined) journal.openCopy(copyTo);
     try {
-      if (copyTo !== undefined) journal.open(copyTo, 'w', 0o777);
-    } catch (error) {
-      throw new UsageError(`Cannot write the journal to ${String(copyTo)}: ${messageOf(error)}`);
-    }
-    try {
+      journal.unlock = lockSession(home, id);
       journal.open(journal.path, 'ax', 0o700);
     } catch (error) {
       onFailure(
@@ -51,15 +70,83 @@ export class Journal {
     return journal;
   }
 
-  append(event: AgentEvent): void {
-    if (isLiveOnly(event)) return;
-    const parent = this.lastId++;
-    this.write({ ...event, id: this.lastId, parent, at: Date.now() });
+  /** Opens a stored session to go on with it. Throws a `UsageError` if it is in use or holds no message. */
+  static async resume({
+    home,
+    id,
+    copyTo,
+    onFailure,
+  }: JournalOptions): Promise<StoredJournal & { journal: Journal }> {
+    const { readJournal } = await import('./read');
+    const journal = new Journal(journalPath(home, id), onFailure);
+    try {
+      journal.unlock = lockSession(home, id);
+      const stored = readJournal(journal.path);
+      if (!stored.events.some(({ type }) => type === 'user')) {
+        throw new UsageError(
+          `Session ${id} ended before its task was stored, so there is nothing to resume.`,
+        );
+      }
+      mendTail(journal.path);
+      journal.open(journal.path, 'a', 0o700);
+      journal.end = { ...stored.end };
+      if (copyTo !== undefined) journal.copyTo(copyTo);
+      return { ...stored, journal };
+    } catch (error) {
+      journal.close();
+      if (error instanceof UsageError) throw error;
+      throw new UsageError(`Cannot resume session ${id}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Writes the session so far to a second file, and from now on each new line. */
+  copyTo(path: string): void {
+    this.openCopy(path);
+    for (const chunk of chunksOf(this.path)) this.writeTo(path, chunk);
+  }
+
+  /** Returns the entry's id, unless the event is of a kind that is not stored. */
+  append(event: AgentEvent): number | undefined {
+    if (isLiveOnly(event)) return undefined;
+    const parent = this.end.tip;
+    const id = this.end.lastId + 1;
+    const totals = totalsAfter(this.end.totals, event);
+    this.end = { tip: id, lastId: id, totals };
+    const isMilestone = event.type === 'reply' || event.type === 'result';
+    this.write({ ...event, id, parent, at: Date.now(), ...(isMilestone && { totals }) });
+    return id;
+  }
+
+  /** The next entry follows that one; 0 is the start. Later entries stay in the file, outside the chain. */
+  rewindTo(entryId: number): void {
+    if (!Number.isInteger(entryId) || entryId < 0 || entryId > this.end.lastId) {
+      throw new RangeError(`The journal has no entry ${entryId}.`);
+    }
+    this.end.tip = entryId;
   }
 
   close(): void {
     for (const file of this.files.values()) closeSync(file);
     this.files.clear();
+    this.unlock?.();
+    this.unlock = undefined;
+  }
+
+  private openCopy(path: string): void {
+    try {
+      const sessions = dirname(this.path);
+      if (
+        existsSync(path) &&
+        existsSync(sessions) &&
+        statSync(path).isFile() &&
+        dirname(realpathSync(path)) === realpathSync(sessions)
+      ) {
+        throw new Error('that would overwrite a stored session.');
+      }
+      this.open(path, 'w', 0o777);
+    } catch (error) {
+      throw new UsageError(`Cannot write the journal to ${path}: ${messageOf(error)}`);
+    }
   }
 
   private open(path: string, flags: string, folderMode: number): void {
@@ -69,15 +156,19 @@ export class Journal {
 
   private write(entry: object): void {
     const line = `${JSON.stringify(entry)}\n`;
-    for (const [path, file] of this.files) {
-      try {
-        writeFileSync(file, line);
-      } catch (error) {
-        // Lines after a gap would make a history that never happened.
-        this.files.delete(path);
-        closeSync(file);
-        this.onFailure(`The journal ${path} ends here: ${messageOf(error)}`);
-      }
+    for (const path of this.files.keys()) this.writeTo(path, line);
+  }
+
+  private writeTo(path: string, data: string | Buffer): void {
+    const file = this.files.get(path);
+    if (file === undefined) return;
+    try {
+      writeFileSync(file, data);
+    } catch (error) {
+      // Lines after a gap would make a history that never happened.
+      this.files.delete(path);
+      closeSync(file);
+      this.onFailure(`The journal ${path} ends here: ${messageOf(error)}`);
     }
   }
 }

@@ -1,0 +1,120 @@
+import { statSync } from 'node:fs';
+import * as z from 'zod';
+import { UsageError } from '../protocol/errors';
+import { filesIn, linesFromEnd, linesOf, parseLine } from './files';
+import { JOURNAL_EXTENSION, journalPath, sessionsFolder } from './format';
+import { liveClaims } from './lock';
+
+const MAX_TASK_LENGTH = 500;
+const MAX_MATCHES_SHOWN = 5;
+
+/** The little that a list needs of any line. */
+const Line = z.object({
+  type: z.string(),
+  cwd: z.string().optional(),
+  text: z.string().optional(),
+  subtype: z.string().optional(),
+  totals: z.object({ turns: z.number(), cost_usd: z.number().nullable() }).optional(),
+});
+
+export interface SessionSummary {
+  id: string;
+  /** When it was last written, in milliseconds since 1970. */
+  updatedAt: number;
+  /** The last run's `subtype`; else `running`, `interrupted` (it died without a result), `empty` or `unreadable`. */
+  status: string;
+  turns: number;
+  costUsd: number | null;
+  /** The workspace in which it began. */
+  cwd: string | null;
+  /** The start of its first message. */
+  task: string | null;
+}
+
+type Stored = Pick<SessionSummary, 'id' | 'updatedAt'>;
+
+function storedIds(home: string): string[] {
+  return filesIn(sessionsFolder(home))
+    .filter((name) => name.endsWith(JOURNAL_EXTENSION))
+    .map((name) => name.slice(0, -JOURNAL_EXTENSION.length));
+}
+
+/** Latest first, without opening any. */
+export function storedSessions(home: string): Stored[] {
+  return storedIds(home)
+    .flatMap((id) => {
+      const stats = statSync(journalPath(home, id), { throwIfNoEntry: false });
+      return stats ? { id, updatedAt: stats.mtimeMs } : [];
+    })
+    .sort((a, b) => b.updatedAt - a.updatedAt || b.id.localeCompare(a.id));
+}
+
+function* readable(lines: Iterable<Buffer>): Generator<z.infer<typeof Line>> {
+  for (const line of lines) {
+    const entry = line.length > 0 && Line.safeParse(parseLine(line)).data;
+    if (entry) yield entry;
+  }
+}
+
+function headOf(path: string, workspace: string | undefined): Pick<SessionSummary, 'cwd' | 'task'> {
+  let cwd: string | null = null;
+  for (const line of readable(linesOf(path))) {
+    if (line.type === 'user') return { cwd, task: line.text?.slice(0, MAX_TASK_LENGTH) ?? null };
+    if (line.type === 'run_start') cwd ??= line.cwd ?? null;
+    if (cwd !== null && cwd !== (workspace ?? cwd)) break;
+  }
+  return { cwd, task: null };
+}
+
+function tailOf(path: string): Pick<SessionSummary, 'status' | 'turns' | 'costUsd'> {
+  let status: string | undefined;
+  for (const { type, subtype, totals } of readable(linesFromEnd(path))) {
+    if (type === 'result') status ??= subtype;
+    if (type === 'run_start' || type === 'reply') status ??= 'interrupted';
+    if (status && (totals ?? type === 'reply'))
+      return { status, turns: totals?.turns ?? 0, costUsd: totals?.cost_usd ?? null };
+  }
+  return { status: status ?? 'empty', turns: 0, costUsd: null };
+}
+
+/** Latest first; only those begun in `workspace` (a real path) if given. Reads each file's head and tail, on demand. */
+export function* listSessions(home: string, workspace?: string): Generator<SessionSummary> {
+  const live = new Set(liveClaims(home).map(({ id }) => id));
+  for (const stored of storedSessions(home)) {
+    const path = journalPath(home, stored.id);
+    let summary: SessionSummary = {
+      ...stored,
+      status: 'unreadable',
+      turns: 0,
+      costUsd: null,
+      cwd: null,
+      task: null,
+    };
+    const isWanted = (): boolean => workspace === undefined || summary.cwd === workspace;
+    try {
+      summary = { ...summary, ...headOf(path, workspace) };
+      if (isWanted()) summary = { ...summary, ...tailOf(path) };
+    } catch {
+      // One bad file must not hide the others.
+    }
+    if (isWanted()) yield live.has(stored.id) ? { ...summary, status: 'running' } : summary;
+  }
+}
+
+/** The id that is `prefix`, or the only one that begins with it. */
+export function findSession(home: string, prefix: string): string {
+  const matches = prefix ? storedIds(home).filter((id) => id.startsWith(prefix)) : [];
+  const [only, second] = matches.includes(prefix) ? [prefix] : matches;
+  if (only === undefined) {
+    throw new UsageError(`There is no session ${JSON.stringify(prefix)} in ${sessionsFolder(home)}.`);
+  }
+  if (second === undefined) return only;
+  const shown = matches.sort().slice(-MAX_MATCHES_SHOWN).join(', ');
+  throw new UsageError(`${matches.length} sessions begin with ${JSON.stringify(prefix)}, such as ${shown}.`);
+}
+
+/** The id of the workspace's latest session that holds a message. */
+export function latestSession(home: string, workspace: string): string {
+  for (const { id, task } of listSessions(home, workspace)) if (task !== null) return id;
+  throw new UsageError(`There is no session of ${workspace} to continue.`);
+}

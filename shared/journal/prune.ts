@@ -1,0 +1,85 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../protocol/errors';
+import { filesIn, linesOf } from './files';
+import { journalPath } from './format';
+import { contentStore } from './journal';
+import { storedSessions } from './list';
+import { liveClaims, lockSession, SessionInUse } from './lock';
+
+const DAY_MS = 86_400_000;
+/** File times are this coarse on some file systems. */
+const CLOCK_SLACK_MS = 2000;
+/** Any string that is a hash counts, so that events of a later release keep their contents too. */
+const QUOTED_HASH = /(?<=")[0-9a-f]{40}(?=")/g;
+const HASH = /^[0-9a-f]{40}$/;
+
+export interface PruneOptions {
+  /** With both limits, a session goes only if it is past both. */
+  olderThanDays?: number;
+  keep?: number;
+  dryRun: boolean;
+}
+
+export interface Pruned {
+  sessions: string[];
+  /** How many files of the content store. */
+  contents: number;
+  bytes: number;
+  problems: string[];
+}
+
+const changedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+
+/** Removes old sessions of every workspace, never a live one, and then the contents that no journal names. */
+export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }: PruneOptions): Pruned {
+  const pruned: Pruned = { sessions: [], contents: 0, bytes: 0, problems: [] };
+  const remove = (path: string): void => {
+    const { size } = statSync(path);
+    if (!dryRun) rmSync(path);
+    pruned.bytes += size;
+  };
+  const live = liveClaims(home);
+  // A live session stores contents before its journal names them.
+  const busySince = Math.min(Date.now(), ...live.map(({ path }) => changedAt(path))) - CLOCK_SLACK_MS;
+  const limit = olderThanDays === undefined ? Infinity : Date.now() - olderThanDays * DAY_MS;
+
+  for (const { id, updatedAt } of storedSessions(home).slice(keep)) {
+    if (updatedAt >= limit || live.some((claim) => claim.id === id)) continue;
+    let unlock: (() => void) | undefined;
+    try {
+      unlock = dryRun ? undefined : lockSession(home, id);
+      // It may have been resumed since it was listed.
+      if (changedAt(journalPath(home, id)) !== updatedAt) continue;
+      remove(journalPath(home, id));
+      pruned.sessions.push(id);
+    } catch (error) {
+      if (!(error instanceof SessionInUse)) pruned.problems.push(`Cannot remove ${id}: ${messageOf(error)}`);
+    } finally {
+      unlock?.();
+    }
+  }
+
+  try {
+    for (const hash of unnamedContents(home, new Set(pruned.sessions))) {
+      const path = join(contentStore(home), hash);
+      if (changedAt(path) >= busySince) continue;
+      remove(path);
+      pruned.contents++;
+    }
+  } catch (error) {
+    pruned.problems.push(`Stored file contents were left: ${messageOf(error)}`);
+  }
+  return pruned;
+}
+
+function unnamedContents(home: string, removed: Set<string>): Set<string> {
+  const unnamed = new Set(filesIn(contentStore(home)).filter((name) => HASH.test(name)));
+  for (const { id } of storedSessions(home)) {
+    if (removed.has(id) || unnamed.size === 0) continue;
+    for (const line of linesOf(journalPath(home, id))) {
+      for (const [hash] of line.toString('latin1').matchAll(QUOTED_HASH)) unnamed.delete(hash);
+    }
+  }
+  return unnamed;
+}
