@@ -2,6 +2,7 @@ import type { Reasoning, Reply, Usage } from '../protocol/messages';
 import { NO_USAGE } from '../protocol/stream';
 import { CallAssembler } from './calls';
 import type { Delta, ReplyOptions } from './provider';
+import { ThinkTags } from './think-tags';
 
 const BYTES_PER_TOKEN = 4;
 
@@ -15,6 +16,7 @@ export class ReplyDraft {
   private text = '';
   private readonly reasoning: Reasoning[] = [];
   private readonly usage = { ...NO_USAGE };
+  private readonly content = new ThinkTags((delta) => this.take(delta));
 
   constructor(
     private readonly provider: string,
@@ -22,9 +24,7 @@ export class ReplyDraft {
   ) {}
 
   addText(text: string | null | undefined): void {
-    if (!text || this.closed) return;
-    this.text += text;
-    this.show({ kind: 'text', text });
+    if (text && !this.closed) this.content.feed(text);
   }
 
   beginThought(): Reasoning {
@@ -34,9 +34,7 @@ export class ReplyDraft {
   }
 
   addThinking(text: string | null | undefined): void {
-    if (!text || this.closed) return;
-    this.thought.text += text;
-    this.show({ kind: 'reasoning', text });
+    if (text && !this.closed) this.take({ kind: 'reasoning', text });
   }
 
   addSignature(signature: string | null | undefined): void {
@@ -62,6 +60,7 @@ export class ReplyDraft {
 
   /** Undefined if the server never said that the reply was over. */
   finish(requestBytes: number): Reply | undefined {
+    this.content.end();
     const { text, reasoning, stop } = this;
     if (stop === undefined) return undefined;
     const { calls } = this.calls;
@@ -80,7 +79,10 @@ export class ReplyDraft {
     return this.reasoning.at(-1) ?? this.beginThought();
   }
 
-  private show(delta: Delta): void {
+  private take(delta: Delta): void {
+    if (!delta.text || this.stop === 'cut') return;
+    if (delta.kind === 'text') this.text += delta.text;
+    else this.thought.text += delta.text;
     if (this.onDelta(delta) !== 'cut') return;
     this.stop = 'cut';
     this.closed = true;

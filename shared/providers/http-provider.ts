@@ -1,27 +1,87 @@
 import * as z from 'zod';
 import type { Reply } from '../protocol/messages';
+import { findCapabilities } from './capabilities';
 import { ReplyDraft } from './draft';
 import { Failures } from './failures';
 import { parseJson } from './framing';
 import { withMarkupCalls } from './markup';
-import { type ModelRequest, type Provider, ProviderError, type ReplyOptions } from './provider';
-import { post } from './transport';
-import type { Endpoint, Wire } from './wire';
+import {
+  type Capabilities,
+  type ModelRequest,
+  type Provider,
+  ProviderError,
+  type ReplyOptions,
+} from './provider';
+import { getJson, post } from './transport';
+import type { Ask, Endpoint, ModelFacts, Wire } from './wire';
 
 const END_MARKER = '[DONE]';
 /** Providers charge an image by its pixels, so an estimate counts this in place of its encoding. */
 const IMAGE_BYTES = 6000;
+/** Code takes more tokens than prose, and guessing too few would let a server truncate. */
+const DENSE_BYTES_PER_TOKEN = 3;
+/** How long a server has to describe its model. */
+const ASK_SECONDS = 3;
 
 /** A provider that speaks `wire` to a server. */
 export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
+  const { env } = endpoint;
   const route = wire.route(endpoint);
-  const url = new URL(endpoint.baseUrl);
-  url.pathname = url.pathname.replace(/\/+$/, '') + route.path;
-  const headers = { 'content-type': 'application/json', 'user-agent': 'headway', ...route.headers };
+  const url = urlOf(endpoint, route.path, route.query);
+  const given = { 'content-type': 'application/json', 'user-agent': 'headway', ...route.headers };
+  const headers = Object.fromEntries(
+    [given, endpoint.headers ?? {}]
+      .flatMap((it) => Object.entries(it))
+      .map(([name, value]) => [name.toLowerCase(), value]),
+  );
   const failures = new Failures(endpoint);
+  let inspected: Promise<ModelFacts> | undefined;
 
-  async function reply(request: ModelRequest, { signal, onDelta }: ReplyOptions): Promise<Reply> {
-    const body = Buffer.from(serialise(wire.body(request, endpoint)));
+  function asker(signal: AbortSignal): Ask {
+    return (path, body) =>
+      getJson({ url: urlOf(endpoint, path), headers, body, signal, seconds: ASK_SECONDS, env });
+  }
+
+  async function inspect(signal: AbortSignal): Promise<ModelFacts | undefined> {
+    const facts = await (inspected ??= wire.inspect?.(endpoint, asker(signal)));
+    if (signal.aborted) inspected = undefined;
+    return facts;
+  }
+
+  async function capabilities(signal: AbortSignal): Promise<Capabilities> {
+    const facts = await inspect(signal);
+    if (facts) return { contextWindow: facts.contextWindow, images: facts.images };
+    return findCapabilities(endpoint, route.path, asker(signal));
+  }
+
+  async function reply(request: ModelRequest, options: ReplyOptions): Promise<Reply> {
+    const facts = await inspect(options.signal);
+    try {
+      const finished = await exchange(request, options, facts);
+      return request.toolsOff ? finished : withMarkupCalls(finished, request.tools);
+    } catch (error) {
+      if (!facts || !(error instanceof ProviderError)) throw error;
+      if (error.kind === 'overflow') {
+        const window = error.contextWindow ?? facts.contextWindow;
+        const message = `${error.message} (the window is ${window} tokens; --context-window sets it)`;
+        throw new ProviderError(message, 'overflow', undefined, window);
+      }
+      // A server that was down could not describe the model either.
+      inspected = undefined;
+      throw error;
+    }
+  }
+
+  async function exchange(
+    request: ModelRequest,
+    { signal, onDelta }: ReplyOptions,
+    facts?: ModelFacts,
+  ): Promise<Reply> {
+    const body = Buffer.from(serialise(wire.body(request, endpoint, facts)));
+    const bytes = body.length - imageExcess(request);
+    if (facts?.truncates && bytes / DENSE_BYTES_PER_TOKEN > facts.contextWindow) {
+      throw failures.of('overflow', 'might drop part of a prompt this long');
+    }
     const draft = new ReplyDraft(endpoint.provider, onDelta);
     const reader = new BodyReader(wire, draft, failures);
     const onText = (text: string): 'done' | 'cut' | undefined => {
@@ -29,14 +89,29 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
       if (!draft.closed) return undefined;
       return draft.stop === 'cut' ? 'cut' : 'done';
     };
-    await post({ url, headers, body, signal, silenceSeconds: endpoint.streamTimeout, failures, onText });
+    await post({ url, headers, body, signal, silenceSeconds: endpoint.streamTimeout, failures, onText, env });
     reader.end();
-    const finished = draft.finish(body.length - imageExcess(request));
+    const finished = draft.finish(bytes);
     if (!finished) throw failures.of('transient', 'ended its stream before the reply was complete');
-    return request.toolsOff ? finished : withMarkupCalls(finished, request.tools);
+    if (facts && filledWindow(finished, facts))
+      throw failures.of('overflow', 'ran out of room for the reply');
+    return finished;
   }
 
-  return { name: endpoint.provider, model: endpoint.model, reply };
+  return { name: endpoint.provider, model: endpoint.model, reply, capabilities };
+}
+
+function urlOf({ baseUrl }: Endpoint, path: string, query: Record<string, string> = {}): URL {
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/+$/, '') + path;
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  return url;
+}
+
+/** The window ended the reply or, on a server that truncates, slid on beneath it. */
+function filledWindow({ stop, usage }: Reply, { contextWindow, truncates }: ModelFacts): boolean {
+  const isFull = usage.input_tokens + usage.output_tokens >= contextWindow;
+  return isFull && (stop === 'length' || (truncates && stop === 'end'));
 }
 
 /** Reads a body as the protocol's stream or, if it turns out to be none, as one JSON reply. */

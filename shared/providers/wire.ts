@@ -37,7 +37,11 @@ export interface ModelFacts extends Capabilities {
 export interface Wire {
   framing: Framing;
   /** The path under the base URL, and the protocol's own headers. */
-  route(endpoint: Endpoint): { path: string; headers: Record<string, string> };
+  route(endpoint: Endpoint): {
+    path: string;
+    query?: Record<string, string>;
+    headers: Record<string, string>;
+  };
   /** For a protocol in which the client sets the window. Requests wait for it, and `body` is given it. */
   inspect?(endpoint: Endpoint, ask: Ask): Promise<ModelFacts>;
   body(request: ModelRequest, endpoint: Endpoint, facts?: ModelFacts): object;
