@@ -4,13 +4,18 @@ import type { Image, Message, Reasoning, Reply } from '../protocol/messages';
 import type { ReplyDraft } from './draft';
 import { serverSentEvents } from './framing';
 import { isBlank, NOTHING, orNothing, sendable, sendableId } from './history';
-import type { ModelRequest } from './provider';
+import { type ModelRequest, ProviderError } from './provider';
 import { type Endpoint, maybeNumber, maybeText, type Wire } from './wire';
 
 /** The version that compatible servers and gateways speak too. */
 const API_VERSION = '2023-06-01';
 /** The protocol demands a limit. This one fits a large file, and every current Claude model allows it. */
 const DEFAULT_MAX_TOKENS = 32_000;
+/** Models up to 4.5 know no adaptive thinking, and take a number of tokens in place of an effort. */
+const TAKES_BUDGET = /claude-(3|[a-z]+-4([-.][015])?(?![-.]?\d{1,2}\b))/i;
+const MIN_BUDGET = 1024;
+/** The share of the output limit that such a model may think for. The rest is left for the reply. */
+const BUDGET_SHARES = { minimal: 0, low: 0.125, medium: 0.25, high: 0.5, xhigh: 0.625, max: 0.75 };
 const CACHED = { cache_control: { type: 'ephemeral' } };
 
 /** A content block, or a delta to one. */
@@ -50,6 +55,8 @@ const Event = z.object({
 const STOPS = new Map<string, Reply['stop']>([
   ['max_tokens', 'length'],
   ['model_context_window_exceeded', 'length'],
+  // A paused turn is no final answer: like a cut one, it is sent back for the model to go on.
+  ['pause_turn', 'length'],
   ['refusal', 'refusal'],
 ]);
 
@@ -65,10 +72,12 @@ export const wire: Wire = {
 };
 
 function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: Endpoint): object {
+  const max_tokens = endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
   return {
     model: endpoint.model,
     stream: true,
-    max_tokens: endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS,
+    max_tokens,
+    ...tuning(endpoint, max_tokens),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, parameters }) => ({
         name,
@@ -80,6 +89,21 @@ function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: End
     ...(!isBlank(system) && { system: [{ ...textBlock(system), ...CACHED }] }),
     messages: conversation(messages),
   };
+}
+
+/** Thinking or sampling: the server refuses them together, and `temperature` together with `top_p`. */
+function tuning({ model, reasoningEffort: effort, temperature, topP }: Endpoint, maxTokens: number): object {
+  const sampling = temperature === undefined ? { top_p: topP } : { temperature };
+  if (effort === undefined) return sampling;
+  const off = { thinking: { type: 'disabled' }, ...sampling };
+  if (effort === 'none') return off;
+  if (!TAKES_BUDGET.test(model)) {
+    // Some models send no thinking text unless asked, and the guard could not see it go round in circles.
+    const thinking = { type: 'adaptive', display: 'summarized' };
+    return { thinking, output_config: { effort: effort === 'minimal' ? 'low' : effort } };
+  }
+  const budget_tokens = Math.max(MIN_BUDGET, Math.floor(maxTokens * BUDGET_SHARES[effort]));
+  return budget_tokens < maxTokens ? { thinking: { type: 'enabled', budget_tokens } } : off;
 }
 
 function conversation(messages: readonly Message[]): object[] {
@@ -136,6 +160,9 @@ function read(json: unknown, draft: ReplyDraft): void {
   if (delta) extend(delta, index, draft);
   content?.forEach((block, position) => begin(block, position, draft));
   const reason = delta?.stop_reason ?? event.stop_reason;
+  if (reason === 'schema_enforcement_failed') {
+    throw new ProviderError(`withdrew the reply (${reason})`, 'transient');
+  }
   if (reason) draft.endWith(STOPS.get(reason) ?? 'end');
   if (event.type === 'message_stop' || event.type === 'message') draft.close();
 }

@@ -61,11 +61,14 @@ export const wire: Wire = {
 };
 
 function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: Endpoint): object {
-  const { model, maxOutputTokens } = endpoint;
+  const { model, maxOutputTokens, temperature, topP, reasoningEffort } = endpoint;
   return {
     model,
     stream: true,
     stream_options: { include_usage: true },
+    temperature,
+    top_p: topP,
+    reasoning_effort: reasoningEffort,
     ...(maxOutputTokens && { [limitField(endpoint)]: maxOutputTokens }),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, parameters }) => ({

@@ -16,7 +16,7 @@ interface Target {
   headers: Record<string, string>;
   signal: AbortSignal;
   /** For the proxy variables. */
-  env?: Endpoint['env'];
+  env: Endpoint['env'];
 }
 
 interface Post extends Target {
@@ -36,7 +36,7 @@ interface Exchange {
 }
 
 /** Node's default agents keep connections alive, and so does a proxy's. */
-async function open(method: string, { url, headers, signal, env = {} }: Target): Promise<Exchange> {
+async function open(method: string, { url, headers, signal, env }: Target): Promise<Exchange> {
   const client = url.protocol === 'https:' ? (await import('node:https')).default : http;
   const proxy = proxyFor(url, env);
   const lease = proxy && (await leaseAgent(proxy, url));
@@ -81,7 +81,10 @@ export async function getJson(options: Target & { body?: object; seconds: number
       const pieces: Buffer[] = [];
       let size = 0;
       response.on('error', fail);
-      if (response.statusCode !== 200) return fail();
+      if (response.statusCode !== 200) {
+        fail();
+        return;
+      }
       response.on('end', () => settle(parseJson(new TextDecoder().decode(Buffer.concat(pieces)))));
       response.on('data', (piece: Buffer) => {
         size += piece.length;
@@ -90,7 +93,7 @@ export async function getJson(options: Target & { body?: object; seconds: number
       });
     });
     if (signal.aborted) fail();
-    else request.end(body && (Buffer.isBuffer(body) ? body : JSON.stringify(body)));
+    else request.end(body && JSON.stringify(body));
   });
 }
 

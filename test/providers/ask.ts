@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import type { AddressInfo, Server } from 'node:net';
 import type { ConfigLayer } from '../../shared/config/schema';
 import type { ModelRequest, ReplyOptions } from '../../shared/providers/provider';
 import { createProvider } from '../../shared/providers/select';
@@ -25,7 +27,7 @@ export function useModels() {
     servers.push(server);
     const baseUrl = name === 'openai' ? `${server.url}/v1/` : server.url;
     const provider = await createProvider(
-      { provider: name, model: 'm', baseUrl, apiKey: KEY },
+      { provider: name, model: layer.model ?? 'm', baseUrl, apiKey: KEY },
       configWith(layer),
     );
     const ask = (request: Partial<ModelRequest> = {}, options: Partial<ReplyOptions> = {}) =>
@@ -34,5 +36,17 @@ export function useModels() {
         { signal: new AbortController().signal, onDelta: () => undefined, ...options },
       );
     return { ...server, ask };
+  };
+}
+
+/** Call inside `describe`. Gives a function that puts a server on loopback for one test, and gives its port. */
+export function useLoopback() {
+  const stops: (() => void)[] = [];
+  afterEach(() => stops.splice(0).forEach((stop) => stop()));
+  return async (server: Server) => {
+    server.on('connection', (socket) => stops.push(() => socket.destroy()));
+    stops.push(() => server.close());
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return (server.address() as AddressInfo).port;
   };
 }

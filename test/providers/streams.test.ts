@@ -148,7 +148,7 @@ describe('streamed replies', () => {
 
     it('stay text when quoted, unknown, cut or forbidden', async () => {
       const texts = [
-        '```\n' + json,
+        'The log has this.\n```\n' + json,
         `Write ${json}`,
         `${json}\nis the form.`,
         json.replace('bash', 'rm'),
