@@ -7,7 +7,8 @@ import type { Ask, Endpoint } from './wire';
 
 const tokens = z.int().positive().optional().catch(undefined);
 const flag = z.boolean().optional().catch(undefined);
-const lenient = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional().catch(undefined);
+const lenient = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodCatch<z.ZodOptional<z.ZodObject<Shape>>> =>
+  z.object(shape).optional().catch(undefined);
 
 /** What any server says of one model, each under its own names. */
 const Described = z.object({

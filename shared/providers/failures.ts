@@ -79,7 +79,7 @@ export class Failures {
     // A server may echo a token without the scheme before it.
     const secrets = [
       apiKey,
-      ...Object.values(headers ?? {}).flatMap((value) => [value, value.replace(/^\S+ +/, '')]),
+      ...Object.values(headers).flatMap((value) => [value, value.replace(/^\S+ +/, '')]),
     ];
     const safe = secrets
       .filter((secret) => secret.length >= MIN_SECRET)

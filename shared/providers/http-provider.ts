@@ -22,6 +22,8 @@ const IMAGE_BYTES = 6000;
 const DENSE_BYTES_PER_TOKEN = 3;
 /** How long a server has to describe its model. */
 const ASK_SECONDS = 3;
+/** Longer where the answer sets the window: a busy laptop takes seconds to read a model's file. */
+const INSPECT_SECONDS = 15;
 
 /** A provider that speaks `wire` to a server. */
 export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
@@ -30,20 +32,19 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
   const url = urlOf(endpoint, route.path, route.query);
   const given = { 'content-type': 'application/json', 'user-agent': 'headway', ...route.headers };
   const headers = Object.fromEntries(
-    [given, endpoint.headers ?? {}]
+    [given, endpoint.headers]
       .flatMap((it) => Object.entries(it))
       .map(([name, value]) => [name.toLowerCase(), value]),
   );
   const failures = new Failures(endpoint);
   let inspected: Promise<ModelFacts> | undefined;
 
-  function asker(signal: AbortSignal): Ask {
-    return (path, body) =>
-      getJson({ url: urlOf(endpoint, path), headers, body, signal, seconds: ASK_SECONDS, env });
+  function asker(signal: AbortSignal, seconds: number): Ask {
+    return (path, body) => getJson({ url: urlOf(endpoint, path), headers, body, signal, seconds, env });
   }
 
   async function inspect(signal: AbortSignal): Promise<ModelFacts | undefined> {
-    const facts = await (inspected ??= wire.inspect?.(endpoint, asker(signal)));
+    const facts = await (inspected ??= wire.inspect?.(endpoint, asker(signal, INSPECT_SECONDS)));
     if (signal.aborted) inspected = undefined;
     return facts;
   }
@@ -51,7 +52,7 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
   async function capabilities(signal: AbortSignal): Promise<Capabilities> {
     const facts = await inspect(signal);
     if (facts) return { contextWindow: facts.contextWindow, images: facts.images };
-    return findCapabilities(endpoint, route.path, asker(signal));
+    return findCapabilities(endpoint, route.path, asker(signal, ASK_SECONDS));
   }
 
   async function reply(request: ModelRequest, options: ReplyOptions): Promise<Reply> {

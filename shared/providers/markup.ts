@@ -7,10 +7,11 @@ type Tools = readonly ToolSpec[];
 const MARKER = String.raw`<tool_calls?>|<function_calls>|<function=|<invoke name=|\[TOOL_CALLS\]|<\|python_tag\|>`;
 /** Where a call may begin: a line's start or, for a marker, the end of a sentence. */
 const OPENING = new RegExp(
-  String.raw`^ {0,3}(?:${MARKER}|\x60{3}|~~~|[[{]|[\w-]+\(\s*\{)|(?<=[.!] ?)(?:${MARKER})`,
+  String.raw`^ {0,3}(?:${MARKER}|\x60{3}|~~~|[[{]|[\w-]+\(\s*\{)|(?<=[.!:] ?)(?:${MARKER})`,
   'gm',
 );
 const MARKED = new RegExp(`^(?:${MARKER})`);
+const ENDS_IN_MARKER = new RegExp(`(?:${MARKER})$`);
 /** What stands between calls and says nothing. */
 const WRAPPING =
   /^(?:[\s,;]|<\/?(?:tool_calls?|function_calls)>|\[TOOL_CALLS\]|<\|(?:python_tag|eo[mt]_id)\|>)*/;
@@ -52,6 +53,7 @@ export function withMarkupCalls(reply: Reply, tools: Tools): Reply {
 }
 
 function introducesSpecimen(prose: string, rest: string): boolean {
+  if (ENDS_IN_MARKER.test(prose.slice(-20))) return true;
   const sentence =
     prose
       .slice(-300)
@@ -61,9 +63,7 @@ function introducesSpecimen(prose: string, rest: string): boolean {
 }
 
 function fencedCalls(text: string, prose: string, tools: Tools): ToolCall[] | undefined {
-  const inner = /^(?:```|~~~)(?:json|xml|tool\w*)? *\r?\n([^]*?)(?:\n *(?:```|~~~))?$/i
-    .exec(text)?.[1]
-    ?.trim();
+  const inner = /^(?:```|~~~)(?:json|xml|tool\w*)? *\r?\n([^]*?)\n *(?:```|~~~)$/i.exec(text)?.[1]?.trim();
   // A model that means markup does not explain it and then fence it.
   if (inner === undefined || /^ *(```|~~~)/m.test(inner) || (prose && MARKED.test(inner))) return undefined;
   return callsIn(inner, tools);
