@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../shared/protocol/errors';
+import { redactor } from '../shared/workspace/secrets';
 import { EXIT_FAULT, EXIT_USAGE } from './exit-codes';
 import { complain } from './output/streams';
 
@@ -10,6 +11,7 @@ interface Command {
 /** Each is loaded only when it is asked for. */
 const COMMANDS = {
   run: (): Promise<Command> => import('./commands/run'),
+  sessions: (): Promise<Command> => import('./commands/sessions'),
 };
 
 const isCommand = (word: string): word is keyof typeof COMMANDS => Object.hasOwn(COMMANDS, word);
@@ -20,7 +22,7 @@ export async function reportingErrors(work: () => Promise<number>): Promise<numb
     return await work();
   } catch (error) {
     const isUsage = error instanceof UsageError;
-    complain(isUsage ? error.message : `internal error: ${messageOf(error)}`);
+    complain(isUsage ? error.message : `internal error: ${redactor(process.env)(messageOf(error))}`);
     return isUsage ? EXIT_USAGE : EXIT_FAULT;
   }
 }

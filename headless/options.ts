@@ -16,8 +16,8 @@ export interface Option {
   value?: string;
   /** The config key that it sets. */
   key?: string;
-  /** `list` may be repeated; `commas` too, and is split. Of any other, the last counts. */
-  kind?: 'number' | 'list' | 'commas';
+  /** `list` and `headers` may be repeated; `commas` too, and is split. Of any other, the last counts. */
+  kind?: 'number' | 'list' | 'commas' | 'headers';
 }
 
 export interface Arguments<Name extends string> {
@@ -65,7 +65,16 @@ export function parseOptions<Name extends string>(
   return { given, positionals };
 }
 
-function settingOf({ kind }: Option, values: string[]): unknown {
+function headerOf(text: string): [name: string, value: string] {
+  const [, name, value = ''] = /^([^\s:]+)\s*:([\t -~]*)$/.exec(text.trim()) ?? [];
+  // Not quoted, since it may hold a key.
+  if (!name) throw new UsageError("--header must be one line of ASCII, as in 'Name: value'.");
+  return [name, value.trim()];
+}
+
+function settingOf({ kind, value }: Option, values: string[]): unknown {
+  if (!value) return true;
+  if (kind === 'headers') return Object.fromEntries(values.map(headerOf));
   if (kind === 'list') return values;
   if (kind === 'commas') return values.flatMap(commaList);
   const last = values.at(-1) ?? '';
@@ -85,7 +94,7 @@ export function overridesOf<Name extends string>(
   });
   const locateOverride = (path: KeyPath): string => {
     const key = keyOf(path.filter((part) => typeof part === 'string'));
-    return `--${names.find((name) => table[name].key === key) ?? key}`;
+    return `--${names.find((name) => `${key}.`.startsWith(`${table[name].key ?? ''}.`)) ?? key}`;
   };
   return { overrides: layerOf(settings), locateOverride };
 }

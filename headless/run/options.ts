@@ -11,13 +11,21 @@ const OUTPUT = 'Output';
 // prettier-ignore
 export const RUN_OPTIONS = {
   'task-file': { group: TASK, value: 'FILE', help: 'Read the task from a file.' },
+  image: { group: TASK, value: 'FILE', help: 'Show the model an image with the task. Repeatable.' },
+  resume: { group: TASK, value: 'ID', help: 'Give the task to a stored session, under the options given now. The start of its id will do.' },
+  continue: { group: TASK, help: "The same for this workspace's latest session." },
   cwd: { group: TASK, short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
   config: { group: TASK, value: 'FILE', help: 'Read this config file too (JSON, comments allowed).' },
   'trust-workspace': { group: TASK, help: "Let the workspace's .headway/config.json run checks, widen permissions and choose the model." },
 
   provider: { group: MODEL, value: 'NAME', key: 'provider', help: `${PROVIDER_NAMES.join(', ')}. Default: found from the environment.` },
   model: { group: MODEL, value: 'NAME', key: 'model', help: "The model's name; for replay, the journal to play." },
-  'base-url': { group: MODEL, value: 'URL', key: 'baseUrl', help: 'The server: .../v1 for openai, the bare origin for anthropic.' },
+  'base-url': { group: MODEL, value: 'URL', key: 'baseUrl', help: 'The server: .../v1 for openai and openai-responses, the bare origin for the others.' },
+  header: { group: MODEL, value: "'NAME: VALUE'", key: 'headers', kind: 'headers', help: 'Send this HTTP header to the server. Repeatable.' },
+  'context-window': { group: MODEL, value: 'N', key: 'contextWindow', kind: 'number', help: "The model's window in tokens. Default: asked of the server, or from a table." },
+  temperature: { group: MODEL, value: 'N', key: 'temperature', kind: 'number', help: "From 0 to 2. Default: the server's." },
+  'top-p': { group: MODEL, value: 'N', key: 'topP', kind: 'number', help: "Above 0, up to 1. Default: the server's." },
+  'reasoning-effort': { group: MODEL, value: 'LEVEL', key: 'reasoningEffort', help: 'none, minimal, low, medium, high, xhigh or max.' },
   'max-output-tokens': { group: MODEL, value: 'N', key: 'maxOutputTokens', kind: 'number', help: 'The cap on one reply.' },
   'stream-timeout': { group: MODEL, value: 'SECONDS', key: 'streamTimeout', kind: 'number', help: 'How long a reply may stay silent before it is retried.' },
 
@@ -27,6 +35,9 @@ export const RUN_OPTIONS = {
   'allowed-tools': { group: PERMISSIONS, value: 'A,B', key: 'tools.allowed', kind: 'commas', help: 'Only these tools exist.' },
   'disallowed-tools': { group: PERMISSIONS, value: 'A,B', key: 'tools.disallowed', kind: 'commas', help: 'These tools do not exist.' },
   'pass-env': { group: PERMISSIONS, value: 'NAME', key: 'passEnv', kind: 'commas', help: 'Let commands see a variable that looks like a secret. Repeatable.' },
+  sandbox: { group: PERMISSIONS, key: 'sandbox.enabled', help: 'Commands may write only in the workspace and a temporary folder, and have no network.' },
+  'sandbox-network': { group: PERMISSIONS, key: 'sandbox.network', help: 'Let sandboxed commands use the network.' },
+  'sandbox-writable': { group: PERMISSIONS, value: 'DIR', key: 'sandbox.writable', kind: 'list', help: 'Let sandboxed commands write there too. Repeatable.' },
 
   check: { group: DONE, value: 'COMMAND', key: 'checks', kind: 'list', help: 'Must pass after the last write for the run to succeed. Repeatable.' },
   protect: { group: DONE, value: 'GLOB', key: 'protect', kind: 'list', help: 'These files must end the run as they began it. Repeatable.' },
@@ -50,6 +61,7 @@ export function runHelp(): string {
 Usage: headless-runner [run] [options] "task"
        headless-runner [run] [options] --task-file FILE
        headless-runner [run] [options] -              (the task is on standard input)
+       headless-runner sessions [prune] [--help]      (list or remove stored sessions)
 
 Examples:
   headless-runner "Where is the retry logic, and what does it miss?"
@@ -61,7 +73,8 @@ Examples:
 ${describeOptions(RUN_OPTIONS)}
 
 Environment:
-  OPENAI_API_KEY, ANTHROPIC_API_KEY    Keys. A server that needs none needs none set.
+  OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY    Keys, if the server needs one.
+  OLLAMA_HOST    Where Ollama listens.
   HEADWAY_PROVIDER, HEADWAY_MODEL, HEADWAY_BASE_URL    As the flags.
   HEADWAY_HOME    The folder of your config.json and of the journals.
 

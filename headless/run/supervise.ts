@@ -8,6 +8,11 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long a run that was told to stop may take to end its commands and report. */
 const GRACE_MS = 8000;
 
+/** Waits for tidying up, but not for ever. */
+export function withinGrace(work: Promise<void> | undefined): Promise<unknown> {
+  return Promise.race([work, new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+}
+
 export class Supervisor {
   /** The signal that interrupted the run, if one did. */
   signal?: NodeJS.Signals;
@@ -18,7 +23,7 @@ export class Supervisor {
   private readonly tally = new Tally();
 
   constructor(
-    private readonly about: { sessionId: string; checks: string[] },
+    private readonly about: { sessionId: string; checks: string[]; redact: (text: string) => string },
     private readonly publish: (event: AgentEvent) => void,
   ) {}
 
@@ -54,7 +59,7 @@ export class Supervisor {
   }
 
   private fail(error: unknown): void {
-    this.fault ??= messageOf(error);
+    this.fault ??= this.about.redact(messageOf(error));
     this.stop(this.fault);
   }
 

@@ -1,0 +1,143 @@
+import { headwayHome } from '../../shared/config/home';
+import { listSessions, type SessionSummary } from '../../shared/journal/list';
+import { pruneSessions } from '../../shared/journal/prune';
+import { UsageError } from '../../shared/protocol/errors';
+import { EXIT_FAULT } from '../exit-codes';
+import { describeOptions, type Option, parseOptions } from '../options';
+import { harmless, jsonLine } from '../output/harmless';
+import { complain, stderr, stdout } from '../output/streams';
+import { brief, counted, dollars } from '../output/words';
+import { workspaceAt } from '../run/workspace';
+
+const MAX_CELL = 60;
+
+// prettier-ignore
+const COMMON = {
+  'output-format': { group: 'Output', value: 'FORMAT', help: 'text (the default) or json (an object a line).' },
+  help: { group: 'Output', short: 'h', help: 'Show this help.' },
+} satisfies Record<string, Option>;
+// prettier-ignore
+const LIST = {
+  cwd: { group: 'Listing', short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
+  all: { group: 'Listing', help: 'List the sessions of every workspace.' },
+} satisfies Record<string, Option>;
+// prettier-ignore
+const PRUNE = {
+  'older-than': { group: 'Pruning', value: 'DAYS', help: 'Remove sessions last written longer ago.' },
+  keep: { group: 'Pruning', value: 'N', help: 'Keep the latest N. With --older-than, a session goes only if it is past both.' },
+  'dry-run': { group: 'Pruning', help: 'Only say what would be removed.' },
+} satisfies Record<string, Option>;
+
+function showHelp(): number {
+  stdout.write(`Lists stored sessions, latest first, or removes old ones. Pruning covers every workspace,
+spares sessions in use, and also removes the stored file contents that no session needs.
+
+Usage: headless-runner sessions [--all]
+       headless-runner sessions prune (--older-than DAYS | --keep N) [--dry-run]
+
+${describeOptions({ ...LIST, ...PRUNE, ...COMMON })}
+`);
+  return 0;
+}
+
+function wantsJson(format = 'text'): boolean {
+  if (format === 'text' || format === 'json') return format === 'json';
+  throw new UsageError(`--output-format must be text or json, not ${JSON.stringify(format)}.`);
+}
+
+function refuseExtra(word: string | undefined): void {
+  if (word !== undefined)
+    throw new UsageError(`Unexpected argument ${JSON.stringify(word)}. See sessions --help.`);
+}
+
+function amount(flag: string, text: string | undefined, shape: RegExp, meaning: string): number | undefined {
+  if (text === undefined) return undefined;
+  if (shape.test(text.trim())) return Number(text);
+  throw new UsageError(`${flag} must be ${meaning}, 0 or more, not ${JSON.stringify(text)}.`);
+}
+
+function localTime(ms: number): string {
+  const offset = new Date(ms).getTimezoneOffset() * 60_000;
+  return new Date(ms - offset).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+function table(sessions: SessionSummary[], withWorkspace: boolean): string {
+  const heading = ['ID', 'WHEN', 'ENDING', 'TURNS', 'COST', ...(withWorkspace ? ['WORKSPACE'] : []), 'TASK'];
+  const rows = sessions.map(({ id, updatedAt, status, turns, costUsd, cwd, task }) => [
+    id,
+    localTime(updatedAt),
+    status,
+    String(turns),
+    costUsd === null ? '-' : dollars(costUsd),
+    ...(withWorkspace ? [cwd ?? '-'] : []),
+    task ?? '-',
+  ]);
+  const cells = [heading, ...rows].map((row) => row.map((cell) => brief(cell, MAX_CELL)));
+  const widths = heading.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
+  const padded = cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)));
+  return padded.map((row) => `${row.join('  ').trimEnd()}\n`).join('');
+}
+
+function record({ id, updatedAt, status, turns, costUsd, cwd, task }: SessionSummary): string {
+  const updated_at = new Date(updatedAt).toISOString();
+  return jsonLine({
+    type: 'session',
+    session_id: id,
+    updated_at,
+    status,
+    num_turns: turns,
+    total_cost_usd: costUsd,
+    cwd,
+    task,
+  });
+}
+
+function list(home: string, args: string[]): number {
+  const { given, positionals } = parseOptions({ ...LIST, ...COMMON }, args);
+  if (given.help) return showHelp();
+  refuseExtra(positionals[0]);
+  const isJson = wantsJson(given['output-format']?.at(-1));
+  const workspace = given.all ? undefined : workspaceAt(given.cwd?.at(-1));
+  const sessions = [...listSessions(home, workspace)];
+  if (isJson) stdout.write(sessions.map(record).join(''));
+  else if (sessions.length > 0) stdout.write(table(sessions, !workspace));
+  else
+    stderr.write(
+      workspace
+        ? 'This workspace has no sessions. --all lists those of others.\n'
+        : 'No sessions are stored.\n',
+    );
+  return 0;
+}
+
+function prune(home: string, args: string[]): number {
+  const { given, positionals } = parseOptions({ ...PRUNE, ...COMMON }, args);
+  if (given.help) return showHelp();
+  refuseExtra(positionals[0]);
+  const isJson = wantsJson(given['output-format']?.at(-1));
+  const olderThanDays = amount(
+    '--older-than',
+    given['older-than']?.at(-1),
+    /^\d*\.?\d+$/,
+    'a number of days',
+  );
+  const keep = amount('--keep', given.keep?.at(-1), /^\d+$/, 'a whole number');
+  if ((olderThanDays ?? keep) === undefined)
+    throw new UsageError('Say what to prune: --older-than DAYS or --keep N.');
+  const dryRun = given['dry-run'] !== undefined;
+  const { sessions, contents, bytes, problems } = pruneSessions(home, { olderThanDays, keep, dryRun });
+  const total = `${dryRun ? 'Would remove' : 'Removed'} ${counted(sessions.length, 'session')} and ${counted(contents, 'stored file')} (${(bytes / 1e6).toFixed(1)} MB).`;
+  stdout.write(
+    isJson
+      ? jsonLine({ type: 'prune', dry_run: dryRun, sessions, contents, bytes })
+      : harmless([...sessions, total, ''].join('\n')),
+  );
+  problems.forEach(complain);
+  return problems.length > 0 ? EXIT_FAULT : 0;
+}
+
+export function execute(args: string[]): Promise<number> {
+  const home = headwayHome(process.env);
+  const [first, ...rest] = args;
+  return Promise.resolve(first === 'prune' ? prune(home, rest) : list(home, first === 'list' ? rest : args));
+}
