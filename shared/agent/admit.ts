@@ -1,9 +1,10 @@
 import { callKey } from '../guard/keys';
-import type { Decision } from '../policy/policy';
+import { ALLOW, ask, type Decision } from '../policy/decision';
 import type { Outcome, Refusal } from '../protocol/outcome';
 import type { ToolContext } from '../tools/tool';
 import type { Agent } from './agent';
-import type { ValidCall } from './call';
+import type { HookVerdict } from './hooks';
+import type { ValidCall } from './prepare';
 
 const blocked = (source: Refusal['source'], rule: string, text: string): Outcome => ({
   kind: 'blocked',
@@ -11,11 +12,12 @@ const blocked = (source: Refusal['source'], rule: string, text: string): Outcome
   refusal: { source, rule },
 });
 
-/** Asks the policy, the guard and, if need be, the person. Undefined means that the call may run. */
+/** Heeds the hooks, then asks the policy, the guard and, if need be, the person. Undefined means that the call may run. */
 export async function admit(
   agent: Agent,
   call: ValidCall,
   context: ToolContext,
+  hooks: HookVerdict,
 ): Promise<Outcome | undefined> {
   const { run } = agent;
   const deny = (source: Refusal['source'], rule: string, reason: string): Outcome => {
@@ -23,7 +25,10 @@ export async function admit(
     return blocked(source, rule, `Refused: ${reason}`);
   };
 
-  const decision = await run.policy.decide(call.tool.name, call.access, run.plan.mode);
+  if (hooks.block !== undefined)
+    return deny('hook', hooks.rule ?? '', `A hook blocked this call: ${hooks.block}`);
+  if (run.halted) return deny('hook', 'halt', run.halted.reason);
+  const decision = withHooks(await run.policy.decide(call.tool.name, call.access, run.plan.mode), hooks);
   if (decision.verdict === 'deny') return deny(decision.source, decision.rule, decision.reason);
   if (decision.verdict === 'ask' && !run.person) {
     return deny(
@@ -40,6 +45,14 @@ export async function admit(
   if (withheld) return blocked('guard', withheld.rule, withheld.text);
 
   return decision.verdict === 'ask' ? askPerson(agent, call, context, decision) : undefined;
+}
+
+/** A hook may waive a question or raise one, but never lifts a denial. */
+function withHooks(decision: Decision, { permission }: HookVerdict): Decision {
+  if (decision.verdict === 'deny' || permission === undefined) return decision;
+  return permission === 'allow'
+    ? ALLOW
+    : ask('hook:ask', 'A hook wants this call approved.', [], 'a change to that hook');
 }
 
 function changesNothing({ tool, args }: ValidCall, context: ToolContext): boolean {

@@ -16,6 +16,8 @@ export interface Agent {
   writesAtStart: number;
   /** The person's messages that it has not yet been given. */
   inbox: UserMessage[];
+  /** Whether a Stop hook sent its last answer back. */
+  heldByStopHook: boolean;
 }
 
 export interface UserMessage {
@@ -31,7 +33,17 @@ export function startAgent(run: Run, name: string, registry: Registry, callId?: 
   run.emit({ type: 'agent_start', agent: name, system, tools, call_id: callId });
   const guard = new Guard(run.config.guard, { tools, watched: isMain && run.person !== undefined });
   const writesAtStart = run.state.ledger.writes;
-  return { name, run, registry, system, state: run.state.of(name), guard, writesAtStart, inbox: [] };
+  return {
+    name,
+    run,
+    registry,
+    system,
+    state: run.state.of(name),
+    guard,
+    writesAtStart,
+    inbox: [],
+    heldByStopHook: false,
+  };
 }
 
 /** A task or a person's message starts the guard afresh. Receipts and to-dos stay. */

@@ -2,13 +2,18 @@ import type { Finding } from '../guard/types';
 import { MAIN_AGENT } from '../protocol/stream';
 import { type Agent, note } from './agent';
 import { catchUp } from './changes';
+import type { Unmet } from './checks';
+import { runHooks } from './hooks';
 import type { End } from './run';
 import { report } from './verdict';
 
 /** Judges a reply without calls. Undefined means that it was sent back. */
 export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   const { run, guard, state } = agent;
-  if (run.plan.isOn) return { ending: 'success', reason: 'The plan is ready. Nothing was changed.' };
+  if (run.plan.isOn) {
+    await stopHookObjections(agent);
+    return { ending: 'success', reason: 'The model answered in plan mode.' };
+  }
 
   await catchUp(run);
   const { ledger } = run.state;
@@ -16,6 +21,8 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   // A person who only asked a question does not want to wait for the test suite.
   const verifies = agent.name === MAIN_AGENT && (wrote || !run.person);
   const unmet = verifies ? await run.checks.unmet(run) : [];
+  unmet.push(...(await stopHookObjections(agent)));
+  if (run.halted) return run.halted;
   const checked = verifies && run.config.checks.length > 0;
   const judgement = guard.judge({
     unmet: unmet.map(({ what }) => what),
@@ -46,4 +53,12 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
       if (judgement.ending === 'error_unverified') find('stop', judgement.reason);
       return judgement;
   }
+}
+
+async function stopHookObjections(agent: Agent): Promise<Unmet[]> {
+  if (agent.name !== MAIN_AGENT) return [];
+  const fields = { stop_hook_active: agent.heldByStopHook, last_assistant_message: agent.state.lastText };
+  const { block } = await runHooks(agent, 'Stop', fields);
+  agent.heldByStopHook = block !== undefined;
+  return block === undefined ? [] : [{ what: 'A Stop hook objects', detail: block }];
 }

@@ -7,35 +7,38 @@ import { costOf } from '../providers/prices';
 export class Budget {
   turns = 0;
   usage = NO_USAGE;
-  /** Counted when a turn is asked for, so that parallel subagents cannot overshoot together. */
-  turnsAsked = 0;
+  /** Null when the price is unknown. */
+  cost: number | null;
+  private turnsTaken = 0;
 
   constructor(
     private readonly limits: Config['budget'],
     private readonly price: Price | undefined,
-  ) {}
-
-  /** Null when the price is unknown. */
-  cost(usage = this.usage): number | null {
-    return this.price ? costOf(usage, this.price) : null;
+  ) {
+    this.cost = price ? 0 : null;
   }
 
-  spend(usage: Usage): void {
+  /** Answers the request's cost. Each is priced alone, since a long one can have another rate. */
+  spend(usage: Usage): number | null {
     this.usage = addUsage(this.usage, usage);
+    if (!this.price) return null;
+    const cost = costOf(usage, this.price);
+    this.cost = (this.cost ?? 0) + cost;
+    return cost;
   }
 
   /** Why no request of any kind may be made, if so. */
   spent(): string | undefined {
     const { maxTotalTokens = Infinity, maxCost = Infinity } = this.limits;
     const tokens = this.usage.input_tokens + this.usage.output_tokens;
-    const cost = this.cost() ?? 0;
+    const cost = this.cost ?? 0;
     if (tokens >= maxTotalTokens) return `The budget of ${maxTotalTokens} tokens ran out (${tokens} used).`;
     return cost >= maxCost ? `The budget of $${maxCost} ran out ($${cost.toFixed(4)} spent).` : undefined;
   }
 
-  /** Why no further turn may start, if so. */
-  exhausted(): string | undefined {
+  /** Takes a turn before it is asked for, so that parallel subagents cannot overshoot. Or says why not. */
+  takeTurn(): string | undefined {
     const { maxTurns = Infinity } = this.limits;
-    return this.turnsAsked >= maxTurns ? `The budget of ${maxTurns} turns ran out.` : this.spent();
+    return this.turnsTaken++ >= maxTurns ? `The budget of ${maxTurns} turns ran out.` : this.spent();
   }
 }

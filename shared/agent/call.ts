@@ -1,76 +1,49 @@
-import type { Call, Role, Step } from '../guard/types';
-import { preview } from '../guard/words';
+import type { Call, Step } from '../guard/types';
 import { messageOf } from '../protocol/errors';
-import type { Reply, ToolCall } from '../protocol/messages';
 import type { FileChange, Outcome } from '../protocol/outcome';
-import { parseArguments } from '../tools/arguments';
-import { type Access, failed, type Tool } from '../tools/tool';
-import { locate } from '../workspace/paths';
-import type { Agent } from './agent';
+import { type Access, failed } from '../tools/tool';
 import { admit } from './admit';
+import type { Agent } from './agent';
+import { runHooks } from './hooks';
+import { prepare, type PreparedCall, type ValidCall } from './prepare';
 import { toolContext } from './tool-context';
 
-export interface ValidCall {
-  id: string;
-  tool: Tool;
-  args: unknown;
-  access: Access;
-  /** The call as the guard sees it. */
+interface Attempt {
+  /** The call as it ran, which a hook may have changed. */
   seen: Call;
+  outcome: Outcome;
+  changes: FileChange[];
+  /** Hooks' words for the model. The guard judges the outcome without them. */
+  remarks: (string | undefined)[];
 }
 
-export type PreparedCall = ValidCall | { id: string; seen: Call; problem: string };
-
-const ROLES: Record<Access['kind'], Role> = {
-  read: 'read',
-  write: 'write',
-  command: 'command',
-  job: 'other',
-  agent: 'other',
-  bookkeeping: 'bookkeeping',
-};
-
-const CUT_OFF =
-  'Not run: your reply was cut off by the token limit. Do less in one turn, or write the file in parts.';
-
-/** Resolves a call in the agent's own registry, which is the only way to reach a tool. */
-export function prepare({ registry, run }: Agent, call: ToolCall, stop: Reply['stop']): PreparedCall {
-  const tool = registry.find(call.name);
-  const invalid = (problem: string): PreparedCall => ({
-    id: call.id,
-    seen: { tool: tool?.name ?? call.name, args: call.arguments, role: 'other' },
-    problem,
-  });
-  if (stop === 'length') return invalid(CUT_OFF);
-  if (!tool)
-    return invalid(`No such tool: ${preview(call.name)}. The tools are: ${registry.names.join(', ')}.`);
-  const parsed = parseArguments(tool, call.arguments);
-  if ('problem' in parsed) return invalid(parsed.problem);
-  const { args } = parsed;
-  const access = tool.access(args);
-  const seen: Call = { tool: tool.name, args, role: ROLES[access.kind] };
-  if (access.kind === 'command') seen.command = access.command;
-  try {
-    if ('path' in access) seen.path = locate(run.workspace.root, access.path).relative || undefined;
-  } catch (error) {
-    return invalid(messageOf(error));
-  }
-  return { id: call.id, tool, args, access, seen };
-}
-
-export async function runCall(agent: Agent, call: PreparedCall): Promise<Step> {
+/** Runs one call to its one result. */
+export async function runCall(agent: Agent, call: PreparedCall, outputLimit: number): Promise<Step> {
   const { run } = agent;
-  const { seen } = call;
   const started = Date.now();
-  const identity = { agent: agent.name, turn: agent.state.turn, call_id: call.id, tool: seen.tool };
+  const identity = { agent: agent.name, turn: agent.state.turn, call_id: call.id, tool: call.seen.tool };
   run.emit({ type: 'tool_start', ...identity, subject: 'tool' in call ? call.tool.subject(call.args) : '' });
 
-  const outcome = 'problem' in call ? failed(call.problem) : await attempt(agent, call);
-  const changes = 'problem' in call || outcome.kind === 'blocked' ? [] : await changesBy(agent, call);
+  const attempt: Attempt = {
+    seen: call.seen,
+    outcome: failed('problem' in call ? call.problem : ''),
+    changes: [],
+    remarks: [],
+  };
+  try {
+    if ('tool' in call) await carryOut(agent, call, outputLimit, attempt);
+  } catch (error) {
+    attempt.outcome = run.signal.aborted
+      ? { kind: 'cancelled', text: 'Cancelled: the run was stopped.' }
+      : failed(messageOf(error));
+  }
+
+  const { seen, outcome, changes, remarks } = attempt;
   run.emit({
     type: 'tool_result',
     ...identity,
     ...outcome,
+    text: [outcome.text, ...remarks].filter(Boolean).join('\n\n'),
     command: outcome.exit_code === undefined ? undefined : seen.command,
     written: seen.role === 'write' && outcome.kind === 'ok' ? seen.path : undefined,
     changes,
@@ -87,32 +60,66 @@ export async function runCall(agent: Agent, call: PreparedCall): Promise<Step> {
   };
 }
 
-const runsCommands = ({ kind }: Access): boolean => kind === 'command' || kind === 'job';
+const hookInput = ({ id, tool, args }: ValidCall): object => ({
+  tool_name: tool.name,
+  tool_input: args,
+  tool_use_id: id,
+});
 
-async function attempt(agent: Agent, call: ValidCall): Promise<Outcome> {
-  const { signal, workspace } = agent.run;
-  try {
-    signal.throwIfAborted();
-    const context = toolContext(agent, call.id);
-    const refusal = await admit(agent, call, context);
-    if (refusal) return refusal;
-    if (runsCommands(call.access)) await workspace.beforeCommand();
-    return await call.tool.run(call.args, context);
-  } catch (error) {
-    return signal.aborted
-      ? { kind: 'cancelled', text: 'Cancelled: the run was stopped.' }
-      : failed(messageOf(error));
+/** Fills in `attempt` as it goes, so that a throw loses nothing that has happened. */
+async function carryOut(
+  agent: Agent,
+  asked: ValidCall,
+  outputLimit: number,
+  attempt: Attempt,
+): Promise<void> {
+  const { run } = agent;
+  run.signal.throwIfAborted();
+  const before = await runHooks(agent, 'PreToolUse', hookInput(asked), asked.tool);
+  const call = before.updatedInput
+    ? prepare(agent, { id: asked.id, name: asked.tool.name, arguments: JSON.stringify(before.updatedInput) })
+    : asked;
+  if ('problem' in call) throw new Error(`A PreToolUse hook rewrote this call. ${call.problem}`);
+  attempt.seen = call.seen;
+  attempt.remarks.push(before.context);
+
+  const context = toolContext(agent, call.id, outputLimit);
+  const refusal = await admit(agent, call, context, before);
+  if (refusal) {
+    attempt.outcome = refusal;
+    return;
   }
+  if (runsPrograms(call.access)) await run.workspace.beforeCommand();
+  try {
+    attempt.outcome = await call.tool.run(call.args, context);
+  } finally {
+    attempt.changes = await changesBy(agent, call.access);
+  }
+  if (run.signal.aborted) return;
+  const { kind, text, exit_code } = attempt.outcome;
+  const response = { output: text, is_error: kind !== 'ok', exit_code };
+  const after = await runHooks(
+    agent,
+    'PostToolUse',
+    { ...hookInput(call), tool_response: response },
+    call.tool,
+  );
+  attempt.remarks.push(after.context, after.block && `A hook objects to this result: ${after.block}`);
 }
 
-async function changesBy({ run }: Agent, { access }: ValidCall): Promise<FileChange[]> {
+function runsPrograms(access: Access): boolean {
+  return (
+    access.kind === 'command' || access.kind === 'job' || (access.kind === 'external' && !access.readOnly)
+  );
+}
+
+async function changesBy({ run }: Agent, access: Access): Promise<FileChange[]> {
+  if (!runsPrograms(access)) return access.kind === 'write' ? run.workspace.look() : [];
   run.leftRunning ||= run.shell.busy;
   // A subagent beside this one may have used up the scan while the command ran.
-  if (runsCommands(access)) await run.workspace.beforeCommand();
-  if (access.kind === 'command' && run.checks.includes(access.command)) {
-    // What a check writes, such as a coverage report, is not the agent's work.
-    await run.workspace.absorb();
-    return [];
-  }
-  return access.kind === 'write' || runsCommands(access) ? run.workspace.look() : [];
+  await run.workspace.beforeCommand();
+  if (access.kind !== 'command' || !run.checks.includes(access.command)) return run.workspace.look();
+  // What a check writes, such as a coverage report, is not the agent's work.
+  await run.workspace.absorb();
+  return [];
 }

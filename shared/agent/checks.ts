@@ -28,7 +28,11 @@ export class Checks {
   async unmet(run: Run): Promise<Unmet[]> {
     const unmet: Unmet[] = [];
     for (const command of this.commands) {
-      const failure = await this.runOne(run, command, Math.floor(run.outputLimit / this.commands.length));
+      const failure = await this.runOne(
+        run,
+        command,
+        Math.floor(run.limits.outputLimit() / this.commands.length),
+      );
       if (failure) unmet.push(failure);
     }
     // Last, since a check can run code that the model wrote.

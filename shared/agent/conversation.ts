@@ -4,10 +4,14 @@ import type { Message } from '../protocol/messages';
 const UNFINISHED = 'The run was interrupted during this call. It may or may not have taken effect.';
 /** Some servers reject an assistant message that is empty. */
 const EMPTY_REPLY = '(no reply)';
+/** Of the images that the user gave. */
+const KEPT_IMAGES = 4;
 
 /** What one agent's model sees, folded from events. A live run and a resumed one build it alike. */
 export class Conversation {
-  readonly messages: Message[] = [];
+  messages: Message[] = [];
+  /** The server's count of the first so many messages. */
+  counted: { messages: number; tokens: number } | undefined;
 
   apply(event: AgentEvent): void {
     switch (event.type) {
@@ -18,7 +22,9 @@ export class Conversation {
         this.addNote(event.text);
         break;
       case 'reply': {
+        if (event.purpose === 'compaction') break;
         const { text, reasoning, calls } = event;
+        this.counted = { messages: this.messages.length, tokens: event.usage.input_tokens };
         this.messages.push({
           role: 'assistant',
           text: text.trim() || calls.length > 0 ? text : EMPTY_REPLY,
@@ -42,6 +48,15 @@ export class Conversation {
             isError: event.kind !== 'ok',
             images: event.images,
           };
+        break;
+      }
+      case 'compaction': {
+        const kept = this.messages.splice(this.messages.length - event.keep);
+        const images = this.messages.flatMap((message) =>
+          message.role === 'user' ? (message.images ?? []) : [],
+        );
+        this.messages = [{ role: 'user', text: event.text, images: images.slice(-KEPT_IMAGES) }, ...kept];
+        this.counted = undefined;
         break;
       }
       default:

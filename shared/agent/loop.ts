@@ -1,8 +1,9 @@
 import type { Reply } from '../protocol/messages';
-import { type Agent, note, tell } from './agent';
+import { type Agent, note } from './agent';
 import { judgeAnswer } from './answer';
 import { runBatch } from './batch';
-import { askModel } from './model';
+import { askWithinWindow, makeRoom } from './compaction';
+import { deliver } from './inbox';
 import type { End } from './run';
 import { applyVerdict } from './verdict';
 
@@ -17,15 +18,14 @@ export async function runAgent(agent: Agent): Promise<End> {
   const { run, state, guard } = agent;
   let unusable = 0;
   for (;;) {
+    await deliver(agent);
     run.signal.throwIfAborted();
-    const exhausted = run.budget.exhausted();
+    if (run.halted) return run.halted;
+    const exhausted = run.budget.takeTurn();
     if (exhausted) return { ending: 'error_budget', reason: exhausted };
 
-    for (const message of agent.inbox.splice(0)) tell(agent, message);
-    const reminder = run.plan.reminder(agent.name, state.turn, agent.registry);
-    if (reminder) note(agent, 'plan', reminder);
-
-    const reply = await askModel(agent, 'turn');
+    await makeRoom(agent);
+    const reply = await askWithinWindow(agent, 'turn');
     if (reply.stop === 'refusal') return { ending: 'error_blocked', reason: 'The model refused to go on.' };
     const flaw = flawOf(reply);
     unusable = flaw ? unusable + 1 : 0;
@@ -42,7 +42,8 @@ export async function runAgent(agent: Agent): Promise<End> {
     } else if (agent.inbox.length === 0) {
       end = await judgeAnswer(agent);
     }
-    if (end) return end;
+    // A person who wrote while the answer was being checked is still owed a reply.
+    if (end && !(end.ending === 'success' && agent.inbox.length > 0)) return end;
   }
 }
 

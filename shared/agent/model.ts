@@ -1,43 +1,46 @@
 import type { EventOf } from '../protocol/events';
-import type { Reply, ToolCall } from '../protocol/messages';
+import type { Message, Reply, ToolCall } from '../protocol/messages';
 import { withRetries } from '../providers/retry';
+import { limitPassed } from '../tools/arguments';
 import type { Agent } from './agent';
 
 /** One request, retried while its failures are transient, and entered in the history and the budget. */
-export async function askModel(agent: Agent, purpose: EventOf<'request'>['purpose']): Promise<Reply> {
+export async function askModel(
+  agent: Agent,
+  purpose: EventOf<'request'>['purpose'],
+  messages: readonly Message[] = agent.state.conversation.messages,
+): Promise<Reply> {
   const { name, run, state } = agent;
-  const { budget, signal, emit } = run;
-  const turns = purpose === 'turn' ? 1 : 0;
-  const turn = state.turn + turns;
+  const { budget, limits, signal, emit } = run;
   const toolsOff = purpose !== 'turn';
-  const request = {
-    agent: name,
-    system: agent.system,
-    messages: state.conversation.messages,
-    tools: agent.registry.specs,
-    toolsOff,
-  };
-
-  emit({ type: 'request', agent: name, turn, purpose });
-  budget.turnsAsked += turns;
+  const turn = toolsOff ? state.turn : state.turn + 1;
+  const request = { agent: name, system: agent.system, messages, tools: agent.registry.specs, toolsOff };
   const attempt = (): Promise<Reply> =>
     run.provider.reply(request, {
       signal,
       onDelta: (delta) => {
-        emit({ type: 'delta', agent: name, ...delta });
+        if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
         return undefined;
       },
     });
-  const answer = await withRetries(attempt, {
+
+  emit({ type: 'request', agent: name, turn, purpose });
+  const replying = withRetries(attempt, {
     signal,
     onRetry: (retry) => emit({ type: 'retry', agent: name, ...retry }),
   });
-  budget.turns += turns;
-  budget.spend(answer.usage);
+  // Beside the first request, so that it costs no time.
+  void limits.discover(signal);
+  const answer = await replying;
+  if (!toolsOff) budget.turns++;
+  limits.accepted(answer.usage.input_tokens);
 
   // Not every server honours "no tools"; such calls neither run nor enter the history.
   const reply = { ...answer, calls: toolsOff ? [] : withUniqueIds(answer.calls, run.state.callIds) };
-  emit({ type: 'reply', agent: name, turn, purpose, ...reply, cost_usd: budget.cost(reply.usage) });
+  const calls = reply.calls.map((call) =>
+    limitPassed(call.arguments) ? { ...call, arguments: '{}' } : call,
+  );
+  emit({ type: 'reply', agent: name, turn, purpose, ...reply, calls, cost_usd: budget.spend(reply.usage) });
   return reply;
 }
 

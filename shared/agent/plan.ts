@@ -1,5 +1,6 @@
 import type { AgentEvent } from '../protocol/events';
 import type { PermissionMode } from '../protocol/outcome';
+import { MAIN_AGENT } from '../protocol/stream';
 import type { Registry } from '../tools/registry';
 
 const REMIND_EVERY = 10;
@@ -33,15 +34,28 @@ export class PlanMode {
     return this.mode === 'plan';
   }
 
-  set(mode: PermissionMode): void {
+  set(mode: PermissionMode, plan?: string): void {
     if (mode === this.mode) return;
     if (mode !== 'plan') this.working = mode;
     this.mode = mode;
-    this.emit({ type: 'mode', mode });
+    this.emit({ type: 'mode', mode, plan });
   }
 
-  leave(): void {
-    this.set(this.working);
+  approve(plan: string): void {
+    this.set(this.working, plan);
+  }
+
+  /** A resumed model may still believe in a plan mode that is now off. */
+  recall(history: readonly AgentEvent[]): void {
+    const last = history.findLast(
+      (event) => event.type === 'note' && event.source === 'plan' && event.agent === MAIN_AGENT,
+    );
+    if (last?.type === 'note' && last.text !== LEFT) this.reminded.set(MAIN_AGENT, -Infinity);
+  }
+
+  /** Compaction has removed an agent's reminders. */
+  forget(agent: string): void {
+    this.reminded.delete(agent);
   }
 
   /** What to tell an agent before its next turn: at once, and then sparingly. */

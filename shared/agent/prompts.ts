@@ -23,6 +23,7 @@ export function systemPrompt(run: Run, isMain: boolean): string {
   return [
     WAY_OF_WORKING,
     `Workspace: ${run.workspace.root} (${process.platform})`,
+    run.sandbox?.describe,
     !isMain && SUBAGENT,
     isMain && !run.person && UNATTENDED,
     isMain && checks.length > 0 && `These must pass before you are done: ${quoted(checks)}.`,

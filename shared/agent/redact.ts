@@ -2,7 +2,7 @@ import type { AgentEvent } from '../protocol/events';
 
 /** The fields that hold free text. Ids, kinds and signatures must stay as they are. */
 const FREE_TEXT = new Set(
-  'text system arguments subject diff command output message reason result content evidence tool_input'.split(
+  'text system arguments subject diff command output message reason result content evidence plan tool_input'.split(
     ' ',
   ),
 );

@@ -1,23 +1,31 @@
 import type { Config } from '../config/schema';
+import type { Hooks } from '../policy/hooks';
 import type { Policy } from '../policy/policy';
 import type { AgentEvent } from '../protocol/events';
 import type { Ending, Result } from '../protocol/result';
 import type { Provider } from '../providers/provider';
+import type { Sandbox } from '../workspace/sandbox';
 import type { Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 import type { Budget } from './budget';
 import type { Checks } from './checks';
+import type { ModelLimits } from './model-limits';
 import type { Person } from './person';
 import type { PlanMode } from './plan';
 import type { SessionState } from './state';
 
 /** What all the agents of one run share. */
 export interface Run {
+  sessionId: string;
+  journalPath: string | undefined;
   config: Config;
   provider: Provider;
   workspace: Workspace;
   shell: Shell;
   policy: Policy;
+  sandbox: Sandbox | undefined;
+  hooks: Hooks | undefined;
+  limits: ModelLimits;
   /** Undefined when nobody is watching. */
   person: Person | undefined;
   plan: PlanMode;
@@ -29,8 +37,8 @@ export interface Run {
   rejections: Map<string, string>;
   /** Whether a command has outlived its call, and so may have changed files unseen. */
   leftRunning: boolean;
-  /** The most characters in one tool result. */
-  outputLimit: number;
+  /** Set when a hook has ended the run. */
+  halted?: End;
   signal: AbortSignal;
   emit: (event: AgentEvent) => void;
 }

@@ -7,18 +7,19 @@ import type { Person } from './person';
 import { delegate } from './subagent';
 
 /** What one call may use of the loop and the host. */
-export function toolContext(agent: Agent, callId: string): ToolContext {
-  const { workspace, shell, signal, outputLimit, policy, plan, emit } = agent.run;
+export function toolContext(agent: Agent, callId: string, outputLimit: number): ToolContext {
+  const { workspace, shell, signal, limits, policy, plan, emit } = agent.run;
   return {
     workspace,
     shell,
     signal,
     outputLimit,
+    takesImages: limits.images ?? false,
     mayRead: (path) => policy.mayRead(path),
     onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
     writeTodos: (todos) => writeTodos(agent, todos),
     completeStep: (step, evidence) => completeStep(agent, step, evidence),
-    delegate: (prompt) => delegate(agent, callId, prompt),
+    delegate: (prompt) => delegate(agent, callId, prompt, outputLimit),
     ask: async (question) => ok(`The user answered: ${await personOf(agent).ask(question, signal)}`),
     enterPlanMode: () => {
       plan.set('plan');
@@ -63,6 +64,6 @@ async function submitPlan(agent: Agent, text: string): Promise<Outcome> {
     return ok(
       `The user sent the plan back; revise it and submit it again. Their comments: ${review.comments}${edited}`,
     );
-  plan.leave();
+  plan.approve(review.plan);
   return ok(`The user approved the plan. Carry it out.${edited}`);
 }

@@ -81,7 +81,16 @@ export const AgentEvent = z.discriminatedUnion('type', [
     counters: z.array(z.object({ rule: z.string(), count: z.number(), threshold: z.number() })),
   }),
   event('todos', { agent, todos: z.array(Todo) }),
-  event('mode', { mode: PermissionMode }),
+  /** `plan` is set when an approved plan ends plan mode. */
+  event('mode', { mode: PermissionMode, plan: z.string().optional() }),
+  /** From here on the history is `text`, as a user's message, and the last `keep` messages. */
+  event('compaction', {
+    agent,
+    text: z.string(),
+    keep: z.int().nonnegative(),
+    tokens_before: z.number(),
+    tokens_after: z.number(),
+  }),
   event('check_start', { command: z.string() }),
   event('check', { command: z.string(), passed: z.boolean(), output: z.string(), duration_ms: z.number() }),
   event('warning', { message: z.string() }),

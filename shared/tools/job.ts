@@ -5,6 +5,7 @@ import { defineTool, failed, ok } from './tool';
 export const jobTool = defineTool({
   name: 'job',
   aliases: [],
+  needs: 'bash',
   description: 'Wait for a background job to exit or print `until`, or stop it. Returns new output.',
   schema: z.object({
     id: z.coerce.number(),

@@ -1,9 +1,13 @@
 import * as z from 'zod';
+import { readRegular } from '../workspace/files';
+import { asImage } from '../workspace/images';
+import { locate } from '../workspace/paths';
 import { Listing } from './listing';
 import { linesOf, MAX_LINE_CHARACTERS, numbered, openText } from './text-file';
 import { defineTool, failed, ok } from './tool';
 
 const DEFAULT_LINES = 2000;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
 
 export const readFileTool = defineTool({
   name: 'read_file',
@@ -15,6 +19,11 @@ export const readFileTool = defineTool({
   run({ path, offset = 1, limit = DEFAULT_LINES }, context) {
     if (offset < 0) return failed('offset is a line number, counted from 1.');
     if (limit < 1) return failed('limit must be at least 1.');
+    if (context.takesImages && IMAGE_NAME.test(path)) {
+      const bytes = readRegular(locate(context.workspace.root, path).absolute, path);
+      const image = bytes && asImage(bytes, path);
+      if (image) return { ...ok(`${path} is an image of ${bytes.length} bytes.`), images: [image] };
+    }
     const lines = linesOf(openText(path, context).text);
     if (lines.length === 0) return ok(`[${path} is empty]`);
     const first = Math.max(Math.floor(offset) - 1, 0);

@@ -8,6 +8,7 @@ import type { Tool } from './tool';
 /** The tools of one agent. What the model is offered and what a call can reach are the same list. */
 export class Registry {
   private described?: ToolSpec[];
+  private size?: number;
 
   constructor(private readonly tools: readonly Tool[]) {}
 
@@ -17,6 +18,11 @@ export class Registry {
 
   get specs(): ToolSpec[] {
     return (this.described ??= this.tools.map(describe));
+  }
+
+  /** The size of `specs` in a request. */
+  get characters(): number {
+    return (this.size ??= JSON.stringify(this.specs).length);
   }
 
   find(nameOrAlias: string): Tool | undefined {
@@ -29,7 +35,8 @@ export class Registry {
   }
 }
 
-function describe({ name, description, schema }: Tool): ToolSpec {
+function describe({ name, description, schema, parameters: given }: Tool): ToolSpec {
+  if (given) return { name, description, parameters: given };
   const parameters: Record<string, unknown> = z.toJSONSchema(schema, {
     io: 'input',
     // Bounds are checked here anyway; in the prompt they only cost tokens.
@@ -54,23 +61,37 @@ export interface ToolChoice {
   disallowed: string[];
 }
 
-function resolve(names: string[], list: string): string[] {
-  return names.map((name) => {
-    const known = toolName(name);
-    if (known) return known;
-    throw new UsageError(
-      `The ${list} tools name "${name}", which is no tool. The tools: ${EVERY_TOOL.names.join(', ')}.`,
-    );
+/** The configured MCP servers, and the tools of those that started. */
+export interface ExternalTools {
+  servers: string[];
+  tools: Tool[];
+}
+
+const belongsTo = (server: string, name: string): boolean => `${name}__`.startsWith(`${server}__`);
+
+/** `mcp__SERVER` stands for all of that server's tools. */
+function resolve(names: string[], list: string, { servers, tools }: ExternalTools): string[] {
+  const external = tools.map(({ name }) => name);
+  const absent = servers
+    .map((server) => `mcp__${server}`)
+    .filter((server) => !external.some((name) => belongsTo(server, name)));
+  return names.flatMap((name) => {
+    const found = toolName(name) ?? external.filter((other) => belongsTo(name, other));
+    if (found.length > 0 || absent.some((server) => belongsTo(server, name))) return found;
+    const known = [...EVERY_TOOL.names, ...external].join(', ');
+    throw new UsageError(`The ${list} tools name "${name}", which is no tool. The tools: ${known}.`);
   });
 }
 
 /** The main agent's tools. Those that need a person exist only when one is watching. */
-export function createRegistry(choice: ToolChoice, watched: boolean): Registry {
-  const allowed = choice.allowed && resolve(choice.allowed, 'allowed');
-  const disallowed = resolve(choice.disallowed, 'disallowed');
+export function createRegistry(choice: ToolChoice, watched: boolean, external: ExternalTools): Registry {
+  const allowed = choice.allowed && resolve(choice.allowed, 'allowed', external);
+  const disallowed = resolve(choice.disallowed, 'disallowed', external);
   const isChosen = ({ name }: Tool): boolean =>
     (allowed?.includes(name) ?? true) && !disallowed.includes(name);
-  const chosen = BUILTIN_TOOLS.filter((tool) => isChosen(tool) && (watched || !tool.needsPerson));
+  const chosen = [...BUILTIN_TOOLS, ...external.tools].filter(
+    (tool) => isChosen(tool) && (watched || !tool.needsPerson),
+  );
   const has = (name: string): boolean => chosen.some((tool) => tool.name === name);
   return new Registry(chosen.filter(({ needs }) => needs === undefined || has(needs)));
 }

@@ -127,7 +127,7 @@ describe('the agent loop', () => {
 
   it('gives every call a result when it is interrupted', async () => {
     const stop = new AbortController();
-    const opened = openSession([batch(bash('echo up; sleep 30'), write('a', 'x'))], {
+    const opened = await openSession([batch(bash('echo up; sleep 30'), write('a', 'x'))], {
       onEvent: ({ type }) => type === 'tool_output' && stop.abort(new Error('SIGINT')),
     });
     const result = await opened.run('Wait.', stop.signal);
@@ -193,8 +193,11 @@ describe('budgets', () => {
     );
   });
 
-  it('refuses a cost budget for a model with no price', () => {
-    assert.throws(() => openSession([], { config: { budget: { maxCost: 1 } } }), /needs a price.*"scripted"/);
+  it('refuses a cost budget for a model with no price', async () => {
+    await assert.rejects(
+      () => openSession([], { config: { budget: { maxCost: 1 } } }),
+      /needs a price.*"scripted"/,
+    );
   });
 
   it('is shared by parallel subagents, which cannot overshoot it together', async () => {
@@ -332,7 +335,7 @@ describe('a final answer', () => {
       return done;
     };
     const go = folderWith();
-    const opened = openSession(script, { env: { GO: go } });
+    const opened = await openSession(script, { env: { GO: go } });
     assert.deepEqual((await opened.run()).files_changed, ['late']);
   });
 });

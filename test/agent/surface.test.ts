@@ -83,12 +83,14 @@ describe('a removed tool', () => {
     });
   }
 
-  it('is a usage error when misspelt, but not when it belongs to the other surface', () => {
-    assert.throws(
+  it('is a usage error when misspelt, but not when it belongs to the other surface', async () => {
+    await assert.rejects(
       () => openSession([], { config: { tools: { disallowed: ['bsah'] } } }),
       /"bsah", which is no tool/,
     );
-    assert.doesNotThrow(() => openSession([], { config: { tools: { disallowed: ['AskUserQuestion'] } } }));
+    await assert.doesNotReject(() =>
+      openSession([], { config: { tools: { disallowed: ['AskUserQuestion'] } } }),
+    );
   });
 
   it('takes enter_plan_mode with it if it is exit_plan_mode, so that plan mode is no trap', async () => {
@@ -221,7 +223,7 @@ describe('with a person', () => {
   });
 
   it('checks run only after a write, and open items are shown rather than sent back', async () => {
-    const opened = openSession([done, batch(todo('Later', 'pending'), write('a', 'x')), done], {
+    const opened = await openSession([done, batch(todo('Later', 'pending'), write('a', 'x')), done], {
       person: personWho(),
       config: { checks: ['true'] },
     });
@@ -235,7 +237,7 @@ describe('with a person', () => {
   });
 
   it('a message typed during a run reaches the next turn and resets the guard', async () => {
-    const opened = openSession(
+    const opened = await openSession(
       (_request, turn) => {
         if (turn === 2) opened.session.steer({ text: 'Once more.' });
         return turn <= 4 ? read('a') : done;

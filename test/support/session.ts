@@ -50,13 +50,16 @@ export function scriptedProvider(script, { answersAll = false } = {}) {
 }
 
 /** A real session, with real tools in a fresh folder, under `bypass` unless the config says otherwise. */
-export function openSession(
+export async function openSession(
   script,
-  { files, root = folderWith(files), config = {}, env = {}, answersAll, ...options } = {},
+  { files, root = folderWith(files), config = {}, env = {}, answersAll, capabilities, ...options } = {},
 ) {
-  const provider = scriptedProvider(script, { answersAll });
+  const provider = {
+    ...scriptedProvider(script, { answersAll }),
+    capabilities: async () => capabilities ?? {},
+  };
   const events = [];
-  const session = new Session({
+  const session = await Session.open({
     id: 'test',
     root,
     provider,
@@ -81,8 +84,8 @@ export function openSession(
 }
 
 export async function runSession(script, options = {}) {
-  const opened = openSession(script, options);
-  return { ...opened, result: await opened.run() };
+  const opened = await openSession(script, options);
+  return { ...opened, result: await opened.run().finally(() => opened.session.close()) };
 }
 
 /** Someone who gives the listed answers in turn, and notes what they were asked. */

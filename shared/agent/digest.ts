@@ -1,0 +1,62 @@
+// What stands in for the turns that compaction removes. All but the summary is host state, so it cannot drift.
+import { receiptsOnFile } from '../guard/ledger';
+import type { Message } from '../protocol/messages';
+import type { Agent } from './agent';
+
+const LISTED_FILES = 50;
+const EARLIER_MESSAGE_CHARACTERS = 1000;
+const LOG_ENTRY_CHARACTERS = 400;
+
+export function clipped(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  return `${text.slice(0, half)}\n[…]\n${text.slice(-half)}`;
+}
+
+const section = (title: string, lines: string[]): string =>
+  lines.length > 0 ? `## ${title}\n${lines.join('\n')}` : '';
+
+export function digest({ run, state }: Agent, summary: string): string {
+  const [task = '', ...later] = state.asked;
+  const changed = run.workspace.changedFiles();
+  const more = changed.length > LISTED_FILES ? [`and ${changed.length - LISTED_FILES} more`] : [];
+  const { ledger, approvedPlan } = run.state;
+  return [
+    'Earlier turns were removed to make room. This is where the work stands; carry on from here.',
+    section('The task', [task]),
+    section(
+      'Later messages from the user',
+      later.map((text, index) =>
+        index === later.length - 1 ? text : clipped(text, EARLIER_MESSAGE_CHARACTERS),
+      ),
+    ),
+    section('The approved plan', approvedPlan === undefined ? [] : [approvedPlan]),
+    section(
+      'To-do list',
+      state.todos.map(
+        ({ content, status, evidence }) => `- [${status}] ${content}${evidence ? ` (${evidence})` : ''}`,
+      ),
+    ),
+    section('Files changed', [...changed.slice(0, LISTED_FILES), ...more]),
+    section('Receipts', ledger.latest.length > 0 ? [receiptsOnFile(ledger)] : []),
+    section(
+      'Dead ends: do not repeat these',
+      [...state.deadEnds.values()].map((message) => `- ${message}`),
+    ),
+    section('Your own summary', summary.trim() ? [summary.trim()] : []),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The history as short plain text that fits `limit`, for when the real one is too large to send. */
+export function shortLog(messages: readonly Message[], limit: number): string {
+  const [first, ...rest] = messages;
+  const entries = rest.map((message) => {
+    const calls =
+      message.role === 'assistant' ? message.calls.map((call) => `\n${call.name} ${call.arguments}`) : [];
+    return `[${message.role}] ${clipped(message.text + calls.join(''), LOG_ENTRY_CHARACTERS)}`;
+  });
+  const half = Math.floor(limit / 2);
+  return `${clipped(first?.text ?? '', half)}\n\nWhat has happened since, shortened:\n${entries.join('\n').slice(-half)}`;
+}

@@ -1,0 +1,49 @@
+import { messageOf } from '../protocol/errors';
+import type { Result } from '../protocol/result';
+import { MAIN_AGENT } from '../protocol/stream';
+import { ProviderError } from '../providers/provider';
+import { catchUp } from './changes';
+import type { End, Run } from './run';
+
+/** How a run ended that was cut off by `error`. */
+export function endByError(error: unknown, { config, signal }: Run, interrupt: AbortSignal): End {
+  if (interrupt.aborted)
+    return { ending: 'error_interrupted', reason: `Interrupted: ${messageOf(interrupt.reason)}` };
+  if (signal.aborted)
+    return {
+      ending: 'error_budget',
+      reason: `The budget of ${String(config.budget.timeout)} seconds ran out.`,
+    };
+  return {
+    ending: error instanceof ProviderError ? 'error_provider' : 'error_internal',
+    reason: messageOf(error),
+  };
+}
+
+/** Ends every process of the run, and says truthfully how it went. */
+export async function finish(run: Run, end: End, started: number): Promise<Result> {
+  const { budget, workspace } = run;
+  // Read first: a server that writes a last log line as it is stopped does not undo a check.
+  const checks = run.checks.results(workspace.fingerprint);
+  try {
+    await Promise.all([run.shell.close(), run.hooks?.close()]);
+    await catchUp(run);
+  } catch (error) {
+    run.emit({ type: 'warning', message: `Could not tidy up after the run: ${messageOf(error)}` });
+  }
+  return {
+    type: 'result',
+    subtype: end.ending,
+    is_error: end.ending !== 'success',
+    result: run.state.of(MAIN_AGENT).lastText,
+    reason: end.reason,
+    session_id: run.sessionId,
+    num_turns: budget.turns,
+    duration_ms: Date.now() - started,
+    usage: budget.usage,
+    total_cost_usd: budget.cost,
+    files_changed: workspace.changedFiles(),
+    checks,
+    permission_denials: run.denials,
+  };
+}

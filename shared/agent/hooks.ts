@@ -1,0 +1,53 @@
+import type { HookEvent } from '../config/extensions';
+import type { HookAnswer } from '../policy/hook-answer';
+import { MAIN_AGENT } from '../protocol/stream';
+import type { Tool } from '../tools/tool';
+import type { Agent } from './agent';
+import { catchUp } from './changes';
+
+/** What the hooks of one event said together. `rule` is the command of the one that blocked. */
+export type HookVerdict = Pick<HookAnswer, 'block' | 'context' | 'permission' | 'updatedInput'> & {
+  rule?: string;
+};
+
+/** Runs an event's hooks in order, until one blocks. */
+export async function runHooks(
+  { name, run }: Agent,
+  event: HookEvent,
+  fields: object,
+  tool?: Tool,
+): Promise<HookVerdict> {
+  const { hooks, workspace, signal } = run;
+  const selected = hooks?.select(event, tool ? [tool.name, ...tool.aliases] : []) ?? [];
+  const verdict: HookVerdict = {};
+  if (!hooks || selected.length === 0) return verdict;
+
+  await catchUp(run);
+  await workspace.beforeCommand();
+  for (const hook of selected) {
+    const input = {
+      session_id: run.sessionId,
+      transcript_path: run.journalPath,
+      cwd: workspace.root,
+      hook_event_name: event,
+      permission_mode: run.plan.mode,
+      ...(name !== MAIN_AGENT && { agent_id: name }),
+      ...fields,
+      ...(verdict.updatedInput && { tool_input: verdict.updatedInput }),
+    };
+    const answer = await hooks.run(hook, input, signal);
+    if (answer.warning) run.emit({ type: 'warning', message: answer.warning });
+    if (answer.halt)
+      run.halted ??= { ending: 'error_blocked', reason: `A ${event} hook ended the run: ${answer.halt}` };
+    if (answer.context) verdict.context = [verdict.context, answer.context].filter(Boolean).join('\n');
+    if (verdict.permission !== 'ask') verdict.permission = answer.permission ?? verdict.permission;
+    verdict.updatedInput = answer.updatedInput ?? verdict.updatedInput;
+    verdict.block = answer.block ?? answer.halt;
+    verdict.rule = hook.command;
+    if (verdict.block !== undefined) break;
+  }
+  // A hook's own log must not look like progress.
+  await workspace.absorb();
+  signal.throwIfAborted();
+  return verdict;
+}
