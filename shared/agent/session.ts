@@ -152,7 +152,7 @@ export class Session {
       signal,
       policy,
       sandbox,
-      workspace: new Workspace({ root, store, protect: config.protect }),
+      workspace: new Workspace({ root, store, protect: config.protect, confined: sandbox !== undefined }),
       shell: new Shell({
         root,
         env,

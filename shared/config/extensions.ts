@@ -46,6 +46,6 @@ const McpServer = z
 export type McpServer = z.infer<typeof McpServer>;
 
 export const McpServers = z.record(
-  z.string().regex(/^[\w-]+$/, 'must be named with letters, digits, _ and - only'),
+  z.string().regex(/^(?!.*__)[\w-]+$/, 'must be named with letters, digits, - and single _ only'),
   McpServer,
 );

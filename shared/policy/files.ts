@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import type { PermissionMode } from '../protocol/outcome';
 import type { Location } from '../workspace/paths';
@@ -7,6 +8,7 @@ import { patternRules, wholeToolRule, WRITE_TOOLS, type Rules } from './rules';
 
 /** What is written there runs programs or grants permissions. Windows ignores trailing dots and spaces. */
 const GRANTS_MORE = /(^|[\\/])\.(git|headway)[. ]*([\\/:]|$)/i;
+const HINTED_STEPS = 8;
 
 /** Judges reads and writes of paths, for file tools and commands alike. */
 export class FilePolicy {
@@ -32,7 +34,8 @@ export class FilePolicy {
 
     const target = place.inside ? place.relative : place.absolute.split(sep).join('/');
     const rules = target === '' ? [] : [`${kind === 'read' ? 'read_file' : tool}(${escapeGlob(target)})`];
-    if (!place.inside) return ask('workspace:outside', `${quoted(path)} is outside the workspace.`, rules);
+    if (!place.inside)
+      return ask('workspace:outside', `${quoted(path)} is outside the workspace.${this.hint(path)}`, rules);
     if (wholeToolRule(this.rules.allow, tool)) return ALLOW;
     if ([target, relative(this.root, resolve(this.root, path))].some((name) => GRANTS_MORE.test(name))) {
       return ask('workspace:settings', `${quoted(path)} can run programs or grant permissions.`, rules);
@@ -55,6 +58,20 @@ export class FilePolicy {
     const glob = globs.find(covers);
     if (glob === undefined) return undefined;
     return deny(`protect:${glob}`, `${quoted(path)} is protected (${glob}) and must stay as it is.`);
+  }
+
+  /** Small models invent a home folder in front of a file's name. */
+  private hint(path: string): string {
+    const steps = path.split(/[\\/]/).slice(-HINTED_STEPS);
+    const meant = steps
+      .map((_, index) => steps.slice(index).join('/'))
+      .find((tail) => {
+        const place = tryLocate(this.root, tail);
+        return place?.inside && place.relative !== '' && existsSync(place.absolute);
+      });
+    return meant === undefined
+      ? ' Use a relative path for a file inside it.'
+      : ` Did you mean ${quoted(meant)}?`;
   }
 
   private matches(side: 'allow' | 'deny', pattern: string, path: string): boolean {

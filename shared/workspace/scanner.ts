@@ -25,13 +25,14 @@ export class Scanner {
     private readonly root: string,
     private readonly contents: Contents,
     private readonly excluded: string,
+    private readonly mayRunGit = true,
   ) {
     this.tree = new Tree(root);
   }
 
   /** Takes the baseline. */
   async start(): Promise<void> {
-    if (this.isLarge()) {
+    if (this.mayRunGit && this.isLarge()) {
       const { Repository } = await import('./git');
       this.repository = await Repository.open(this.root).catch(() => undefined);
     }

@@ -11,6 +11,8 @@ export interface WorkspaceOptions {
   /** A private folder for earlier contents, made on first need. */
   store: string;
   protect: string[];
+  /** Commands run in a sandbox. Git is then not asked: they could make it run a program outside. */
+  confined?: boolean;
 }
 
 /** The files that an agent works on, and what has become of them. Nothing is scanned before a command. */
@@ -28,11 +30,11 @@ export class Workspace {
   private scanDue = false;
   private lookedAt = 0;
 
-  constructor({ root, store, protect }: WorkspaceOptions) {
+  constructor({ root, store, protect, confined }: WorkspaceOptions) {
     this.root = locate(root, '').absolute;
     this.protect = protect;
     this.contents = new Contents(store);
-    this.scanner = new Scanner(this.root, this.contents, locate(this.root, store).relative);
+    this.scanner = new Scanner(this.root, this.contents, locate(this.root, store).relative, !confined);
   }
 
   /** A hash of the state by content, relative to the start: undoing a change brings its old value back. */

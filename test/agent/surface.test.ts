@@ -60,6 +60,14 @@ describe('without a person', () => {
     );
   });
 
+  it('a path invented outside the workspace is answered with the real one', async () => {
+    const run = await runSession([read('/home/user/src/a.js'), done], {
+      config: inMode('default'),
+      files: { 'src/a.js': '' },
+    });
+    assert.match(run.requests[1].news, /outside the workspace\. Did you mean `src\/a\.js`\?/);
+  });
+
   it('what would ask is denied at once, naming the flag', async () => {
     const run = await runSession([write('a', 'x'), done], { config: inMode('default') });
     assert.match(run.requests[1].news, /^Refused: .*--permission-mode accept-edits/);
