@@ -39,7 +39,7 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
       if (judgement.leftOpen) find('remind', `${judgement.leftOpen}.`);
       return {
         ending: 'success',
-        reason: checked ? 'The model finished and every check passed.' : 'The model finished.',
+        reason: checked ? 'The model finished and every check passed.' : unchecked(run.denials.length),
       };
     case 'send_back':
       find('refuse', judgement.reason);
@@ -61,4 +61,9 @@ async function stopHookObjections(agent: Agent): Promise<Unmet[]> {
   const { block } = await runHooks(agent, 'Stop', fields);
   agent.heldByStopHook = block !== undefined;
   return block === undefined ? [] : [{ what: 'A Stop hook objects', detail: block }];
+}
+
+function unchecked(refused: number): string {
+  if (refused === 0) return 'The model finished.';
+  return `The model gave its answer, but ${refused} of its calls had been refused, and no check confirms the work.`;
 }

@@ -59,7 +59,8 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
     const facts = await inspect(options.signal);
     try {
       const finished = await exchange(request, options, facts);
-      return request.toolsOff ? finished : withMarkupCalls(finished, request.tools);
+      const read = withMarkupCalls(finished, request.tools);
+      return request.toolsOff ? { ...read, calls: [] } : read;
     } catch (error) {
       if (!facts || !(error instanceof ProviderError)) throw error;
       if (error.kind === 'overflow') {

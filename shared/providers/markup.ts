@@ -30,7 +30,7 @@ const MAX_OPENINGS = 200;
 
 /**
  * Turns the calls that end a reply as text into calls. A broken one keeps its text as its arguments, so that
- * it is answered with an error. Syntax inside a sentence, before more prose or given as an example is the model
+ * it is answered with an error. Syntax inside a sentence or given as an example is the model
  * talking about a call, and stays text.
  */
 export function withMarkupCalls(reply: Reply, tools: Tools): Reply {
@@ -76,6 +76,8 @@ function callsIn(text: string, tools: Tools): ToolCall[] | undefined {
   let rest = text.replace(WRAPPING, '');
   while (rest) {
     const next = nextCalls(rest, tools);
+    // A model that writes a call and then reports on it has imagined the result.
+    if (!next && marked && calls[0] && /^[A-Z]/.test(rest)) return [callOf(calls[0].name, text)];
     if (!next) return brokenCall(rest, text, tools);
     calls.push(...next.calls);
     rest = rest.slice(next.length).replace(WRAPPING, '');

@@ -59,9 +59,7 @@ describe('calls written as text', () => {
   it('leaves explanations and ordinary JSON alone', () => {
     for (const text of [
       ...forms.map((form) => `A call looks like this:\n${form}`),
-      ...forms.map((form) => `${form}\nThat is the form.`),
       `${forms[0]}\nis the form.`,
-      `${forms[0]}\nThat is the form (see above).`,
       `Write ${forms[0]}`,
       `Use \`${CALL}\``,
       `Qwen writes:\n${fenced(forms[0]!, '')}`,

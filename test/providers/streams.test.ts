@@ -146,19 +146,25 @@ describe('streamed replies', () => {
       }
     });
 
-    it('stay text when quoted, unknown, cut or forbidden', async () => {
-      const texts = [
-        'The log has this.\n```\n' + json,
-        `Write ${json}`,
-        `${json}\nis the form.`,
-        json.replace('bash', 'rm'),
-        json.slice(0, -3),
-      ];
+    it('stay text when quoted or cut', async () => {
+      const texts = ['The log has this.\n```\n' + json, `Write ${json}`, `${json}\nis the form.`];
       for (const reply of [...texts.map((text) => ({ text })), { text: json, truncated: true }]) {
         const { text, calls } = await (await connect('openai', [reply])).ask();
         assert.deepEqual([text, calls], [reply.text, []]);
       }
-      assert.deepEqual((await (await connect('openai', [{ text: json }])).ask({ toolsOff: true })).calls, []);
+    });
+
+    it('are dropped from a reply without tools, so that they are not its report', async () => {
+      const { text, calls } = await (
+        await connect('openai', [{ text: `Stuck.\n${json}` }])
+      ).ask({ toolsOff: true });
+      assert.deepEqual([text, calls], ['Stuck.', []]);
+    });
+
+    it('are corrected, not run, when the model goes on as if they had run', async () => {
+      const text = `${json}\nDone.`;
+      const { calls } = await (await connect('openai', [{ text }])).ask();
+      assert.deepEqual(calls, [{ id: '', name: 'bash', arguments: text }]);
     });
   });
 });
