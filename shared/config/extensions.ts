@@ -18,6 +18,7 @@ function isMatcher(matcher: string): boolean {
 const HookGroup = z.strictObject({
   matcher: z
     .string()
+    .trim()
     .refine(isMatcher, 'must be a regular expression, or *')
     .optional()
     .describe("A regular expression for a tool's whole name or alias. Empty or `*` is every tool."),

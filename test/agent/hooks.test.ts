@@ -45,7 +45,7 @@ describe('hooks', () => {
 
   it('match a whole name or alias', async () => {
     const run = await hooked(
-      on('PreToolUse', 'exit 2', { matcher: 'Write|read' }),
+      on('PreToolUse', 'exit 2', { matcher: ' Write|read ' }),
       [batch(write('a', 'x'), read('b')), done],
       { files: { b: 'x' } },
     );
