@@ -40,14 +40,26 @@ const lazyBundles = {
   },
 };
 
-const { outputFiles, metafile } = await build({
+const COMMON = {
   absWorkingDir: root,
-  entryPoints: { 'headless-runner': 'headless/bin.ts', start: 'headless/demo/start.ts', ...LAZY },
-  plugins: [lazyBundles],
   outdir: dist,
-  outExtension: { '.js': '.cjs' },
   bundle: true,
   minify: true,
+  legalComments: 'none',
+  metafile: true,
+  write: false,
+};
+
+const forNode = {
+  entryPoints: {
+    'headless-runner': 'headless/bin.ts',
+    start: 'headless/demo/start.ts',
+    extension: 'extension/activate.ts',
+    ...LAZY,
+  },
+  external: ['vscode'],
+  plugins: [lazyBundles],
+  outExtension: { '.js': '.cjs' },
   platform: 'node',
   target: 'node20',
   format: 'cjs',
@@ -55,11 +67,23 @@ const { outputFiles, metafile } = await build({
   mainFields: ['module', 'main'],
   // A lazy import of a Node module becomes a `require`, which spares starting the ESM loader.
   supported: { 'dynamic-import': false },
-  legalComments: 'none',
-  metafile: true,
-  write: false,
-}).catch(() => process.exit(1)); // esbuild has printed the errors.
+};
+
+const forWebviews = {
+  entryPoints: { chat: 'extension/webview/chat/main.tsx', panel: 'extension/webview/panel/main.tsx' },
+  platform: 'browser',
+  target: 'es2022',
+  format: 'iife',
+  loader: { '.ttf': 'file' },
+  assetNames: '[name]',
+};
+
+const builds = await Promise.all(
+  [forNode, forWebviews].map((options) => build({ ...COMMON, ...options })),
+).catch(() => process.exit(1)); // esbuild has printed the errors.
 
 mkdirSync(dist, { recursive: true });
-for (const { path, contents } of outputFiles) replace(path, contents, 0o755);
-replace(join(dist, 'licenses.txt'), licencesOf(Object.keys(metafile.inputs)).join('\n\n'), 0o644);
+for (const { path, contents } of builds.flatMap(({ outputFiles }) => outputFiles))
+  replace(path, contents, 0o755);
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+replace(join(dist, 'licenses.txt'), licencesOf(inputs).join('\n\n'), 0o644);

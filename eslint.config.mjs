@@ -20,6 +20,7 @@ const LAYERS = {
   providers: {},
   agent: { code: ['config', 'guard', 'workspace', 'tools', 'policy', 'providers'] },
   journal: {},
+  views: { banned: NODE },
 };
 
 const folder = (names) => `^(\\.\\./)+(shared/)?(${names.join('|')})(/|$)`;
@@ -73,6 +74,10 @@ export default defineConfig(
     [{ regex: `^vscode$|${folder(['extension'])}`, message: 'Hosts never import each other.' }],
   ),
   restrict(['extension/**'], [{ regex: folder(['headless']), message: 'Hosts never import each other.' }]),
+  restrict(
+    ['extension/webview/**'],
+    [{ regex: `^vscode$|${NODE}|${folder(['headless'])}`, message: 'A webview is a browser.' }],
+  ),
   {
     files: ['shared/guard/**'],
     rules: {

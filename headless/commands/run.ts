@@ -13,7 +13,7 @@ import { exitCodeOf } from '../exit-codes';
 import { overridesOf, parseOptions } from '../options';
 import { outputFormat } from '../output/formats';
 import { complain, stdout } from '../output/streams';
-import { headerSecrets } from '../run/headers';
+import { headerSecrets } from '../../shared/config/headers';
 import { RUN_OPTIONS, runHelp } from '../run/options';
 import { openProvider } from '../run/provider';
 import { Supervisor, withinGrace } from '../run/supervise';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Entry } from '../protocol/entry';
 import { messageOf, UsageError } from '../protocol/errors';
 import { AgentEvent } from '../protocol/events';
 import { linesOf, parseLine } from './files';
@@ -12,13 +13,6 @@ const Envelope = z.object({
   at: z.number().default(0),
 });
 const KNOWN_TYPES = new Set<string>(AgentEvent.options.map(({ shape }) => shape.type.value));
-
-export interface Entry {
-  id: number;
-  /** Milliseconds since 1970. */
-  at: number;
-  event: AgentEvent;
-}
 
 export interface StoredJournal {
   /** The chain that ends at the last entry, oldest first. What a rewind left behind is not in it. */

@@ -93,6 +93,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
   }),
   event('check_start', { command: z.string() }),
   event('check', { command: z.string(), passed: z.boolean(), output: z.string(), duration_ms: z.number() }),
+  /** The person went back: this entry's parent is not the line before it. */
+  event('rewind', {}),
   event('warning', { message: z.string() }),
   Result,
 ]);

@@ -1,0 +1,45 @@
+import type * as vscode from 'vscode';
+import type { UserMessage } from '../../shared/agent/agent';
+import type { Entry } from '../../shared/protocol/entry';
+import type { PermissionMode } from '../../shared/protocol/outcome';
+import type { Answer, Prompt } from '../../shared/protocol/prompts';
+
+export interface ChatState {
+  /** Undefined until the first message of a new session. */
+  sessionId: string | undefined;
+  /** The real path of the session's folder. */
+  root: string | undefined;
+  running: boolean;
+  mode: PermissionMode;
+  /** Oldest first. */
+  prompts: Prompt[];
+  /** Messages typed during a run that the model has not yet been given. */
+  queued: string[];
+}
+
+/** The window's one session, as its views and commands see it. */
+export interface LiveChat {
+  readonly state: ChatState;
+  /** Every stored event of the session so far. */
+  readonly entries: readonly Entry[];
+  /** Each new event, live-only ones too (their id is 0). */
+  readonly onEntry: vscode.Event<Entry>;
+  /** `entries` was replaced: another session, or a rewind. */
+  readonly onReset: vscode.Event<void>;
+  readonly onState: vscode.Event<ChatState>;
+
+  /** Starts a run, or steers the one that is going. False if it could not start; the person has been told why. */
+  send(message: UserMessage): Promise<boolean>;
+  /** Resolves when the run has ended. */
+  stop(): Promise<void>;
+  answer(promptId: number, answer: Answer): void;
+  /** Shows an edit's diff or a plan's document again. */
+  reveal(promptId: number): void;
+  setMode(mode: PermissionMode): void;
+  newSession(): Promise<void>;
+  resume(sessionId: string): Promise<void>;
+  /** Takes that entry and all after it out of the conversation. Files are not touched. */
+  rewind(entryId: number): Promise<void>;
+  /** Tells the model, with its next turn, of something that the person did, such as reverting a file. */
+  inform(text: string): void;
+}

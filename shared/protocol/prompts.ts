@@ -1,0 +1,41 @@
+import * as z from 'zod';
+
+/** Something that a run is waiting for a person to decide. */
+export type Prompt = { id: number } & (
+  | { kind: 'question'; question: string; options: string[] }
+  | {
+      kind: 'approval';
+      agent: string;
+      callId: string;
+      tool: string;
+      subject: string;
+      reason: string;
+      /** What "for the session" and "always" would allow. With none, only "once" is on offer. */
+      rules: string[];
+      /** An edit, which the diff editor can show. */
+      isEdit: boolean;
+    }
+  | { kind: 'plan'; plan: string }
+  | { kind: 'pause'; reason: string }
+);
+
+/**
+ * A question takes `text`. An approval takes `once`, `session`, `always` or `reject` (with a reason).
+ * A plan takes `approve` or `send_back` (with comments). A pause takes `continue`, `hint` (with text) or `stop`.
+ */
+export const Answer = z.object({
+  choice: z.enum([
+    'text',
+    'once',
+    'session',
+    'always',
+    'reject',
+    'approve',
+    'send_back',
+    'continue',
+    'hint',
+    'stop',
+  ]),
+  text: z.string().default(''),
+});
+export type Answer = z.output<typeof Answer>;
