@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { PermissionMode } from '../../shared/protocol/outcome';
+import { Answer } from '../../shared/protocol/prompts';
+import type { ChatItem, ChatSummary } from '../../shared/views/chat-items';
+import type { ChatState } from '../chat/live';
+
+const label = z.string();
+
+/** A chip in the composer. Files and problems are read when the message is sent. */
+const Chip = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('file'), label, uri: z.string() }),
+  z.object({ kind: z.literal('selection'), label, text: z.string() }),
+  z.object({ kind: z.literal('problems'), label }),
+  z.object({ kind: z.literal('image'), label, base64: z.base64() }),
+]);
+export type Chip = z.infer<typeof Chip>;
+
+export const Draft = z.object({ text: z.string(), chips: z.array(Chip) });
+export type Draft = z.infer<typeof Draft>;
+
+export const FromView = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['ready', 'earlier', 'stop', 'chooseModel', 'history', 'runHeadless']) }),
+  z.object({ type: z.enum(['send', 'draft']), draft: Draft }),
+  z.object({ type: z.literal('answer'), promptId: z.int(), answer: Answer }),
+  z.object({ type: z.literal('reveal'), promptId: z.int() }),
+  z.object({ type: z.literal('mode'), mode: PermissionMode }),
+  z.object({ type: z.literal('rewind'), entryId: z.int() }),
+  z.object({ type: z.literal('suggest'), query: z.string() }),
+  z.object({ type: z.literal('openFile'), path: z.string() }),
+  z.object({ type: z.literal('openLink'), url: z.url({ protocol: /^https?$/ }) }),
+  z.object({ type: z.literal('copy'), text: z.string() }),
+]);
+export type FromView = z.infer<typeof FromView>;
+
+export interface ViewStatus extends ChatState {
+  model: string | undefined;
+}
+
+export type ToView =
+  /** New and changed items. With `reset`, they replace all others. `earlier` counts those not yet sent. */
+  | { type: 'items'; reset: boolean; items: ChatItem[]; earlier: number; summary: ChatSummary }
+  | { type: 'status'; status: ViewStatus }
+  | { type: 'draft'; draft: Draft }
+  | { type: 'sent'; accepted: boolean; problem?: string }
+  | { type: 'suggestions'; query: string; chips: Chip[] }
+  | { type: 'focus'; chips: Chip[] };

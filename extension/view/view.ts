@@ -1,0 +1,164 @@
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../../shared/protocol/errors';
+import { Transcript } from '../../shared/views/chat';
+import type { ChatItem } from '../../shared/views/chat-items';
+import type { LiveChat } from '../chat/live';
+import { webviewHtml, webviewOptions } from '../html';
+import type { Models } from '../setup';
+import { messageFrom } from './context';
+import { type Chip, Draft, FromView, type ToView } from './messages';
+import { Suggestions } from './suggest';
+
+const PAGE_ITEMS = 100;
+const BATCH_MS = 40;
+const DRAFT_KEY = 'headway.draft';
+
+/** The host's half of the chat view. */
+export class ChatView {
+  private view: vscode.WebviewView | undefined;
+  /** Whether the page is listening. */
+  private ready = false;
+  private transcript = new Transcript();
+  /** The index of the first item that the page has. */
+  private first = 0;
+  private batch: NodeJS.Timeout | undefined;
+  /** A request for the focus that waits for the page to load. */
+  private wanted: Chip[] | undefined;
+  private readonly suggestions = new Suggestions();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly chat: LiveChat,
+    private readonly models: Models,
+  ) {
+    this.refold();
+    context.subscriptions.push(
+      chat.onEntry((entry) => {
+        this.transcript.add(entry);
+        this.batch ??= setTimeout(() => this.flush(), BATCH_MS);
+      }),
+      chat.onReset(() => this.refold()),
+      chat.onState(() => this.postStatus()),
+      models.onChange(() => this.postStatus()),
+      { dispose: () => clearTimeout(this.batch) },
+    );
+  }
+
+  show(view: vscode.WebviewView): void {
+    const { webview } = view;
+    this.view = view;
+    this.ready = false;
+    webview.options = webviewOptions(this.context.extensionUri);
+    webview.html = webviewHtml(webview, this.context.extensionUri, 'chat', 'Headway chat');
+    webview.onDidReceiveMessage((message: unknown) => {
+      const { data } = FromView.safeParse(message);
+      if (data) this.handle(data).catch((error: unknown) => vscode.window.showErrorMessage(messageOf(error)));
+    });
+    view.onDidDispose(() => {
+      if (this.view === view) this.view = undefined;
+    });
+  }
+
+  focus(chips: Chip[]): void {
+    if (this.ready) this.post({ type: 'focus', chips });
+    else this.wanted = [...(this.wanted ?? []), ...chips];
+  }
+
+  private post(message: ToView): void {
+    if (this.ready) void this.view?.webview.postMessage(message);
+  }
+
+  private postItems(items: ChatItem[], reset = false): void {
+    this.post({ type: 'items', reset, items, earlier: this.first, summary: this.transcript.summary });
+  }
+
+  private postPage(end: number, reset: boolean): void {
+    this.first = this.transcript.pageStart(end, PAGE_ITEMS);
+    this.postItems(this.transcript.items.slice(this.first, end), reset);
+  }
+
+  private refold(): void {
+    this.transcript = new Transcript(this.chat.entries);
+    if (!this.chat.state.running) this.transcript.closeLostRun();
+    this.postPage(this.transcript.items.length, true);
+  }
+
+  private flush(): void {
+    clearTimeout(this.batch);
+    this.batch = undefined;
+    this.postItems(this.transcript.takeChanges().filter(({ index }) => index >= this.first));
+  }
+
+  private postStatus(): void {
+    const { state } = this.chat;
+    const value = state.prompts.length;
+    if (this.view) this.view.badge = { value, tooltip: value > 0 ? 'Headway is waiting for you' : '' };
+    // A prompt must not be seen before the call that it is about.
+    if (this.batch) this.flush();
+    this.post({ type: 'status', status: { ...state, model: this.models.label } });
+  }
+
+  private greet(): void {
+    this.ready = true;
+    this.postPage(this.transcript.items.length, true);
+    const { data: draft } = Draft.safeParse(this.context.workspaceState.get(DRAFT_KEY));
+    if (draft) this.post({ type: 'draft', draft });
+    this.postStatus();
+    if (this.wanted) this.focus(this.wanted);
+    this.wanted = undefined;
+  }
+
+  private async send(draft: Draft): Promise<void> {
+    try {
+      this.post({ type: 'sent', accepted: await this.chat.send(await messageFrom(draft)) });
+    } catch (error) {
+      this.post({ type: 'sent', accepted: false, problem: messageOf(error) });
+    }
+  }
+
+  private async handle(message: FromView): Promise<unknown> {
+    const { chat } = this;
+    const { executeCommand } = vscode.commands;
+    switch (message.type) {
+      case 'ready':
+        this.greet();
+        break;
+      case 'earlier':
+        this.postPage(this.first, false);
+        break;
+      case 'answer':
+        chat.answer(message.promptId, message.answer);
+        break;
+      case 'reveal':
+        chat.reveal(message.promptId);
+        break;
+      case 'mode':
+        chat.setMode(message.mode);
+        break;
+      case 'suggest':
+        this.post({ ...message, type: 'suggestions', chips: await this.suggestions.for(message.query) });
+        break;
+      case 'send':
+        return this.send(message.draft);
+      case 'draft':
+        return this.context.workspaceState.update(DRAFT_KEY, message.draft);
+      case 'stop':
+        return chat.stop();
+      case 'chooseModel':
+      case 'history':
+        return executeCommand(`headway.${message.type}`);
+      case 'runHeadless':
+        return executeCommand('headway.plan.runHeadless');
+      case 'rewind':
+        return executeCommand('headway.rewind', message.entryId);
+      case 'openFile':
+        return executeCommand('vscode.open', vscode.Uri.file(resolve(chat.state.root ?? '', message.path)));
+      case 'openLink':
+        return vscode.env.openExternal(vscode.Uri.parse(message.url));
+      case 'copy':
+        return vscode.env.clipboard.writeText(message.text);
+    }
+    return undefined;
+  }
+}

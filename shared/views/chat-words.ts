@@ -1,0 +1,41 @@
+import type { PermissionMode } from '../protocol/outcome';
+import type { ChatSummary, EndingItem } from './chat-items';
+
+export const MODES: Record<PermissionMode, { label: string; hint: string }> = {
+  default: { label: 'Ask first', hint: 'Asks before edits and commands' },
+  'accept-edits': { label: 'Accept edits', hint: 'Edits files freely, and asks before commands' },
+  plan: { label: 'Plan', hint: 'Changes nothing until you approve a plan' },
+  bypass: { label: 'Bypass', hint: 'Edits and runs commands without asking' },
+};
+
+const ENDINGS: Record<EndingItem['ending'], string> = {
+  success: 'Finished',
+  error_provider: 'The model could not be used',
+  error_internal: 'Headway failed',
+  error_stuck: 'Stopped: stuck',
+  error_blocked: 'Stopped: blocked',
+  error_unverified: 'Not verified',
+  error_budget: 'Stopped: out of budget',
+  error_interrupted: 'Stopped',
+  lost: 'This run was cut off',
+};
+
+export const endingTitle = ({ ending }: EndingItem): string => ENDINGS[ending];
+
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+export const countOf = (count: number): string => COMPACT.format(count);
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function timeOf(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 10) return `${(ms / 1000).toFixed(1)} s`;
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** An unknown price is never shown as nothing. */
+export function costOf({ cost, unpriced }: ChatSummary): string {
+  if (unpriced && cost === 0) return 'cost unknown';
+  const dollars = `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
+  return unpriced ? `at least ${dollars}` : dollars;
+}
