@@ -1,5 +1,6 @@
-import type { AgentEvent, EventOf } from '../../shared/protocol/events';
+import type { AgentEvent } from '../../shared/protocol/events';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { countOf, GuardStatus } from '../../shared/views/guard-status';
 import type { Line } from './screen';
 import { Tally } from './tally';
 import { brief, dollars, tokens } from './words';
@@ -10,19 +11,14 @@ const WAITS = { turn: 'waiting for the model', wrap_up: 'asking for a report', c
 export class Status {
   private readonly tally = new Tally();
   private turn = 1;
-  private isGuardOff = false;
-  /** The guard's last act, until the run makes progress. */
-  private finding?: EventOf<'guard'>;
-  private counters: EventOf<'progress'>['counters'] = [];
+  private readonly guard = new GuardStatus();
   /** By call, agent or check. The newest is shown. */
   private readonly activities = new Map<string, { label: string; since: number }>();
 
   add(event: AgentEvent): void {
     this.tally.add(event);
+    this.guard.add(event);
     switch (event.type) {
-      case 'run_start':
-        this.isGuardOff = event.guard_mode === 'off';
-        return;
       case 'request':
         if (event.agent === MAIN_AGENT && event.purpose === 'turn') this.turn = event.turn;
         this.show(`model ${event.agent}`, WAITS[event.purpose]);
@@ -48,14 +44,6 @@ export class Status {
       case 'check':
         this.activities.delete('check');
         return;
-      case 'guard':
-        this.finding = event;
-        return;
-      case 'progress':
-        this.counters = event.counters;
-        if (event.progress && !(this.finding?.agent === event.agent && this.finding.turn === event.turn))
-          this.finding = undefined;
-        return;
       default:
     }
   }
@@ -66,7 +54,7 @@ export class Status {
     const parts = [`turn ${this.turn}`, spend, `guard ${this.guardState()}`];
     const activity = [...this.activities.values()].at(-1);
     if (activity) parts.push(`${Math.floor((Date.now() - activity.since) / 1000)}s ${activity.label}`);
-    return { text: parts.join(' · '), tone: this.finding ? 'yellow' : 'cyan' };
+    return { text: parts.join(' · '), tone: this.guard.finding ? 'yellow' : 'cyan' };
   }
 
   private show(key: string, label: string): void {
@@ -74,12 +62,9 @@ export class Status {
   }
 
   private guardState(): string {
-    if (this.isGuardOff) return 'off';
-    if (this.finding) return `${this.finding.action} (${this.finding.rule})`;
-    // One of anything is no pattern yet.
-    const [closest] = this.counters
-      .filter(({ count }) => count > 1)
-      .sort((a, b) => b.count / b.threshold - a.count / a.threshold);
-    return closest ? `${closest.rule} ${closest.count}/${closest.threshold}` : 'ok';
+    const { isOff, finding, closest } = this.guard;
+    if (isOff) return 'off';
+    if (finding) return `${finding.action} (${finding.rule})`;
+    return closest ? countOf(closest) : 'ok';
   }
 }

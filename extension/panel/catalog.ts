@@ -1,0 +1,164 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import * as z from 'zod';
+import { journalPath } from '../../shared/journal/format';
+import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
+import { liveClaims } from '../../shared/journal/lock';
+import { messageOf } from '../../shared/protocol/errors';
+import { RunSummary, summarise, whileLive } from '../../shared/views/summary';
+import { Timeline, Timelines } from '../../shared/views/timeline';
+import { JournalTail, stampOf } from './tail';
+
+/** Raise it when a figure's definition changes. */
+const CACHE_VERSION = 1;
+const SLICE_MS = 15;
+const REPORT_MS = 400;
+/** With more journals to read than this, the list is first shown from their heads and tails. */
+const SKETCH_ABOVE = 20;
+
+const Known = z.object({ stamp: z.string(), runs: z.array(RunSummary), problem: z.string().optional() });
+type Known = z.infer<typeof Known>;
+const Cache = z.object({
+  version: z.literal(CACHE_VERSION),
+  sessions: z.array(z.tuple([z.string(), Known])),
+});
+
+interface Listing {
+  runs: RunSummary[];
+  pending: number;
+  problems: string[];
+}
+
+function sketch({ id, task, status, cwd, turns, costUsd, updatedAt }: SessionSummary): RunSummary {
+  const spend = { turns, tokens: 0, cost: costUsd };
+  const ending = status === 'interrupted' ? 'unfinished' : status;
+  return {
+    ...summarise(new Timeline(), id, 0),
+    task: task ?? '',
+    ending,
+    cwd: cwd ?? '',
+    startedAt: updatedAt,
+    spend,
+  };
+}
+
+/** Lets the event loop turn between items. */
+async function inSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+  let since = Date.now();
+  for (const item of items) {
+    visit(item);
+    if (Date.now() - since < SLICE_MS) continue;
+    await setImmediate();
+    since = Date.now();
+  }
+}
+
+/** The summaries of every stored run. A journal is read again only when its size or time has changed. */
+export class Catalog {
+  private known = new Map<string, Known>();
+  private live = new Set<string>();
+  private readonly followed = new Map<string, { tail: JournalTail; timelines: Timelines }>();
+  private readonly stale = new Set<string>();
+  private isLoaded = false;
+  private refreshing?: Promise<void>;
+  /** Grows whenever the listing may have changed. */
+  revision = 0;
+
+  constructor(
+    private readonly home: string,
+    private readonly cachePath: string,
+  ) {}
+
+  get listing(): Listing {
+    const runs = [...this.known].flatMap(([id, { runs }]) =>
+      runs.map((run) => (this.live.has(id) && run === runs.at(-1) ? whileLive(run) : run)),
+    );
+    runs.sort((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0));
+    return {
+      runs,
+      pending: this.stale.size,
+      problems: [...this.known.values()].flatMap(({ problem }) => problem ?? []),
+    };
+  }
+
+  /** `onPartial` is called while a long reading goes on. */
+  refresh(onPartial?: () => void): Promise<void> {
+    return (this.refreshing ??= this.scan(onPartial).finally(() => (this.refreshing = undefined)));
+  }
+
+  private async scan(onPartial?: () => void): Promise<void> {
+    if (!this.isLoaded) await this.load();
+    const ids = new Set(storedSessions(this.home).map(({ id }) => id));
+    const live = new Set(liveClaims(this.home).map(({ id }) => id));
+    if ([...live].join() !== [...this.live].join()) this.revision++;
+    this.live = live;
+    for (const id of this.followed.keys()) if (!live.has(id)) this.followed.delete(id);
+    const gone = [...this.known.keys()].filter((id) => !ids.has(id));
+    for (const id of gone) this.known.delete(id);
+    for (const id of ids)
+      if (this.known.get(id)?.stamp !== stampOf(journalPath(this.home, id))) this.stale.add(id);
+    if (this.stale.size + gone.length === 0) return;
+
+    const isWorthSaving = gone.length > 0 || [...this.stale].some((id) => !live.has(id));
+    let reportedAt = Date.now();
+    const report = (): void => {
+      this.revision++;
+      onPartial?.();
+      reportedAt = Date.now();
+    };
+    if (this.stale.size > SKETCH_ABOVE) {
+      await inSlices(listSessions(this.home), (session) => {
+        if (session.task !== null && !this.known.has(session.id))
+          this.known.set(session.id, { stamp: '', runs: [sketch(session)] });
+      });
+      report();
+    }
+    await inSlices(this.stale, (id) => {
+      this.known.set(id, this.read(id));
+      this.stale.delete(id);
+      if (Date.now() - reportedAt > REPORT_MS) report();
+    });
+    this.revision++;
+    if (isWorthSaving) await this.save();
+  }
+
+  private read(id: string): Known {
+    const path = journalPath(this.home, id);
+    const stamp = stampOf(path);
+    try {
+      const { tail, timelines } = this.followed.get(id) ?? {
+        tail: new JournalTail(path),
+        timelines: new Timelines(),
+      };
+      if (this.live.has(id)) this.followed.set(id, { tail, timelines });
+      tail.refresh();
+      return {
+        stamp,
+        runs: timelines.follow(tail.entries).runs.map((timeline, run) => summarise(timeline, id, run)),
+      };
+    } catch (error) {
+      return { stamp, runs: [], problem: messageOf(error) };
+    }
+  }
+
+  private async load(): Promise<void> {
+    this.isLoaded = true;
+    try {
+      this.known = new Map(Cache.parse(JSON.parse(await readFile(this.cachePath, 'utf8'))).sessions);
+    } catch {
+      // A cache that is missing, torn or old is made anew from the journals.
+    }
+  }
+
+  private async save(): Promise<void> {
+    try {
+      await mkdir(dirname(this.cachePath), { recursive: true });
+      await writeFile(this.cachePath, JSON.stringify({ version: CACHE_VERSION, sessions: [...this.known] }), {
+        mode: 0o600,
+      });
+    } catch {
+      // Without a cache the next opening is only slower.
+    }
+  }
+}

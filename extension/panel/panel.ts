@@ -1,0 +1,205 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { headwayHome } from '../../shared/config/home';
+import { JOURNAL_EXTENSION, journalPath } from '../../shared/journal/format';
+import { isLive } from '../../shared/journal/lock';
+import type { Entry } from '../../shared/protocol/entry';
+import { messageOf } from '../../shared/protocol/errors';
+import { type ExportFormat, exportRun, exportRuns } from '../../shared/views/export';
+import { filterRuns, NO_FILTER, type RunFilter } from '../../shared/views/figures';
+import { reportOf, summarise, whileLive } from '../../shared/views/summary';
+import { type Timeline, Timelines } from '../../shared/views/timeline';
+import type { LiveChat } from '../chat/live';
+import { webviewHtml, webviewOptions } from '../html';
+import { Catalog } from './catalog';
+import { type Page, Route, ToHost, type ToView } from './messages';
+import { chooseFormat, saveExport } from './save';
+import { JournalTail } from './tail';
+
+const TITLE = 'Headway Guard';
+/** Polled, since file events are lost on network and container mounts. */
+const POLL_MS = { run: 400, runs: 1500 };
+const Saved = z.object({ route: Route });
+
+interface Session {
+  id: string;
+  entries: readonly Entry[];
+  problems: string[];
+  isRunning: boolean;
+}
+
+/** The window's one panel. It reads nothing while it is out of sight. */
+export class GuardPanel {
+  private readonly home = headwayHome(process.env);
+  private readonly catalog: Catalog;
+  private readonly timelines = new Timelines();
+  private view?: vscode.WebviewPanel;
+  private route: Route = { page: 'runs' };
+  private tail?: JournalTail;
+  /** What the view was last sent. `version` differs when it needs sending again. */
+  private shown?: { version: string; page: Page; timeline?: Timeline };
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly chat: LiveChat,
+    private readonly viewType: string,
+  ) {
+    this.catalog = new Catalog(this.home, vscode.Uri.joinPath(context.globalStorageUri, 'runs.json').fsPath);
+    context.subscriptions.push({ dispose: () => clearTimeout(this.timer) });
+  }
+
+  open(): void {
+    this.reveal({ page: this.chat.entries.length > 0 ? 'editor' : 'runs' });
+  }
+
+  async openJournal(given?: vscode.Uri): Promise<void> {
+    const filters = { 'Headway journal': [JOURNAL_EXTENSION.slice(1)], 'All files': ['*'] };
+    const uri =
+      given ?? (await vscode.window.showOpenDialog({ title: 'Open a Headway journal', filters }))?.[0];
+    if (!uri) return;
+    this.tail = new JournalTail(uri.fsPath);
+    this.reveal({ page: 'file', path: uri.fsPath });
+  }
+
+  async exportAll(): Promise<void> {
+    const format = await chooseFormat();
+    if (format) await this.exportListed(format, NO_FILTER);
+  }
+
+  restore(view: vscode.WebviewPanel, state: unknown): void {
+    this.view?.dispose();
+    this.route = Saved.safeParse(state).data?.route ?? this.route;
+    this.adopt(view);
+  }
+
+  private reveal(route: Route): void {
+    if (this.view) this.view.reveal();
+    else this.adopt(vscode.window.createWebviewPanel(this.viewType, TITLE, vscode.ViewColumn.Active));
+    this.go(route);
+  }
+
+  private adopt(view: vscode.WebviewPanel): void {
+    const { extensionUri } = this.context;
+    this.view = view;
+    view.webview.options = webviewOptions(extensionUri);
+    view.webview.html = webviewHtml(view.webview, extensionUri, 'panel', TITLE);
+    view.webview.onDidReceiveMessage((raw) => {
+      const message = ToHost.safeParse(raw).data;
+      if (message)
+        this.receive(message).catch((error: unknown) => vscode.window.showErrorMessage(messageOf(error)));
+    });
+    view.onDidChangeViewState(() => void this.poll());
+    view.onDidDispose(() => {
+      this.view = this.tail = this.shown = undefined;
+      this.timelines.follow([]);
+    });
+  }
+
+  private async receive(message: ToHost): Promise<void> {
+    switch (message.type) {
+      case 'ready':
+        return this.go(this.route);
+      case 'showRuns':
+        return this.go({ page: 'runs' });
+      case 'showRun':
+        return this.go({ page: 'stored', session: message.session, run: message.run });
+      case 'turnTo':
+        return this.go(this.route.page === 'runs' ? this.route : { ...this.route, run: message.run });
+      case 'details': {
+        const details = message.steps.flatMap((step) => this.shown?.timeline?.detail(step) ?? []);
+        return this.post({ type: 'details', request: message.request, details });
+      }
+      case 'export': {
+        const page = this.shown?.page;
+        if (page?.kind !== 'run') return this.exportListed(message.format, message.filter);
+        return saveExport('headway-run', message.format, exportRun(page.report, message.format));
+      }
+      case 'openJournal':
+        return this.openJournal();
+      case 'openChat':
+        await vscode.commands.executeCommand('headway.focus');
+    }
+  }
+
+  private async exportListed(format: ExportFormat, filter: RunFilter): Promise<void> {
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: 'Reading runs' },
+      () => this.catalog.refresh(),
+    );
+    await saveExport(
+      'headway-runs',
+      format,
+      exportRuns(filterRuns(this.catalog.listing.runs, filter), format),
+    );
+  }
+
+  private go(route: Route): void {
+    this.route = route;
+    this.shown = undefined;
+    void this.poll();
+  }
+
+  private async poll(): Promise<void> {
+    if (!this.view?.visible) return;
+    const { route } = this;
+    try {
+      if (route.page === 'runs') {
+        if (this.catalog.listing.pending > 0) this.showRuns();
+        await this.catalog.refresh(() => this.showRuns());
+        this.showRuns();
+      } else this.showRun(this.sessionAt(route), route.run);
+    } catch (error) {
+      if (route === this.route) this.showNotice(messageOf(error));
+    }
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.poll(), this.route.page === 'runs' ? POLL_MS.runs : POLL_MS.run);
+  }
+
+  private sessionAt(route: Exclude<Route, { page: 'runs' }>): Session {
+    const { sessionId = '', running } = this.chat.state;
+    if (route.page === 'editor' || (route.page === 'stored' && route.session === sessionId))
+      return { id: sessionId, entries: this.chat.entries, problems: [], isRunning: running };
+    const path = route.page === 'file' ? route.path : journalPath(this.home, route.session);
+    const id = basename(path, JOURNAL_EXTENSION);
+    // Asked first, so that a run that ends in between is not taken for one that died.
+    const isRunning = isLive(this.home, id);
+    if (this.tail?.path !== path) this.tail = new JournalTail(path);
+    this.tail.refresh();
+    return { id, entries: this.tail.entries, problems: this.tail.problems, isRunning };
+  }
+
+  private showRuns(): void {
+    if (this.route.page === 'runs')
+      this.show(`runs ${this.catalog.revision}`, () => ({ kind: 'runs', ...this.catalog.listing }));
+  }
+
+  private showRun({ id, entries, problems, isRunning }: Session, wanted = Infinity): void {
+    const { runs } = this.timelines.follow(entries);
+    const run = Math.min(wanted, runs.length - 1);
+    const timeline = runs[run];
+    if (!timeline)
+      return this.showNotice(['This session has no run yet.', ...problems.slice(0, 1)].join(' '));
+    const page = (): Page => {
+      const summary = summarise(timeline, id, run);
+      const report = reportOf(timeline, isRunning && run === runs.length - 1 ? whileLive(summary) : summary);
+      return { kind: 'run', report, runCount: runs.length, problems };
+    };
+    this.show([id, entries.length, entries.at(-1)?.at, problems.length, isRunning].join(), page, timeline);
+  }
+
+  private showNotice(text: string): void {
+    this.show(text, () => ({ kind: 'notice', text }));
+  }
+
+  private show(version: string, makePage: () => Page, timeline?: Timeline): void {
+    if (this.shown?.version === version) return;
+    this.shown = { version, page: makePage(), timeline };
+    this.post({ type: 'page', route: this.route, page: this.shown.page });
+  }
+
+  private post(message: ToView): void {
+    void this.view?.webview.postMessage(message);
+  }
+}

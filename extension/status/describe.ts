@@ -1,0 +1,74 @@
+import { countOf, type GuardStatus } from '../../shared/views/guard-status';
+import { spendText } from '../../shared/views/spend';
+import { clip, spoken } from '../../shared/views/words';
+import type { ChatState } from '../chat/live';
+
+const MAX_MESSAGE = 300;
+
+interface Look {
+  icon: string;
+  label: string;
+  attention?: 'warning' | 'error';
+}
+
+export function lookOf(
+  { running, mode, prompts }: ChatState,
+  { finding, counters, result }: GuardStatus,
+): Look {
+  if (prompts.some(({ kind }) => kind === 'pause'))
+    return { icon: 'debug-pause', label: 'paused', attention: 'error' };
+  if (prompts.length > 0) return { icon: 'bell-dot', label: 'waiting for you', attention: 'warning' };
+  // A run that goes on after a pause has had its counters reset.
+  if (running && finding && finding.action !== 'pause') {
+    const counter = counters.find(({ rule, count }) => rule === finding.rule && count > 0);
+    return {
+      icon: 'warning',
+      label: spoken(counter ? countOf(counter) : finding.rule),
+      attention: finding.action === 'remind' ? 'warning' : 'error',
+    };
+  }
+  if (mode === 'plan') return { icon: running ? 'sync~spin' : 'checklist', label: 'plan mode' };
+  if (running) return { icon: 'sync~spin', label: 'working' };
+  return { icon: result?.is_error ? 'circle-slash' : 'pulse', label: 'idle' };
+}
+
+/** As Markdown that shows exactly this text. The editor links bare addresses, except in code. */
+function literal(text: string): string {
+  return `\`${
+    clip(
+      text
+        .replace(/[\s|]+/g, ' ')
+        .replaceAll('`', "'")
+        .trim(),
+      MAX_MESSAGE,
+    ) || ' '
+  }\``;
+}
+
+function meter(count: number, threshold: number): string {
+  const size = Math.max(0, Math.min(threshold, 10));
+  const filled = Math.min(size, Math.ceil((size * count) / threshold));
+  return '●'.repeat(filled) + '○'.repeat(size - filled);
+}
+
+/** Markdown. */
+export function tooltipOf(
+  label: string,
+  { isOff, finding, counters, sinceProgress, result }: GuardStatus,
+): string {
+  const rows = counters.map(
+    ({ rule, count, threshold }) =>
+      `| ${literal(spoken(rule))} | ${count}/${threshold} | ${meter(count, threshold)} |`,
+  );
+  return [
+    `**Headway: ${label.replace(/[^\w /]/g, '')}**`,
+    result?.is_error && `Last run: ${spoken(result.subtype)}`,
+    isOff && 'The guard is off.',
+    finding && literal(finding.message),
+    rows.length > 0 && ['| Counter | Count | |', '|:--|--:|:--|', ...rows].join('\n'),
+    (rows.length > 0 || sinceProgress.turns > 0) && `Since the last progress: ${spendText(sinceProgress)}`,
+    'Click to open the guard panel.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

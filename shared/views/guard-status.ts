@@ -1,0 +1,60 @@
+import type { AgentEvent, EventOf } from '../protocol/events';
+import { MAIN_AGENT } from '../protocol/stream';
+import { addSpend, NO_SPEND, spendOf } from './spend';
+
+type Counter = EventOf<'progress'>['counters'][number];
+
+export const countOf = ({ rule, count, threshold }: Counter): string => `${rule} ${count}/${threshold}`;
+
+/** How the guard sees the run right now. */
+export class GuardStatus {
+  isOff = false;
+  /** The guard's last act, until the run makes progress or a person speaks. */
+  finding?: EventOf<'guard'>;
+  counters: Counter[] = [];
+  sinceProgress = NO_SPEND;
+  /** Set once the run has ended. */
+  result?: EventOf<'result'>;
+
+  add(event: AgentEvent): void {
+    switch (event.type) {
+      case 'run_start':
+        this.isOff = event.guard_mode === 'off';
+        this.result = undefined;
+        this.reset();
+        return;
+      case 'user':
+        if (event.agent === MAIN_AGENT) this.reset();
+        return;
+      case 'reply':
+        this.sinceProgress = addSpend(this.sinceProgress, spendOf(event));
+        return;
+      case 'guard':
+        this.finding = event;
+        return;
+      case 'progress':
+        this.counters = event.counters;
+        if (!event.progress) return;
+        this.sinceProgress = NO_SPEND;
+        if (this.finding?.agent !== event.agent || this.finding.turn !== event.turn) this.finding = undefined;
+        return;
+      case 'result':
+        this.result = event;
+        return;
+      default:
+    }
+  }
+
+  /** The counter nearest its threshold. One of anything is no pattern yet. */
+  get closest(): Counter | undefined {
+    return this.counters
+      .filter(({ count }) => count > 1)
+      .sort((a, b) => b.count / b.threshold - a.count / a.threshold)[0];
+  }
+
+  private reset(): void {
+    this.finding = undefined;
+    this.counters = [];
+    this.sinceProgress = NO_SPEND;
+  }
+}

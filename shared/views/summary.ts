@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { addSpend, NO_SPEND, type Spend } from './spend';
+import type { Finding, Step, Timeline } from './timeline';
+
+const SpendSchema: z.ZodType<Spend> = z.object({
+  turns: z.number(),
+  tokens: z.number(),
+  cost: z.number().nullable(),
+});
+/** Pairs, since a name from outside is no safe key of an object. */
+const Counts = z.array(z.tuple([z.string(), z.number()]));
+export type Counts = z.infer<typeof Counts>;
+
+export const RunSummary = z.object({
+  session: z.string(),
+  /** Its place in the session, from 0. */
+  run: z.number(),
+  task: z.string(),
+  /** The result's `subtype`; else `running`, or `unfinished` if it died without one. */
+  ending: z.string(),
+  surface: z.string(),
+  model: z.string(),
+  cwd: z.string(),
+  startedAt: z.number().nullable(),
+  durationMs: z.number().nullable(),
+  spend: SpendSchema,
+  withoutProgress: SpendSchema,
+  byRule: Counts,
+  byTool: Counts,
+  /** Reminders whose outcome is known, and those of them that were followed by recovery. */
+  reminders: z.number(),
+  recoveries: z.number(),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+/** All that the page of one run draws. */
+export interface RunReport {
+  summary: RunSummary;
+  reason: string;
+  checks: { command: string; passed: boolean }[];
+  steps: Step[];
+  findings: Finding[];
+}
+
+/** Largest first. */
+export function sumCounts(pairs: Counts): Counts {
+  const sums = new Map<string, number>();
+  for (const [name, count] of pairs) sums.set(name, (sums.get(name) ?? 0) + count);
+  return [...sums].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
+}
+
+export const countNames = (names: string[]): Counts => sumCounts(names.map((name) => [name, 1]));
+export const findingCount = ({ byRule }: { byRule: Counts }): number =>
+  byRule.reduce((sum, [, count]) => sum + count, 0);
+
+const total = (steps: Step[]): Spend => steps.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND);
+
+export function summarise(timeline: Timeline, session: string, run: number): RunSummary {
+  const { start, result, steps, findings, task, firstAt, lastAt } = timeline;
+  return {
+    session,
+    run,
+    task,
+    ending: result?.subtype ?? 'unfinished',
+    surface: start?.surface === 'interactive' ? 'editor' : (start?.surface ?? ''),
+    model: start?.model ?? '',
+    cwd: start?.cwd ?? '',
+    startedAt: firstAt || null,
+    durationMs: result?.duration_ms || (firstAt ? lastAt - firstAt : null),
+    spend: total(steps),
+    withoutProgress: total(steps.filter(({ progress }) => progress === false)),
+    byRule: countNames(findings.map(({ rule }) => rule)),
+    byTool: countNames(findings.flatMap(({ tools }) => tools)),
+    reminders: findings.filter(({ recovered }) => recovered !== undefined).length,
+    recoveries: findings.filter(({ recovered }) => recovered).length,
+  };
+}
+
+/** The summary of the last run of a session that a process still holds. */
+export const whileLive = (summary: RunSummary): RunSummary =>
+  summary.ending === 'unfinished' ? { ...summary, ending: 'running' } : summary;
+
+export function reportOf({ result, steps, findings }: Timeline, summary: RunSummary): RunReport {
+  return { summary, reason: result?.reason ?? '', checks: result?.checks ?? [], steps, findings };
+}
