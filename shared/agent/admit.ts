@@ -62,7 +62,7 @@ function changesNothing({ tool, args }: ValidCall, context: ToolContext): boolea
 
 async function askPerson(
   { name, run }: Agent,
-  { id, tool, args }: ValidCall,
+  { id, tool, args, file }: ValidCall,
   context: ToolContext,
   { reason, rules }: Extract<Decision, { verdict: 'ask' }>,
 ): Promise<Outcome | undefined> {
@@ -71,6 +71,7 @@ async function askPerson(
   if (earlier !== undefined)
     return blocked('person', 'rejected', `The user has already rejected this call. ${earlier}`.trim());
 
+  if (tool.propose && file !== undefined) await run.person?.saveBuffer?.(file);
   const edit = tool.propose?.(args, context);
   const request = {
     agent: name,

@@ -1,11 +1,13 @@
 import type { Call, Step } from '../guard/types';
 import { messageOf } from '../protocol/errors';
 import type { FileChange, Outcome } from '../protocol/outcome';
-import { type Access, failed } from '../tools/tool';
+import { type Access, failed, type ToolContext } from '../tools/tool';
 import { admit } from './admit';
 import type { Agent } from './agent';
+import { beforePrograms, changedByPrograms } from './changes';
 import { runHooks } from './hooks';
 import { prepare, type PreparedCall, type ValidCall } from './prepare';
+import type { Run } from './run';
 import { toolContext } from './tool-context';
 
 interface Attempt {
@@ -13,7 +15,7 @@ interface Attempt {
   seen: Call;
   outcome: Outcome;
   changes: FileChange[];
-  /** Hooks' words for the model. The guard judges the outcome without them. */
+  /** Words of hooks and the editor for the model. The guard judges the outcome without them. */
   remarks: (string | undefined)[];
 }
 
@@ -89,12 +91,9 @@ async function carryOut(
     attempt.outcome = refusal;
     return;
   }
-  if (runsPrograms(call.access)) await run.workspace.beforeCommand();
-  try {
-    attempt.outcome = await call.tool.run(call.args, context);
-  } finally {
-    attempt.changes = await changesBy(agent, call.access);
-  }
+  if (runsPrograms(call.access)) await runProgram(run, call, context, attempt);
+  else if (call.access.kind === 'write') await runWrite(run, call, context, attempt);
+  else attempt.outcome = await call.tool.run(call.args, context);
   if (run.signal.aborted) return;
   const { kind, text, exit_code } = attempt.outcome;
   const response = { output: text, is_error: kind !== 'ok', exit_code };
@@ -113,13 +112,38 @@ function runsPrograms(access: Access): boolean {
   );
 }
 
-async function changesBy({ run }: Agent, access: Access): Promise<FileChange[]> {
-  if (!runsPrograms(access)) return access.kind === 'write' ? run.workspace.look() : [];
-  run.leftRunning ||= run.shell.busy;
-  // A subagent beside this one may have used up the scan while the command ran.
-  await run.workspace.beforeCommand();
-  if (access.kind !== 'command' || !run.checks.includes(access.command)) return run.workspace.look();
-  // What a check writes, such as a coverage report, is not the agent's work.
-  await run.workspace.absorb();
-  return [];
+async function runProgram(
+  run: Run,
+  { tool, args, seen }: ValidCall,
+  context: ToolContext,
+  attempt: Attempt,
+): Promise<void> {
+  await beforePrograms(run);
+  run.programsRunning++;
+  try {
+    attempt.outcome = await tool.run(args, context);
+  } finally {
+    run.programsRunning--;
+    run.leftRunning ||= run.shell.busy;
+    // What a check writes, such as a coverage report, is not the agent's work.
+    if (seen.command !== undefined && run.checks.includes(seen.command)) await run.workspace.absorb();
+    else attempt.changes = await changedByPrograms(run);
+  }
+}
+
+async function runWrite(
+  { person, workspace, signal }: Run,
+  { tool, args, file = '' }: ValidCall,
+  context: ToolContext,
+  attempt: Attempt,
+): Promise<void> {
+  await person?.saveBuffer?.(file);
+  const afterwards = person?.watchEdit?.(file);
+  try {
+    attempt.outcome = await tool.run(args, context);
+  } finally {
+    attempt.changes = await workspace.look();
+  }
+  // The write has happened, whatever becomes of the remark.
+  if (attempt.changes.length > 0) attempt.remarks.push(await afterwards?.(signal).catch(() => undefined));
 }

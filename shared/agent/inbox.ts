@@ -28,6 +28,7 @@ export async function deliver(agent: Agent): Promise<void> {
     );
     agent.guard.interject();
   }
+  for (const text of agent.name === MAIN_AGENT ? run.notices.splice(0) : []) note(agent, 'host', text);
   const reminder = run.plan.reminder(agent.name, state.turn, agent.registry);
   if (reminder) note(agent, 'plan', reminder);
 }

@@ -12,6 +12,8 @@ export interface ValidCall {
   tool: Tool;
   args: unknown;
   access: Access;
+  /** Where its path really leads. */
+  file?: string;
   /** The call as the guard sees it. */
   seen: Call;
 }
@@ -48,10 +50,12 @@ export function prepare({ registry, run }: Agent, call: ToolCall, objection?: st
   const access = tool.access(args);
   const seen: Call = { tool: tool.name, args, role: ROLES[access.kind] };
   if (access.kind === 'command') seen.command = access.command;
+  const valid = { id: call.id, tool, args, access, seen };
+  if (!('path' in access)) return valid;
   try {
-    if ('path' in access) seen.path = locate(run.workspace.root, access.path).relative || undefined;
+    const { absolute, relative } = locate(run.workspace.root, access.path);
+    return { ...valid, file: absolute, seen: { ...seen, path: relative || undefined } };
   } catch (error) {
     return invalid(messageOf(error));
   }
-  return { id: call.id, tool, args, access, seen };
 }

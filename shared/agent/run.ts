@@ -37,6 +37,12 @@ export interface Run {
   rejections: Map<string, string>;
   /** Whether a command has outlived its call, and so may have changed files unseen. */
   leftRunning: boolean;
+  /** Calls now running that may change files. */
+  programsRunning: number;
+  /** Files that the person has saved since the last look. */
+  savedByPerson: Set<string>;
+  /** What the person did, for the main agent's next turn. */
+  notices: string[];
   /** Set when a hook has ended the run. */
   halted?: End;
   signal: AbortSignal;

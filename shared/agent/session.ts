@@ -4,6 +4,7 @@ import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import type { Provider } from '../providers/provider';
+import { locate } from '../workspace/paths';
 import { redactor } from '../workspace/secrets';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
@@ -48,6 +49,7 @@ export class Session {
   private readonly limits: ModelLimits;
   private readonly secrets: string[];
   private readonly redact: (text: string) => string;
+  private readonly notices: string[] = [];
   private main?: Agent;
 
   /** Throws a `UsageError` for a configuration that cannot work, before any request. */
@@ -113,6 +115,21 @@ export class Session {
     return this.main !== undefined;
   }
 
+  /** The messages that the running agent has yet to be given. */
+  get unread(): UserMessage[] {
+    return [...(this.main?.inbox ?? [])];
+  }
+
+  /** Tells the model, with its next turn, of something that the person did. */
+  inform(text: string): void {
+    this.notices.push(text);
+  }
+
+  /** The person saved this file, so its change is not the running command's. */
+  noteSaved(path: string): void {
+    this.main?.run.savedByPerson.add(locate(this.options.root, path).relative);
+  }
+
   setMode(mode: PermissionMode): void {
     this.plan.set(mode);
   }
@@ -173,6 +190,9 @@ export class Session {
       denials: [],
       rejections: new Map(),
       leftRunning: false,
+      programsRunning: 0,
+      savedByPerson: new Set(),
+      notices: this.notices,
       emit: this.emit,
     };
   }

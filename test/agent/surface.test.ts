@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { times } from '../support/guard';
 import {
   bash,
@@ -242,6 +244,46 @@ describe('with a person', () => {
       [opened.of('check').length, opened.of('guard').map(({ rule, action }) => [rule, action])],
       [1, [['readiness', 'remind']]],
     );
+  });
+
+  it('what they save between calls or during a command is not put down to the agent', async () => {
+    const save = (path) => writeFileSync(join(opened.root, path), 'theirs');
+    const script = [
+      bash('true'),
+      bash('echo up; while [ ! -e during ]; do sleep 0.02; done; echo x > ours'),
+      done,
+    ];
+    const onEvent = ({ type, turn }) => {
+      if (type === 'request' && turn === 2) save('between');
+      if (type !== 'tool_output') return;
+      save('during');
+      opened.session.noteSaved(join(opened.root, 'during'));
+    };
+    const opened = await openSession(script, { person: personWho(), onEvent });
+    await opened.run();
+    assert.deepEqual(
+      opened.of('tool_result').flatMap(({ changes }) => changes.map(({ path }) => path)),
+      ['ours'],
+    );
+  });
+
+  it('an edit builds on their unsaved buffer, and their editor and they themselves can add words', async () => {
+    const person = {
+      ...personWho(),
+      saveBuffer: async (path) => writeFileSync(path, 'one\ntyped\n'),
+      watchEdit: () => async () => 'a:1: oops',
+    };
+    const opened = await openSession(
+      [call('edit_file', { path: 'a', old_string: 'one', new_string: 'two' }), done],
+      { person, files: { a: 'one\n' } },
+    );
+    opened.session.inform('I reverted b.');
+    await opened.run();
+    assert.deepEqual(
+      [opened.file('a'), opened.requests[0].news],
+      ['two\ntyped\n', 'Do the task.\n\nI reverted b.'],
+    );
+    assert.match(opened.requests[1].news, /a:1: oops$/);
   });
 
   it('a message typed during a run reaches the next turn and resets the guard', async () => {

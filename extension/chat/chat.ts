@@ -1,0 +1,224 @@
+import * as vscode from 'vscode';
+import type { UserMessage } from '../../shared/agent/agent';
+import type { Entry } from '../../shared/protocol/entry';
+import { messageOf } from '../../shared/protocol/errors';
+import type { PermissionMode } from '../../shared/protocol/outcome';
+import type { Answer } from '../../shared/protocol/prompts';
+import { MAIN_AGENT } from '../../shared/protocol/stream';
+import type { Models } from '../setup';
+import { Desk } from './desk';
+import type { ChatState, LiveChat } from './live';
+import { Memory } from './memory';
+import type { Listener, Thread } from './thread';
+
+/** The window's one session. */
+export class Chat implements LiveChat, vscode.Disposable {
+  private readonly entryAdded = new vscode.EventEmitter<Entry>();
+  private readonly wasReset = new vscode.EventEmitter<void>();
+  private readonly stateChanged = new vscode.EventEmitter<ChatState>();
+  readonly onEntry = this.entryAdded.event;
+  readonly onReset = this.wasReset.event;
+  readonly onState = this.stateChanged.event;
+  readonly desk: Desk;
+
+  private readonly memory: Memory;
+  private readonly saves = vscode.workspace.onDidSaveTextDocument(({ uri }) =>
+    this.thread?.session?.noteSaved(uri.fsPath),
+  );
+  private readonly listener: Listener = {
+    onEntry: (entry) => this.follow(entry),
+    onReset: () => this.announceReset(),
+  };
+  private thread: Thread | undefined;
+  private run: { stopper: AbortController; ended: Promise<void> } | undefined;
+  private queued: UserMessage[] = [];
+  private notices: string[] = [];
+  private lastStep: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly models: Models,
+  ) {
+    this.desk = new Desk(context.globalStorageUri.fsPath, () => this.announce());
+    this.memory = new Memory(context.workspaceState);
+  }
+
+  get state(): ChatState {
+    return {
+      sessionId: this.thread?.id,
+      root: this.thread?.root,
+      running: this.run !== undefined,
+      mode: this.memory.mode,
+      prompts: this.desk.prompts.open,
+      queued: this.queued.map(({ text }) => text),
+    };
+  }
+
+  get entries(): readonly Entry[] {
+    return this.thread?.entries ?? [];
+  }
+
+  /** Brings back the session that the window had before a reload. */
+  restore(): void {
+    const { sessionId } = this.memory;
+    void this.inTurn(async () => {
+      // Lets the activation end first.
+      await new Promise(setImmediate);
+      await this.memory.load();
+      this.announce();
+      if (sessionId === undefined) return;
+      const { Thread } = await import('./thread');
+      try {
+        await this.switchTo(Thread.load(sessionId, this.listener));
+      } catch {
+        // It has been pruned since, and an empty chat says as much.
+      }
+    });
+  }
+
+  async send(message: UserMessage): Promise<boolean> {
+    const sent = await this.inTurn(async () => {
+      if (!message.images?.length && this.desk.prompts.answerWithWords(message.text)) return true;
+      if (!this.run) return this.start(message);
+      this.queued.push(message);
+      this.thread?.session?.steer(message);
+      this.announce();
+      return true;
+    });
+    return sent ?? false;
+  }
+
+  async stop(): Promise<void> {
+    this.run?.stopper.abort(new Error('stopped in the editor.'));
+    await this.run?.ended;
+  }
+
+  answer(promptId: number, answer: Answer): void {
+    this.desk.prompts.answer(promptId, answer);
+  }
+
+  reveal(promptId: number): void {
+    this.desk.prompts.reveal(promptId);
+  }
+
+  setMode(mode: PermissionMode): void {
+    this.memory.choose(mode);
+    if (this.run) this.thread?.session?.setMode(mode);
+    this.announce();
+  }
+
+  togglePlanMode(): void {
+    this.setMode(this.memory.mode === 'plan' ? this.memory.workingMode : 'plan');
+  }
+
+  async newSession(): Promise<void> {
+    await this.inTurn(() => this.switchTo(undefined));
+  }
+
+  async resume(sessionId: string): Promise<void> {
+    await this.inTurn(async () => {
+      if (sessionId !== this.thread?.id)
+        await this.switchTo((await import('./thread')).Thread.load(sessionId, this.listener));
+    });
+  }
+
+  async rewind(entryId: number): Promise<void> {
+    await this.inTurn(async () => {
+      await this.stop();
+      if (await this.thread?.rewind(entryId)) this.announceReset();
+      else await this.switchTo(undefined);
+    });
+  }
+
+  inform(text: string): void {
+    if (this.run) this.thread?.session?.inform(text);
+    else this.notices.push(text);
+  }
+
+  dispose(): void {
+    void this.stop().then(() => this.thread?.close());
+    for (const each of [this.entryAdded, this.wasReset, this.stateChanged, this.desk, this.saves])
+      each.dispose();
+  }
+
+  /** One change of session at a time. A failure is shown, and gives undefined. */
+  private inTurn<Value>(step: () => Promise<Value>): Promise<Value | undefined> {
+    const result = this.lastStep.then(step).catch((error: unknown) => {
+      void vscode.window.showErrorMessage(`Headway: ${messageOf(error)}`);
+      return undefined;
+    });
+    this.lastStep = result;
+    return result;
+  }
+
+  private async start(message: UserMessage): Promise<boolean> {
+    const [{ Thread }, { editorConfig }, { chooseRoot }] = await Promise.all([
+      import('./thread'),
+      import('../setup/config'),
+      import('../setup/folder'),
+    ]);
+    const root = this.thread?.root ?? (await chooseRoot(this.context));
+    const model = root === undefined ? undefined : await this.models.open(editorConfig(root));
+    if (root === undefined || !model) return false;
+
+    // Read again: choosing a model may have changed the settings.
+    const stated = editorConfig(root);
+    this.memory.follow(stated.permissions.mode);
+    const config = { ...stated, permissions: { ...stated.permissions, mode: this.memory.workingMode } };
+    const thread = this.thread ?? new Thread(root, this.listener);
+    const session = await thread.prepare(this.desk, { ...model, config, mode: this.memory.mode });
+    this.thread = thread;
+    this.memory.sessionId = thread.id;
+    for (const text of this.notices.splice(0)) session.inform(text);
+
+    const all = [...this.queued.splice(0), message];
+    const joined = {
+      text: all.map(({ text }) => text).join('\n\n'),
+      images: all.flatMap(({ images }) => images ?? []),
+    };
+    const stopper = new AbortController();
+    this.run = {
+      stopper,
+      ended: thread.run(session, joined, stopper.signal).finally(() => this.afterRun(stopper.signal)),
+    };
+    this.announce();
+    return true;
+  }
+
+  /** Messages that the run ended too early to read start the next, unless the person stopped it. */
+  private afterRun({ aborted }: AbortSignal): void {
+    this.run = undefined;
+    const last = aborted ? undefined : this.queued.pop();
+    if (last) void this.send(last);
+    this.announce();
+  }
+
+  private follow(entry: Entry): void {
+    const { event } = entry;
+    this.entryAdded.fire(entry);
+    if (event.type === 'mode') this.memory.choose(event.mode);
+    else if (event.type === 'user' && event.agent === MAIN_AGENT)
+      this.queued = this.thread?.session?.unread ?? [];
+    else return;
+    this.announce();
+  }
+
+  private async switchTo(thread: Thread | undefined): Promise<void> {
+    await this.stop();
+    await this.thread?.close();
+    this.thread = thread;
+    this.queued = [];
+    this.notices = [];
+    this.memory.sessionId = thread?.id;
+    this.announceReset();
+  }
+
+  private announceReset(): void {
+    this.wasReset.fire();
+    this.announce();
+  }
+
+  private announce(): void {
+    this.stateChanged.fire(this.state);
+  }
+}

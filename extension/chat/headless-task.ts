@@ -1,0 +1,60 @@
+import { type Config, PROVIDER_NAMES } from '../../shared/config/schema';
+import type { AgentEvent } from '../../shared/protocol/events';
+import { MAIN_AGENT } from '../../shared/protocol/stream';
+
+/** A plan alone leaves out why, so the request that led to it goes along. */
+export function taskFileOf(events: readonly AgentEvent[], plan: string): string {
+  const runStart = events.findLastIndex(({ type }) => type === 'run_start');
+  const asked = events
+    .slice(Math.max(runStart, 0))
+    .flatMap((event) => (event.type === 'user' && event.agent === MAIN_AGENT ? event.text : []));
+  return `Carry out the plan below.\n\n# The request\n\n${asked.join('\n\n')}\n\n# The plan\n\n${plan}\n`;
+}
+
+interface HandOver {
+  runner: string;
+  root: string;
+  taskFile: string;
+  config: Config;
+  events: readonly AgentEvent[];
+}
+
+/** For a POSIX shell, or PowerShell on Windows. */
+function quoted(word: string, platform: NodeJS.Platform): string {
+  if (/^[\w./:=-]+$/.test(word)) return word;
+  return `'${platform === 'win32' ? word.replace(/['‘’‚‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The editor's settings do not reach the runner, so those that bound or judge the work become flags. */
+export function headlessCommand(
+  { runner, root, taskFile, config, events }: HandOver,
+  platform: NodeJS.Platform,
+): string {
+  const start = events.findLast((event) => event.type === 'run_start');
+  // The editor's own models cannot be reached from outside it.
+  const model = PROVIDER_NAMES.some((name) => name === start?.provider) ? start : undefined;
+  const flags: Record<string, string | number | string[] | undefined> = {
+    cwd: root,
+    'task-file': taskFile,
+    'permission-mode': 'accept-edits',
+    provider: model?.provider,
+    model: model?.model,
+    'base-url': model && config.baseUrl,
+    allow: config.permissions.allow,
+    deny: config.permissions.deny,
+    'disallowed-tools': config.tools.disallowed,
+    'allowed-tools': config.tools.allowed,
+    check: config.checks,
+    protect: config.protect,
+    'max-turns': config.budget.maxTurns,
+    'max-total-tokens': config.budget.maxTotalTokens,
+    'max-cost': config.budget.maxCost,
+    timeout: config.budget.timeout,
+  };
+  const words = Object.entries(flags).flatMap(([flag, values]) =>
+    [values ?? []].flat().flatMap((value) => [`--${flag}`, String(value)]),
+  );
+  return ['node', runner, ...words, ...(config.sandbox.enabled ? ['--sandbox'] : [])]
+    .map((word) => quoted(word, platform))
+    .join(' ');
+}

@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import type { Approval, ApprovalRequest, PauseChoice, Person, PlanReview } from '../../shared/agent/person';
+import { messageOf } from '../../shared/protocol/errors';
+import type { Question } from '../../shared/tools/tool';
+import { locate } from '../../shared/workspace/paths';
+import { watchDiagnostics } from '../review/diagnostics';
+import { allowAlways } from '../setup/config';
+import type { Desk } from './desk';
+import { PlanDocument } from './plan-document';
+
+/** A tab that fails to open or close must not decide or fail the call. */
+function aside(work: Promise<unknown> | undefined): void {
+  work?.catch((error: unknown) => vscode.window.showWarningMessage(`Headway: ${messageOf(error)}`));
+}
+
+/** The person at the editor, as the agent loop meets them. */
+export class EditorPerson implements Person {
+  constructor(
+    private readonly desk: Desk,
+    private readonly root: string,
+    /** Rules allowed for this session. They outlast a change of model or settings. */
+    private readonly granted: string[],
+  ) {}
+
+  async ask(question: Question, signal: AbortSignal): Promise<string> {
+    return (await this.desk.prompts.put({ kind: 'question', ...question }, signal)).text;
+  }
+
+  async approve({ edit, ...request }: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
+    const { prompts, previews } = this.desk;
+    let shown = 0;
+    const show = (id: number): void => aside(edit && previews.show((shown = id), edit));
+    const { choice, text } = await prompts
+      .put({ kind: 'approval', ...request, isEdit: edit !== undefined }, signal, show)
+      .finally(() => aside(previews.close(shown)));
+    if (choice === 'reject') return { answer: 'reject', reason: text };
+    if (choice === 'once') return { answer: 'once' };
+    if (choice === 'always') aside(allowAlways(this.root, request.rules));
+    else this.granted.push(...request.rules);
+    return { answer: 'rules' };
+  }
+
+  async reviewPlan(proposed: string, signal: AbortSignal): Promise<PlanReview> {
+    const { desk } = this;
+    const document = (desk.plan = new PlanDocument(desk.storage, proposed));
+    try {
+      const { choice, text } = await desk.prompts.put({ kind: 'plan', plan: proposed }, signal, () =>
+        aside(document.show()),
+      );
+      const plan = (await document.text()) || proposed;
+      return choice === 'approve' ? { approved: true, plan } : { approved: false, plan, comments: text };
+    } finally {
+      desk.plan = undefined;
+      aside(document.close());
+    }
+  }
+
+  async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
+    const { choice, text } = await this.desk.prompts.put({ kind: 'pause', reason }, signal);
+    if (choice === 'hint' && text.trim()) return { choice, text };
+    return { choice: choice === 'stop' ? choice : 'continue' };
+  }
+
+  async saveBuffer(path: string): Promise<void> {
+    const isIt = ({ isDirty, uri }: vscode.TextDocument): boolean =>
+      isDirty && uri.scheme === 'file' && locate(this.root, uri.fsPath).absolute === path;
+    const document = vscode.workspace.textDocuments.find(isIt);
+    if (document && !(await document.save()))
+      throw new Error('The user has unsaved changes to this file, which could not be saved.');
+  }
+
+  watchEdit(path: string): (signal: AbortSignal) => Promise<string | undefined> {
+    return watchDiagnostics([path]);
+  }
+}

@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { headlessCommand, taskFileOf } from '../../extension/chat/headless-task';
+import { Prompts } from '../../extension/chat/prompts';
+import { configWith } from '../support/config';
+
+describe('prompts', () => {
+  const never = new AbortController().signal;
+
+  it('take only an answer of their own kind', async () => {
+    const prompts = new Prompts(() => {});
+    const answered = prompts.put({ kind: 'plan', plan: 'P' }, never);
+    for (const choice of ['once', 'continue', 'approve'])
+      prompts.answer(prompts.open[0].id, { choice, text: '' });
+    assert.deepEqual([(await answered).choice, prompts.open], ['approve', []]);
+  });
+
+  it('never take typed words for consent', async () => {
+    const prompts = new Prompts(() => {});
+    const choices = [];
+    for (const kind of ['question', 'approval', 'plan', 'pause']) {
+      const answered = prompts.put({ kind }, never);
+      assert.ok(prompts.answerWithWords('yes'));
+      choices.push((await answered).choice);
+    }
+    assert.deepEqual(
+      [choices, prompts.answerWithWords('yes')],
+      [['text', 'reject', 'send_back', 'hint'], false],
+    );
+  });
+
+  it('go away when the run is stopped', async () => {
+    const [prompts, stopper] = [new Prompts(() => {}), new AbortController()];
+    const answered = prompts.put({ kind: 'pause', reason: 'Stuck' }, stopper.signal);
+    stopper.abort();
+    await assert.rejects(answered, /stopped/);
+    assert.deepEqual(prompts.open, []);
+  });
+});
+
+describe('a plan handed to the runner', () => {
+  const events = (provider) => [
+    { type: 'run_start', provider, model: 'm' },
+    { type: 'user', agent: 'main', text: 'Add a flag.' },
+  ];
+  const check = `test "$(echo 'x')" = x; echo \`no\``;
+  const command = (provider, platform) =>
+    headlessCommand(
+      {
+        runner: '/r.cjs',
+        root: '/my work',
+        taskFile: '/t.md',
+        config: configWith({ checks: [check] }),
+        events: events(provider),
+      },
+      platform,
+    );
+
+  it('holds the request and the plan', () =>
+    assert.match(taskFileOf(events('openai'), '1. Do it'), /Add a flag\.[^]*1\. Do it\n$/));
+
+  it('comes with a command whose words stay text in a shell', () => {
+    const words = execFileSync('sh', ['-c', `printf '%s\\n' ${command('openai', 'linux')}`], {
+      encoding: 'utf8',
+    });
+    assert.deepEqual(words.trim().split('\n'), [
+      ...['node', '/r.cjs', '--cwd', '/my work', '--task-file', '/t.md', '--permission-mode', 'accept-edits'],
+      ...['--provider', 'openai', '--model', 'm', '--check', check],
+    ]);
+    assert.match(command('openai', 'win32'), /echo ''x''/);
+  });
+
+  it('names no model that only the editor has', () =>
+    assert.doesNotMatch(command('vscode', 'linux'), /--model|--provider/));
+});
