@@ -1,13 +1,75 @@
+import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { loadConfig } from '../../shared/config/load';
+import { isList, isSection } from '../../shared/config/layer';
+import type { Problem } from '../../shared/config/lenient';
 import type { Config } from '../../shared/config/schema';
+import { configFrom } from './layers';
+import { inert } from './notice';
 
-export function editorConfig(root: string): Config {
-  const { provider, model, baseUrl } = vscode.workspace.getConfiguration('headway');
-  const overrides = JSON.parse(JSON.stringify({ provider: provider || undefined, model: model || undefined, baseUrl: baseUrl || undefined }));
-  return loadConfig({ root, env: process.env, trusted: vscode.workspace.isTrusted, overrides }).config;
+/** More than this at once would bury the window. The rest show once these are fixed. */
+const MAX_NOTICES = 5;
+
+/** By folder, what the last reading told the user. A problem that is fixed and comes back shows again. */
+const told = new Map<string, Set<string>>();
+
+async function showProblem({ message, source }: Problem): Promise<void> {
+  const buttons =
+    source === 'environment' ? [] : [typeof source === 'string' ? 'Open Settings' : 'Open File'];
+  if (!(await vscode.window.showErrorMessage(inert(`Headway: ${message}`), ...buttons))) return;
+  if (typeof source !== 'string') await vscode.window.showTextDocument(vscode.Uri.file(source.file));
+  else if (source === 'user settings')
+    await vscode.commands.executeCommand('workbench.action.openSettings', 'headway.');
+  else await vscode.commands.executeCommand('workbench.action.openWorkspaceSettingsFile');
 }
 
-export function allowAlways(root: string, rules: string[]): Promise<void> {
-  return Promise.reject(new Error(`Cannot yet store ${rules.join(', ')} for ${root}.`));
+async function showSkipped(message: string): Promise<void> {
+  if (await vscode.window.showWarningMessage(inert(message), 'Manage Workspace Trust'))
+    await vscode.commands.executeCommand('workbench.trust.manage');
+}
+
+/** The configuration for a session in `root`. What is wrong with it is shown and left out. */
+export function editorConfig(root: string): Config {
+  const folder = folderAt(root);
+  const set = vscode.workspace.getConfiguration(undefined, folder).inspect('headway');
+  const { config, problems, skipped } = configFrom({
+    root,
+    env: process.env,
+    trusted: vscode.workspace.isTrusted,
+    userSettings: set?.globalValue,
+    workspaceSettings: [set?.workspaceValue, set?.workspaceFolderValue],
+  });
+
+  const earlier = told.get(root);
+  const now = new Set<string>();
+  const isNew = (message: string): boolean => !now.has(message) && !earlier?.has(message);
+  for (const problem of problems) {
+    if (now.size === MAX_NOTICES) break;
+    if (isNew(problem.message)) void showProblem(problem);
+    now.add(problem.message);
+  }
+  const untrusted = `Headway skips these settings of the folder until you trust it: ${skipped.join(', ')}.`;
+  if (skipped.length > 0 && isNew(untrusted)) void showSkipped(untrusted);
+  told.set(root, now.add(untrusted));
+  return config;
+}
+
+/** The editor knows a folder by the path that it was opened with, which may be a link to `root`. */
+function folderAt(root: string): vscode.WorkspaceFolder | undefined {
+  return vscode.workspace.workspaceFolders?.find(({ uri }) => {
+    try {
+      return realpathSync.native(uri.fsPath) === root;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** The rules go into the user's own settings, which a checkout cannot write. */
+export async function allowAlways(root: string, rules: string[]): Promise<void> {
+  const settings = vscode.workspace.getConfiguration('headway');
+  const stored = settings.inspect('alwaysAllowed')?.globalValue;
+  const byFolder = isSection(stored) ? stored : {};
+  const earlier = byFolder[root];
+  const all = [...new Set([...(isList(earlier) ? earlier : []), ...rules])];
+  await settings.update('alwaysAllowed', { ...byFolder, [root]: all }, vscode.ConfigurationTarget.Global);
 }

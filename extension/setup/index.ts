@@ -1,23 +1,71 @@
 import * as vscode from 'vscode';
 import type { Config } from '../../shared/config/schema';
 import type { Provider } from '../../shared/providers/provider';
+import { MODEL_KEYS } from './model-keys';
+
+export interface OpenModel {
+  provider: Provider;
+  /** What must never reach a journal or a tool's output. */
+  secrets: string[];
+}
 
 export interface Models {
+  /** The model that the next message goes to. */
   readonly label: string | undefined;
+  /** The model, its server or its key may be another. */
   readonly onChange: vscode.Event<void>;
-  open(config: Config): Promise<{ provider: Provider; secrets: string[] } | undefined>;
+  /** Leads through set-up if need be. Undefined if the user cancels that. */
+  open(config: Config): Promise<OpenModel | undefined>;
 }
 
 export function registerSetup(context: vscode.ExtensionContext): Models {
+  const { secrets } = context;
   const changed = new vscode.EventEmitter<void>();
-  context.subscriptions.push(changed);
+  let label: string | undefined;
+  /** None until the label is first read, so that activation reads no file. */
+  let lookups = 0;
+
+  async function lookUp(): Promise<void> {
+    const own = ++lookups;
+    const { chosenEditorModel, currentChoice } = await import('./model');
+    const found = chosenEditorModel() ?? (await currentChoice(context).catch(() => undefined))?.model;
+    if (own !== lookups) return;
+    label = found;
+    changed.fire();
+  }
+
+  context.subscriptions.push(
+    changed,
+    secrets.onDidChange(lookUp),
+    vscode.workspace.onDidGrantWorkspaceTrust(lookUp),
+    vscode.workspace.onDidChangeConfiguration(async (event) => {
+      if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
+    }),
+    vscode.commands.registerCommand('headway.chooseModel', async () => {
+      await (await import('./model')).chooseModel(secrets);
+    }),
+    vscode.commands.registerCommand('headway.setKey', async () => {
+      const [{ setKey }, { currentChoice }] = await Promise.all([import('./keys'), import('./model')]);
+      await setKey(secrets, (await currentChoice(context))?.baseUrl);
+    }),
+  );
+
   return {
-    label: vscode.workspace.getConfiguration('headway').get<string>('model') || undefined,
+    get label() {
+      if (lookups === 0) {
+        // Settings are at hand, and spare the view a moment of saying that there is no model.
+        const settings = vscode.workspace.getConfiguration('headway');
+        label = [settings.get('editorModel'), settings.get('model')].find(
+          (it): it is string => typeof it === 'string' && it !== '',
+        );
+        void lookUp();
+      }
+      return label;
+    },
     onChange: changed.event,
     async open(config) {
-      const { chooseModel, createProvider } = await import('../../shared/providers/select');
-      const choice = chooseModel(config, process.env);
-      return choice && { provider: await createProvider(choice, config), secrets: [] };
+      const { chosenEditorModel, openModel } = await import('./model');
+      return openModel(config, secrets, chosenEditorModel());
     },
   };
 }

@@ -10,7 +10,7 @@ import {
 import { UsageError } from '../protocol/errors';
 import type { KeyPath, Layer } from './layer';
 import { readTextFile } from './text';
-import { keyOf, validated } from './validate';
+import { keyOf, type Locate, validated } from './validate';
 
 const MAX_DEPTH = 32;
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
@@ -26,7 +26,7 @@ function inWords({ error }: Pick<ParseError, 'error'>): string {
 }
 
 /** Stops at the first fault. The parser alone would recover from it, and would let a key hide its twin. */
-function checkSyntax(text: string, path: string): void {
+export function checkSyntax(text: string, path: string): void {
   const open: Set<string>[] = [];
   const refuse = (line: number, column: number, problem: string): never => {
     throw new UsageError(`${path}:${line + 1}:${column + 1}: ${problem}.`);
@@ -62,15 +62,25 @@ function nodeNear(tree: Node, path: KeyPath): Node {
   return findNodeAtLocation(tree, segments) ?? nodeNear(tree, path.slice(0, -1));
 }
 
-/** A file with nothing but blanks and comments sets nothing. */
-export function readConfigFile(path: string): Layer {
+export function readConfigText(path: string): string {
   // A no-break space, as copied from a web page, would keep a deny rule from ever matching.
-  const text = readTextFile(path, 'config file').replaceAll('\u00a0', ' ');
-  checkSyntax(text, path);
+  return readTextFile(path, 'config file').replaceAll('\u00a0', ' ');
+}
+
+/** Undefined for a text of nothing but blanks and comments. */
+export function treeOf(text: string, path: string): { tree: Node; locate: Locate } | undefined {
   const tree = parseTree(text, [], SYNTAX);
-  if (!tree) return {};
-  return validated(getNodeValue(tree), (keys) => {
+  if (!tree) return undefined;
+  const locate: Locate = (keys) => {
     const line = text.slice(0, nodeNear(tree, keys).offset).split('\n').length;
     return `${path}:${line}: ${keyOf(keys) || 'the configuration'}`;
-  });
+  };
+  return { tree, locate };
+}
+
+export function readConfigFile(path: string): Layer {
+  const text = readConfigText(path);
+  checkSyntax(text, path);
+  const parsed = treeOf(text, path);
+  return parsed ? validated(getNodeValue(parsed.tree), parsed.locate) : {};
 }

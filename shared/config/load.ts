@@ -33,7 +33,7 @@ export interface LoadedConfig {
 }
 
 /** The real path of a file that need not exist. A pipe in its place would hang the start. */
-function optionalFile(path: string): string | undefined {
+export function optionalFile(path: string): string | undefined {
   try {
     if (statSync(path).isFile()) return realpathSync(path);
   } catch (error) {

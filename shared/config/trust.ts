@@ -29,6 +29,11 @@ const ADMITTED: Record<string, Admit> = {
   'budget.timeout': tighter,
 };
 
+/** Whether some value of this dotted key is skipped without trust. */
+export function needsTrust(key: string): boolean {
+  return ADMITTED[key] !== asIs;
+}
+
 /** `own` is what the user's own file says. `skipped` holds dotted keys. */
 export function withoutTrust(layer: Layer, own: Layer): { layer: Layer; skipped: string[] } {
   const kept: [string, unknown][] = [];

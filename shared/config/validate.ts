@@ -8,6 +8,8 @@ import { Config } from './schema';
 /** Says how the user knows a key of this layer: by file and line, by flag, or by variable. */
 export type Locate = (path: KeyPath) => string;
 
+export type Validate = (layer: unknown, locate: Locate) => Layer;
+
 const MAX_PROBLEMS = 10;
 const MAX_SHOWN = 80;
 
@@ -86,7 +88,7 @@ function shown(value: unknown): string {
   return typeof value === 'number' ? String(value) : shorten(JSON.stringify(value));
 }
 
-function explain(issue: z.core.$ZodIssue, layer: unknown, locate: Locate): string[] {
+export function explain(issue: z.core.$ZodIssue, layer: unknown, locate: Locate): string[] {
   if (issue.code === 'unrecognized_keys') {
     return issue.keys
       .slice(0, MAX_PROBLEMS)

@@ -1,0 +1,82 @@
+// The editor's settings as layers of configuration. Nothing here needs the editor.
+import * as z from 'zod';
+import { isSection } from '../../shared/config/layer';
+import { type LenientSources, loadLeniently } from '../../shared/config/lenient';
+import { parseRule } from '../../shared/policy/rules';
+import { messageOf } from '../../shared/protocol/errors';
+import { toolName } from '../../shared/tools/registry';
+
+/** Settings that only the editor has. */
+export const EditorSettings = z.object({
+  editorModel: z
+    .string()
+    .optional()
+    .describe("One of the editor's own models, as `VENDOR/ID`. While set, it replaces `#headway.model#`."),
+  alwaysAllowed: z
+    .record(z.string(), z.array(z.string()))
+    .default({})
+    .describe('The rules that **Always allow** has added, by folder. Remove one to be asked again.'),
+});
+
+/** The settings page clears a field by writing null or the empty text. */
+function asLayer(settings: unknown = {}): unknown {
+  if (!isSection(settings)) return settings;
+  const isSet = (value: unknown): boolean => value !== null && value !== '';
+  const entries = Object.entries(settings)
+    .filter(([key, value]) => isSet(value) && !Object.hasOwn(EditorSettings.shape, key))
+    .map(([key, value]) => [key, key === 'budget' ? asLayer(value) : value]);
+  return Object.fromEntries(entries);
+}
+
+function itemProblem(key: string, item: string): string | undefined {
+  if (key.startsWith('tools.'))
+    return item.startsWith('mcp__') || toolName(item) ? undefined : `there is no tool named ${item}.`;
+  try {
+    parseRule(item, toolName);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export function configFrom(sources: Omit<LenientSources, 'itemProblem'>): ReturnType<typeof loadLeniently> {
+  const { root, userSettings, workspaceSettings } = sources;
+  const loaded = loadLeniently({
+    ...sources,
+    userSettings: asLayer(userSettings),
+    workspaceSettings: workspaceSettings.map((settings) => asLayer(settings)),
+    itemProblem,
+  });
+  const { config, problems } = loaded;
+  const report = (path: string[], problem: string): void =>
+    void problems.push({
+      message: `The setting headway.${path.join('.')}: ${problem}`,
+      path,
+      source: 'user settings',
+    });
+
+  const stored = isSection(userSettings) ? userSettings.alwaysAllowed : undefined;
+  const rules = z
+    .array(z.string())
+    .default([])
+    .safeParse(isSection(stored) ? stored[root] : stored);
+  if (rules.error) report(['alwaysAllowed'], 'each folder needs a list of rules.');
+  for (const rule of rules.data ?? []) {
+    const problem = itemProblem('permissions.allow', rule);
+    if (problem) report(['alwaysAllowed'], problem);
+    else config.permissions.allow.push(rule);
+  }
+
+  // Only all the layers together say which servers there are.
+  const servers = Object.keys(config.mcpServers).map((server) => `mcp__${server}__`);
+  for (const list of ['allowed', 'disallowed'] as const) {
+    const names = config.tools[list];
+    if (!names) continue;
+    const unknown = names.filter(
+      (name) => !toolName(name) && !servers.some((it) => `${name}__`.startsWith(it)),
+    );
+    for (const name of unknown) report(['tools', list], `no configured MCP server has the tool ${name}.`);
+    config.tools[list] = names.filter((name) => !unknown.includes(name));
+  }
+  return loaded;
+}

@@ -1,0 +1,97 @@
+// From the settings to a provider, through the picker where they name no model that works.
+import { realpath } from 'node:fs/promises';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { headerSecrets } from '../../shared/config/headers';
+import type { Config } from '../../shared/config/schema';
+import { readJournal } from '../../shared/journal/read';
+import { UsageError } from '../../shared/protocol/errors';
+import { replayProvider } from '../../shared/providers/replay';
+import { createProvider, type ModelChoice } from '../../shared/providers/select';
+import { editorConfig } from './config';
+import { editorProvider } from './editor-provider';
+import type { OpenModel } from './index';
+import { askKey } from './keys';
+import { MODEL_KEYS } from './model-keys';
+import { editorModelId, type Picked, pickModel } from './picker';
+import { needsKey, resolveModel } from './servers';
+
+/** Without trust, a workspace has no say. */
+export function chosenEditorModel(): string | undefined {
+  const set = vscode.workspace.getConfiguration('headway').inspect('editorModel');
+  const id = (vscode.workspace.isTrusted ? set?.workspaceValue : undefined) ?? set?.globalValue;
+  return typeof id === 'string' && id !== '' ? id : undefined;
+}
+
+/** Writes the editor's settings only, which the runner never reads, and where no other setting hides them. */
+async function remember(picked: Picked): Promise<void> {
+  const settings = vscode.workspace.getConfiguration('headway');
+  const inWorkspace =
+    vscode.workspace.isTrusted &&
+    MODEL_KEYS.some((key) => settings.inspect(key)?.workspaceValue !== undefined);
+  const target = vscode.ConfigurationTarget[inWorkspace ? 'Workspace' : 'Global'];
+  const values = 'editorModel' in picked ? picked : { ...picked, editorModel: inWorkspace ? '' : undefined };
+  for (const [key, value] of Object.entries(values)) await settings.update(key, value, target);
+}
+
+export async function chooseModel(
+  secrets: vscode.SecretStorage,
+  reason?: string,
+): Promise<Picked | undefined> {
+  const picked = await pickModel(secrets, reason);
+  if (picked) await remember(picked);
+  return picked;
+}
+
+/** The server and model that the window's first folder would use. */
+export async function currentChoice({
+  secrets,
+  globalStorageUri,
+}: vscode.ExtensionContext): Promise<ModelChoice | undefined> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const root = folder ? await realpath(folder) : globalStorageUri.fsPath;
+  return resolveModel(editorConfig(root), secrets, process.env).catch(() => undefined);
+}
+
+async function openServer(
+  choice: ModelChoice,
+  config: Config,
+  secrets: vscode.SecretStorage,
+): Promise<OpenModel | undefined> {
+  const { provider, model, baseUrl } = choice;
+  if (provider === 'replay')
+    return { provider: replayProvider(basename(model), readJournal(model).events), secrets: [] };
+  let { apiKey } = choice;
+  if (!apiKey && needsKey({ provider, baseUrl })) {
+    apiKey = await askKey(secrets, baseUrl);
+    if (!apiKey) return undefined;
+  }
+  return {
+    provider: await createProvider({ ...choice, apiKey }, config),
+    secrets: [...(apiKey ? [apiKey] : []), ...headerSecrets(config.headers)],
+  };
+}
+
+export async function openModel(
+  config: Config,
+  secrets: vscode.SecretStorage,
+  editorModel: string | undefined,
+): Promise<OpenModel | undefined> {
+  let reason: string | undefined;
+  if (editorModel) {
+    const model = (await vscode.lm.selectChatModels()).find((it) => editorModelId(it) === editorModel);
+    if (model) return { provider: editorProvider(vscode, model, config.streamTimeout), secrets: [] };
+    reason = `The editor does not offer ${editorModel} now. Sign in to its provider, or choose another.`;
+  } else {
+    const choice = await resolveModel(config, secrets, process.env).catch((error: unknown) => {
+      if (!(error instanceof UsageError)) throw error;
+      // What follows the cause is advice for a command line.
+      reason = error.message.split(/\n|: (?:pass|set) /)[0];
+    });
+    if (choice) return openServer(choice, config, secrets);
+  }
+  const picked = await chooseModel(secrets, reason);
+  if (!picked) return undefined;
+  if ('editorModel' in picked) return openModel(config, secrets, picked.editorModel);
+  return openModel({ ...config, ...picked }, secrets, undefined);
+}

@@ -1,0 +1,85 @@
+// Which server a configuration names, its key, and its models. Nothing here needs the editor.
+import * as z from 'zod';
+import type { Config } from '../../shared/config/schema';
+import { isOwnServer, type ProtocolName, PROTOCOLS } from '../../shared/providers/protocols';
+import { chooseModel, type ModelChoice } from '../../shared/providers/select';
+import { getJson } from '../../shared/providers/transport';
+
+const LIST_SECONDS = 5;
+
+export interface Server {
+  provider: ProtocolName;
+  baseUrl: string;
+}
+
+export interface Keys {
+  get(name: string): PromiseLike<string | undefined>;
+}
+
+export const VENDORS = [
+  { provider: 'anthropic', name: 'Anthropic' },
+  { provider: 'openai', name: 'OpenAI' },
+  { provider: 'gemini', name: 'Google Gemini' },
+] as const;
+
+/** A key is stored under its server's whole address, so no other URL can draw it out. */
+export function keyName(baseUrl: string): string {
+  const { origin, pathname } = new URL(baseUrl);
+  return `key:${origin}${pathname.replace(/\/+$/, '')}`;
+}
+
+export function needsKey({ provider, baseUrl }: Server): boolean {
+  return isOwnServer(provider, baseUrl) && !PROTOCOLS[provider].local;
+}
+
+export async function keyFor(
+  { provider, baseUrl }: Server,
+  keys: Keys,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  return (await keys.get(keyName(baseUrl))) ?? (env[PROTOCOLS[provider].keyVariable]?.trim() || undefined);
+}
+
+/** The runner's choice, with stored keys counted in. Its `apiKey` may be missing although the server needs one. */
+export async function resolveModel(
+  config: Config,
+  keys: Keys,
+  env: NodeJS.ProcessEnv,
+): Promise<ModelChoice | undefined> {
+  // The runner's rules ask only whether there is a key; the real one is looked up once the server is known.
+  const assumed = { ...env };
+  for (const [provider, { keyVariable, ownUrl, local }] of Object.entries(PROTOCOLS)) {
+    if (provider === config.provider || (!local && (await keys.get(keyName(ownUrl)))))
+      assumed[keyVariable] = 'stored';
+  }
+  const choice = chooseModel(config, assumed);
+  if (!choice || choice.provider === 'replay') return choice;
+  return { ...choice, apiKey: await keyFor({ ...choice, provider: choice.provider }, keys, env) };
+}
+
+const Listing = z.union([
+  z.object({ data: z.array(z.object({ id: z.string() })) }).transform(({ data }) => data.map(({ id }) => id)),
+  z
+    .object({ models: z.array(z.object({ name: z.string() })) })
+    .transform(({ models }) => models.map(({ name }) => name.replace(/^models\//, ''))),
+]);
+
+function listRequest(provider: ProtocolName, key?: string): [path: string, headers: Record<string, string>] {
+  if (provider === 'anthropic')
+    return ['/v1/models', { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }];
+  if (provider === 'gemini') return ['/v1beta/models', key ? { 'x-goog-api-key': key } : {}];
+  return [provider === 'ollama' ? '/api/tags' : '/models', key ? { authorization: `Bearer ${key}` } : {}];
+}
+
+/** Undefined if the server is down, refuses the key, or has no such list. */
+export async function listModels(
+  { provider, baseUrl }: Server,
+  key: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<string[] | undefined> {
+  const [path, headers] = listRequest(provider, key);
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/+$/, '') + path;
+  const { signal } = new AbortController();
+  return Listing.safeParse(await getJson({ url, headers, signal, env, seconds: LIST_SECONDS })).data;
+}
