@@ -1,0 +1,94 @@
+// A real editor with the current build installed from a .vsix, driven as a user would.
+import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { folderWith } from '../../support/folder';
+import { PROJECT } from './programs';
+import { startWorkbench } from './workbench';
+
+const THEMES = {
+  light: 'Light Modern',
+  dark: 'Dark Modern',
+  'high-contrast': 'Default High Contrast',
+};
+
+export interface EditorOptions {
+  files?: Record<string, string>;
+  settings?: Record<string, unknown>;
+  /** `light`, `dark`, `high-contrast`, or the id of a theme. */
+  theme?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export type Editor = Awaited<ReturnType<typeof startEditor>>;
+
+async function packInto(folder: string) {
+  const vsix = join(folder, 'headway.vsix');
+  const vsce = join(PROJECT, 'node_modules/@vscode/vsce/vsce');
+  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
+  const env = { PATH: process.env.PATH, HOME: folder };
+  await promisify(execFile)(process.execPath, [vsce, 'package', ...flags, '-o', vsix], { cwd: PROJECT, env });
+  return vsix;
+}
+
+export async function startEditor({ files, settings, theme = 'dark', env }: EditorOptions = {}) {
+  const packed = folderWith();
+  const { page, origin, user, home, close } = await startWorkbench({
+    vsix: await packInto(packed),
+    settings: { 'workbench.colorTheme': THEMES[theme] ?? theme, ...settings },
+    env,
+  }).finally(() => rmSync(packed, { recursive: true }));
+  const root = folderWith(files);
+
+  /** The problem counts are there once the workbench takes keys. */
+  const ready = () => page.locator('.statusbar-item[id="status.problems"]').waitFor({ timeout: 120_000 });
+  const webview = (selector: string) =>
+    page.frameLocator(`iframe.webview${selector}`).frameLocator('#active-frame');
+  const quickInput = page.locator('.quick-input-widget');
+
+  /** Clicks the row of the open quick pick that holds `label`. */
+  const pick = (label: string | RegExp) =>
+    quickInput.locator('.monaco-list-row', { hasText: label }).first().click();
+
+  /** Runs a command by its title in the palette, such as `Headway: Open Chat`. */
+  async function command(title: string) {
+    // The palette lists what was known when it opened, and extensions are read after the workbench is drawn.
+    for (let tries = 1; ; tries++) {
+      try {
+        await page.locator('.command-center-center').click({ timeout: 10_000 });
+        await quickInput.locator('input[type="text"]').fill(`>${title}`, { timeout: 3000 });
+        const row = quickInput.locator('.monaco-list-row', { hasText: title }).first();
+        return await row.click({ timeout: 3000 });
+      } catch (error) {
+        await page.keyboard.press('Escape');
+        if (tries === 6) throw error;
+      }
+    }
+  }
+
+  try {
+    await page.goto(`${origin}/?folder=${encodeURIComponent(root)}`, { timeout: 120_000 });
+    await ready();
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    page,
+    root,
+    /** HEADWAY_HOME. */
+    home,
+    /** HOME, which holds the editor's own data in `data/`. */
+    user,
+    chat: () => webview('[src*="purpose=webviewView"]'),
+    panel: () => webview(':not([src*="purpose=webviewView"])'),
+    command,
+    pick,
+    async reload() {
+      await page.reload();
+      await ready();
+    },
+    close,
+  };
+}
