@@ -1,5 +1,5 @@
 import type { PermissionMode } from '../protocol/outcome';
-import type { ChatSummary, EndingItem } from './chat-items';
+import type { ChatItem, ChatSummary, EndingItem } from './chat-items';
 
 export const MODES: Record<PermissionMode, { label: string; hint: string }> = {
   default: { label: 'Ask first', hint: 'Asks before edits and commands' },
@@ -38,4 +38,18 @@ export function costOf({ cost, unpriced }: ChatSummary): string {
   if (unpriced && cost === 0) return 'cost unknown';
   const dollars = `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
   return unpriced ? `at least ${dollars}` : dollars;
+}
+
+const SPOKEN_CHARS = 500;
+
+/** What a screen reader is told of changed items: whole replies and outcomes, never fragments. */
+export function announcement(items: ChatItem[]): string {
+  const sentences = items.flatMap((item) => {
+    if (item.parent !== undefined) return [];
+    if (item.kind === 'reply' && !item.streaming) return item.text.slice(0, SPOKEN_CHARS) || [];
+    if (item.kind === 'guard') return `Guard: ${item.findings[0]?.message ?? ''}`;
+    if (item.kind === 'notice') return item.text;
+    return item.kind === 'ending' ? `${endingTitle(item)}. ${item.reason}` : [];
+  });
+  return sentences.join(' ');
 }

@@ -1,1 +1,114 @@
-export {};
+import '@vscode/codicons/dist/codicon.css';
+import './base.css';
+import './transcript.css';
+import './composer.css';
+import { render, type VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { splitAttachments } from '../../../shared/views/chat-attachments';
+import { type ChatItem, EMPTY_SUMMARY } from '../../../shared/views/chat-items';
+import { announcement } from '../../../shared/views/chat-words';
+import type { ViewStatus } from '../../view/messages';
+import { Composer, focusComposer } from './composer';
+import { post, useHost } from './host';
+import { Icon, IconButton } from './parts';
+import { PROMPT_TITLES, PromptCard } from './prompt';
+import { Rows } from './rows';
+import { useFollowing } from './scroll';
+import { Spend, Todos } from './summary';
+import { Welcome } from './welcome';
+
+function merged(items: ChatItem[], changes: ChatItem[]): ChatItem[] {
+  const byIndex = new Map([...items, ...changes].map((item) => [item.index, item]));
+  return [...byIndex.values()].sort((a, b) => a.index - b.index);
+}
+
+function Activity({ running, prompts, queued }: ViewStatus): VNode {
+  return (
+    <>
+      {queued.map((message) => (
+        <div class="user queued">
+          <div class="verbatim">{splitAttachments(message).text}</div>
+          <div class="receipt">Queued for the next turn</div>
+        </div>
+      ))}
+      {prompts.map((prompt) => (
+        <PromptCard key={prompt.id} prompt={prompt} onAnswered={focusComposer} />
+      ))}
+      {running && prompts.length === 0 && (
+        <div class="line muted working">
+          <Icon name="loading" /> Working…
+        </div>
+      )}
+    </>
+  );
+}
+
+function Chat(): VNode {
+  const [page, setPage] = useState({
+    items: [] as ChatItem[],
+    earlier: 0,
+    summary: EMPTY_SUMMARY,
+    resets: 0,
+  });
+  const [status, setStatus] = useState<ViewStatus>();
+  const [spoken, setSpoken] = useState('');
+  const { scroller, following, follow, hold } = useFollowing();
+  const { items, earlier, summary, resets } = page;
+  const [prompt] = status?.prompts ?? [];
+
+  useHost((message) => {
+    if (message.type === 'status') setStatus(message.status);
+    if (message.type !== 'items') return;
+    const { reset } = message;
+    if (reset) follow();
+    else if (message.earlier < earlier) hold();
+    else setSpoken((old) => announcement(message.items) || old);
+    setPage((old) => ({
+      ...message,
+      items: merged(reset ? [] : old.items, message.items),
+      resets: old.resets + Number(reset),
+    }));
+  });
+  useLayoutEffect(() => post({ type: 'ready' }), []);
+
+  return (
+    <>
+      <main ref={scroller} aria-label="Conversation" tabIndex={0}>
+        <div class="transcript">
+          {earlier > 0 && (
+            <button class="link earlier" onClick={() => post({ type: 'earlier' })}>
+              Show earlier
+            </button>
+          )}
+          {status && !status.running && items.length === 0 && (
+            <Welcome hasModel={status.model !== undefined} />
+          )}
+          <Rows key={resets} items={items} waiting={prompt !== undefined} />
+          {status && <Activity {...status} />}
+        </div>
+      </main>
+      <footer>
+        {!following &&
+          (prompt ? (
+            <button class="button primary latest" onClick={follow}>
+              Waiting for you
+            </button>
+          ) : (
+            <IconButton icon="arrow-down" label="Go to the latest" look="latest" onClick={follow} />
+          ))}
+        {summary.todos.length > 0 && <Todos todos={summary.todos} />}
+        <Composer status={status} onSend={follow} />
+        {summary.inputTokens + summary.outputTokens > 0 && <Spend {...summary} />}
+      </footer>
+      <div class="unseen" role="status">
+        {spoken}
+      </div>
+      <div class="unseen" role="status">
+        {prompt && <span key={prompt.id}>{PROMPT_TITLES[prompt.kind]}</span>}
+      </div>
+    </>
+  );
+}
+
+const root = document.getElementById('root');
+if (root) render(<Chat />, root);

@@ -1,0 +1,169 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Answer, Prompt } from '../../../shared/protocol/prompts';
+import { MAIN_AGENT } from '../../../shared/protocol/stream';
+import { post } from './host';
+import { Markdown } from './markdown';
+import { Icon, isSubmit } from './parts';
+
+export const PROMPT_TITLES: Record<Prompt['kind'], string> = {
+  question: 'Headway has a question',
+  approval: 'Approval needed',
+  plan: 'A plan is ready for review',
+  pause: 'Paused: the run is not getting anywhere',
+};
+
+const ICONS = { question: 'question', approval: 'shield', plan: 'map', pause: 'debug-pause' };
+
+type Reply = (choice: Answer['choice'], text?: string) => void;
+
+interface WordsProps {
+  label: string;
+  hint: string;
+  action: string;
+  optional?: boolean;
+  onSubmit: (text: string) => void;
+}
+
+/** An answer that comes with the person's own words. */
+function Words({ label, hint, action, optional = false, onSubmit }: WordsProps): VNode {
+  const [text, setText] = useState('');
+  const ready = optional || text.trim() !== '';
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!isSubmit(event)) return;
+    event.preventDefault();
+    if (ready) onSubmit(text.trim());
+  }
+  return (
+    <div class="words">
+      <textarea
+        rows={1}
+        aria-label={label}
+        placeholder={hint}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <button class="button" disabled={!ready} onClick={() => onSubmit(text.trim())}>
+        {action}
+      </button>
+    </div>
+  );
+}
+
+function content(prompt: Prompt, reply: Reply): ComponentChildren {
+  const choice = (label: string, value: Answer['choice'], look = ''): VNode => (
+    <button class={`button ${look}`} onClick={() => reply(value)}>
+      {label}
+    </button>
+  );
+  const reveal = (label: string): VNode => (
+    <button class="link" onClick={() => post({ type: 'reveal', promptId: prompt.id })}>
+      {label}
+    </button>
+  );
+  switch (prompt.kind) {
+    case 'question':
+      return (
+        <>
+          <Markdown text={prompt.question} />
+          {prompt.options.map((option) => (
+            <button class="button option" onClick={() => reply('text', option)}>
+              {option}
+            </button>
+          ))}
+          <Words
+            label="Your answer"
+            hint="Your answer"
+            action="Answer"
+            onSubmit={(text) => reply('text', text)}
+          />
+        </>
+      );
+    case 'approval':
+      return (
+        <>
+          <p class="muted verbatim">
+            {prompt.agent !== MAIN_AGENT && 'For a subagent. '}
+            <code>{prompt.tool}</code> {prompt.reason}
+          </p>
+          {prompt.subject && <pre class="whole">{prompt.subject}</pre>}
+          <div class="buttons">
+            {choice('Allow once', 'once', 'primary')}
+            {prompt.rules.length > 0 && [
+              choice('Allow for session', 'session'),
+              choice('Always allow', 'always'),
+            ]}
+            {prompt.isEdit && reveal('Show diff')}
+          </div>
+          {prompt.rules.length > 0 && (
+            <p class="muted rules">
+              Session and always allow{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
+            </p>
+          )}
+          <Words
+            label="Reason"
+            hint="Reason (optional)"
+            action="Reject"
+            optional
+            onSubmit={(text) => reply('reject', text)}
+          />
+        </>
+      );
+    case 'plan':
+      return (
+        <>
+          <div class="plan">
+            <Markdown text={prompt.plan} />
+          </div>
+          <div class="buttons">
+            {choice('Approve plan', 'approve', 'primary')}
+            {reveal('Open plan')}
+            <button class="link" onClick={() => post({ type: 'runHeadless' })}>
+              Run this plan headlessly
+            </button>
+          </div>
+          <Words
+            label="Comments"
+            hint="What should change?"
+            action="Send back"
+            optional
+            onSubmit={(text) => reply('send_back', text)}
+          />
+        </>
+      );
+    case 'pause':
+      return (
+        <>
+          <p class="verbatim">{prompt.reason}</p>
+          <Words
+            label="Hint"
+            hint="What should it try?"
+            action="Give hint"
+            onSubmit={(text) => reply('hint', text)}
+          />
+          <div class="buttons">
+            {choice('Continue', 'continue', 'primary')}
+            {choice('Stop run', 'stop')}
+          </div>
+        </>
+      );
+  }
+}
+
+/** It never takes the focus: a key meant for something else must not approve a command. */
+export function PromptCard({ prompt, onAnswered }: { prompt: Prompt; onAnswered: () => void }): VNode {
+  const reply: Reply = (choice, text = '') => {
+    post({ type: 'answer', promptId: prompt.id, answer: { choice, text } });
+    onAnswered();
+  };
+  return (
+    <section class={`prompt prompt-${prompt.kind}`} aria-label={PROMPT_TITLES[prompt.kind]}>
+      <h2 class="line">
+        <Icon name={ICONS[prompt.kind]} />
+        {PROMPT_TITLES[prompt.kind]}
+      </h2>
+      {content(prompt, reply)}
+    </section>
+  );
+}
