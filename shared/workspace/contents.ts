@@ -12,6 +12,9 @@ export function blobId(content: Buffer): string {
   return createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
 }
 
+/** Stands for a file of which it is not known what it held, or whether it was there. No content has this hash. */
+export const UNKNOWN_CONTENT = '0'.repeat(40);
+
 export const isBlobId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
 
 /** File contents by their hash, in a private folder that is made on first need. */

@@ -1,12 +1,14 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { isBlobId } from './contents';
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { Contents, isBlobId } from './contents';
 
 const GIT_TIMEOUT_MS = 60_000;
 const MAX_GIT_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** Git gets no secret, and no GIT_DIR that would point it elsewhere. */
 const INHERITED = /^(PATH|HOME|USERPROFILE|XDG_CONFIG_HOME|SYSTEMROOT)$/i;
 const SUBMODULE_MODE = '160000';
+const LFS_POINTER = 'version https://git-lfs';
 const STATUS = 'status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -unormal --ignored=matching';
 
 function git(cwd: string, args: string[]): Promise<Buffer> {
@@ -26,8 +28,38 @@ function git(cwd: string, args: string[]): Promise<Buffer> {
   });
 }
 
-export const committedContent = (cwd: string, hash: string): Promise<Buffer | undefined> =>
-  git(cwd, ['cat-file', 'blob', hash]).catch(() => undefined);
+/** The repositories that may know a path, nearest first: a submodule has objects of its own. */
+function homesOf(root: string, path: string): string[] {
+  const names = path.split('/').slice(0, -1);
+  const folders = names.map((_, index) => join(root, ...names.slice(0, names.length - index)));
+  return [...folders.filter((folder) => existsSync(join(folder, '.git'))), root];
+}
+
+/** The content that a change's hash names, if it was kept in `store` or committed. */
+export async function earlierContent(
+  store: string,
+  root: string,
+  path: string,
+  hash: string,
+): Promise<Buffer | undefined> {
+  if (!isBlobId(hash)) return undefined;
+  const kept = new Contents(store).get(hash);
+  if (kept) return kept;
+  for (const home of homesOf(root, path)) {
+    const content = await git(home, ['cat-file', 'blob', hash]).catch(() => undefined);
+    // Git LFS commits a pointer in place of what the file held.
+    if (content)
+      return content.toString('latin1', 0, LFS_POINTER.length) === LFS_POINTER ? undefined : content;
+  }
+  return undefined;
+}
+
+/** A path's mode in the last commit, such as 100755. */
+export async function committedMode(root: string, path: string): Promise<string | undefined> {
+  const [home = root] = homesOf(root, path);
+  const args = ['--literal-pathspecs', 'ls-tree', 'HEAD', '--', relative(home, join(root, path))];
+  return /^\d+/.exec((await git(home, args).catch(() => '')).toString())?.[0];
+}
 
 /** Where to look for changes. Paths are relative to the workspace. */
 export interface Survey {
@@ -36,6 +68,8 @@ export interface Survey {
   /** Folders in which every file is to be listed. */
   folders: string[];
   ignored: Set<string>;
+  /** Submodules that git has stopped answering for. */
+  lost: string[];
 }
 
 /** Asks git which files may have changed, so that a large tree need not be walked. Writes nothing. */
@@ -55,11 +89,6 @@ export class Repository {
     return new Repository(root, prefix.toString().replace(/\n$/, ''), '');
   }
 
-  /** The folders whose repositories may hold a listed hash. */
-  homes(): string[] {
-    return [this.cwd, ...[...this.submodules.values()].flatMap((submodule) => submodule.homes())];
-  }
-
   /** Adds what differs from the commit, and what moved with it. Throws where git cannot tell. */
   async survey(survey: Survey): Promise<void> {
     const records = await this.ask([...STATUS.split(' '), '--ignore-submodules=none']);
@@ -75,7 +104,11 @@ export class Repository {
     this.head = head;
     for (const record of records) this.read(survey, record);
     for (const submodule of this.submodules.values()) {
-      await submodule.survey(survey).catch(() => survey.folders.push(submodule.place.slice(0, -1)));
+      await submodule.survey(survey).catch(() => {
+        const folder = submodule.place.slice(0, -1);
+        survey.folders.push(folder);
+        survey.lost.push(folder);
+      });
     }
   }
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileChange } from '../protocol/outcome';
-import type { Contents } from './contents';
+import { type Contents, UNKNOWN_CONTENT } from './contents';
 import type { Repository, Survey } from './git';
 import { isAlwaysIgnored, Tree } from './tree';
 import { touchedAfter, type Version, versionReader } from './versions';
@@ -8,7 +8,7 @@ import { touchedAfter, type Version, versionReader } from './versions';
 /** Up to this many files a walk costs less than starting git. */
 export const MAX_FILES_WITHOUT_GIT = 1000;
 
-const emptySurvey = (): Survey => ({ files: new Map(), folders: [], ignored: new Set() });
+const emptySurvey = (): Survey => ({ files: new Map(), folders: [], ignored: new Set(), lost: [] });
 
 /** Finds what changed since it last looked. A file once seen stays watched, even if it is later ignored. */
 export class Scanner {
@@ -56,17 +56,15 @@ export class Scanner {
       this.known.set(path, version);
       const before = last ? last.hash : (files.get(path) ?? null);
       if (before === version.hash) continue;
-      const onlyUncovered = !last && !touchedAfter(version, this.scannedAt) && this.wasUnseen(path);
-      if (!onlyUncovered) changes.push({ path, before, after: version.hash });
+      if (last || !this.wasUnseen(path)) changes.push({ path, before, after: version.hash });
+      else if (touchedAfter(version, this.scannedAt)) {
+        // It may have been there all along, and undo would delete a file that is called new.
+        changes.push({ path, before: before ?? UNKNOWN_CONTENT, after: version.hash });
+      }
     }
     this.unseen = ignored;
     this.scannedAt = Date.now();
     return changes.sort((a, b) => (a.path < b.path ? -1 : 1));
-  }
-
-  /** The folders in which git may have a content that was not copied. */
-  gitHomes(): string[] {
-    return this.repository?.homes() ?? [this.root];
   }
 
   private isLarge(): boolean {
@@ -97,6 +95,7 @@ export class Scanner {
       this.unseen.add('');
       return undefined;
     }
+    for (const folder of survey.lost) this.unseen.add(folder);
     for (const path of survey.files.keys()) if (isAlwaysIgnored(path)) survey.files.delete(path);
     return { ...survey, folders: survey.folders.filter((folder) => !isAlwaysIgnored(folder)) };
   }

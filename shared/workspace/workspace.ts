@@ -1,5 +1,5 @@
 import type { FileChange } from '../protocol/outcome';
-import { Contents, isBlobId } from './contents';
+import { Contents } from './contents';
 import { tryRead, writeAtomically } from './files';
 import { NetChanges } from './net-changes';
 import { locate, type Location } from './paths';
@@ -95,15 +95,6 @@ export class Workspace {
   /** The protected files that were changed, deleted or added since the start. */
   tampered(): Promise<string[]> {
     return this.inTurn(() => this.protection?.tampered() ?? []);
-  }
-
-  /** The content that a change's hash names, if it was kept or committed. */
-  async contentOf(hash: string): Promise<Buffer | undefined> {
-    if (!isBlobId(hash)) return undefined;
-    let content = this.contents.get(hash);
-    const { committedContent } = await import('./git');
-    for (const home of this.scanner.gitHomes()) content ??= await committedContent(home, hash);
-    return content;
   }
 
   private async scan(): Promise<FileChange[]> {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { earlierContent } from '../../shared/workspace/git';
 import { locate } from '../../shared/workspace/paths';
 import { MAX_FILES_WITHOUT_GIT } from '../../shared/workspace/scanner';
 import { Workspace } from '../../shared/workspace/workspace';
@@ -131,14 +132,16 @@ describe('Workspace', () => {
       });
 
       it('finds edits, deletions and new files, with their contents, and their undoing', async () => {
-        const { workspace, command } = open(root);
+        const { workspace, command, store } = open(root);
         const start = workspace.fingerprint;
         const changes = await command(
           'printf B > "a b"; printf D > dirty; rm gone; mkdir -p new/node_modules build keep/build; mkfifo new/pipe;' +
             'touch new/n x.log new/x.log keep/y.log build/o keep/build/o new/node_modules/m ../beside',
         );
         assert.deepEqual(paths(changes), ['a b', 'dirty', 'gone', 'keep/build/o', 'keep/y.log', 'new/n']);
-        const old = await Promise.all(changes.map(({ before }) => workspace.contentOf(before ?? '')));
+        const old = await Promise.all(
+          changes.map(({ path, before }) => earlierContent(store, root, path, before ?? '')),
+        );
         assert.deepEqual(old.slice(0, 4).map(String), ['A', 'uncommitted', 'G', 'undefined']);
         await command(
           'printf A > "a b"; printf uncommitted > dirty; printf G > gone; rm -r new keep/y.log keep/build',
@@ -174,15 +177,16 @@ describe('Workspace', () => {
 
       it('sees into a submodule', async () => {
         sh(root, `mkdir sub && cd sub && git init -q && printf S > s && ${COMMIT} && cd .. && ${COMMIT}`);
-        const { workspace, command } = open(root);
+        const { command, store } = open(root);
         const changes = await command('echo > sub/s');
         assert.deepEqual(paths(changes), ['sub/s']);
-        assert.equal(String(await workspace.contentOf(changes[0].before)), 'S');
+        assert.equal(String(await earlierContent(store, root, 'sub/s', changes[0].before)), 'S');
       });
 
-      it('goes on when .git disappears', async () => {
-        const { command } = open(root);
-        assert.deepEqual(paths(await command('rm -rf ../.git; sleep 0.05; echo > late')), ['late']);
+      it('goes on when .git disappears, and never calls an old file new', async () => {
+        const changes = await open(root).command('rm -rf ../.git; sleep 0.05; echo > late; echo x > "a b"');
+        assert.deepEqual(paths(changes), ['a b', 'late']);
+        assert.notEqual(changes[0].before, null);
       });
     });
   }

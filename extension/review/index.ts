@@ -1,0 +1,158 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../../shared/protocol/errors';
+import type { LiveChat } from '../chat/live';
+import { BASELINE_SCHEME, count, Decorations, lenses, treeItem } from './display';
+import type { Change, Review } from './review';
+
+type Actions = typeof import('./actions');
+
+/** The changes view, the lenses and the commands. Nothing is read or loaded until there is a session. */
+export function registerReview(context: vscode.ExtensionContext, chat: LiveChat): void {
+  let review: Review | undefined;
+  let loading: Promise<void> = Promise.resolve();
+  let loadedId: string | undefined;
+  const changed = new vscode.EventEmitter<void>();
+  const baselineChanged = new vscode.EventEmitter<vscode.Uri>();
+  const decorations = new Decorations();
+  const all = (): Change[] =>
+    [...(review?.changes.values() ?? [])].sort((a, b) => a.path.localeCompare(b.path));
+  const tree = vscode.window.createTreeView<Change>('headway.changes', {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren: (parent) => (parent ? [] : all()),
+      getTreeItem: treeItem,
+    },
+  });
+
+  /** The file that a tree item, a Uri or the active editor stands for. */
+  function changeOf(target?: unknown): Change | undefined {
+    const given = typeof target === 'object' && target !== null && 'uri' in target ? target.uri : target;
+    if (given === undefined) {
+      const uri = vscode.window.activeTextEditor?.document.uri;
+      return uri && changeOf(uri);
+    }
+    if (!(given instanceof vscode.Uri)) return undefined;
+    const uri = given.with({ scheme: given.scheme === BASELINE_SCHEME ? 'file' : given.scheme, query: '' });
+    return all().find((change) => change.uri.toString() === uri.toString()) ?? review?.changeAt(uri);
+  }
+
+  function showInEditors(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      decorations.show(editor, review?.changeAt(editor.document.uri)?.hunks ?? []);
+    }
+    void vscode.commands.executeCommand('setContext', 'headway.fileIsChanged', changeOf() !== undefined);
+  }
+
+  function show(): void {
+    const value = review?.changes.size ?? 0;
+    tree.badge = { value, tooltip: `${count(value, 'file')} to review` };
+    void vscode.commands.executeCommand('setContext', 'headway.hasChanges', value > 0);
+    changed.fire();
+    for (const { uri } of vscode.workspace.textDocuments)
+      if (uri.scheme === BASELINE_SCHEME) baselineChanged.fire(uri);
+    showInEditors();
+  }
+
+  function load(): void {
+    loadedId = chat.state.sessionId;
+    loading = loading.then(async () => {
+      review?.dispose();
+      review = undefined;
+      const { Review } = await import('./review');
+      const { root, sessionId } = chat.state;
+      if (root !== undefined && sessionId !== undefined) {
+        review = new Review(
+          chat,
+          root,
+          { folder: join(context.globalStorageUri.fsPath, 'review'), sessionId },
+          show,
+        );
+        await review.refresh();
+      }
+      show();
+    });
+  }
+
+  /** With nothing pending, the left side is the file itself, so that an open comparison empties. */
+  async function baselineOf(uri: vscode.Uri): Promise<string> {
+    await loading;
+    if (uri.query === '') return '';
+    const change = review?.changes.get(uri.query);
+    const file = uri.with({ scheme: 'file', query: '' }).toString();
+    return (
+      change?.baseline ??
+      vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file)?.getText() ??
+      ''
+    );
+  }
+
+  const command = (
+    name: string,
+    run: (actions: Actions, review: Review, ...args: unknown[]) => unknown,
+  ): vscode.Disposable =>
+    vscode.commands.registerCommand(`headway.${name}`, async (...args: unknown[]) => {
+      try {
+        await loading;
+        await review?.refresh();
+        if (review) await run(await import('./actions'), review, ...args);
+        else void vscode.window.showInformationMessage('No session is open yet.');
+      } catch (error) {
+        void vscode.window.showErrorMessage(`Headway: ${messageOf(error)}`);
+      }
+    });
+  const fileCommand = (
+    name: string,
+    run: (actions: Actions, review: Review, change: Change, mark: unknown) => unknown,
+  ): vscode.Disposable =>
+    command(`review.${name}`, (actions, review, target, mark) => {
+      const change = changeOf(target);
+      if (change) return run(actions, review, change, mark);
+      return void vscode.window.showInformationMessage('This file has no change of the agent to review.');
+    });
+
+  context.subscriptions.push(
+    tree,
+    decorations,
+    changed,
+    baselineChanged,
+    { dispose: () => review?.dispose() },
+    chat.onReset(load),
+    chat.onState(({ sessionId }) => {
+      if (sessionId !== loadedId) load();
+    }),
+    vscode.window.onDidChangeVisibleTextEditors(showInEditors),
+    vscode.window.onDidChangeActiveTextEditor(showInEditors),
+    vscode.workspace.registerTextDocumentContentProvider(BASELINE_SCHEME, {
+      onDidChange: baselineChanged.event,
+      provideTextDocumentContent: baselineOf,
+    }),
+    vscode.languages.registerCodeLensProvider(
+      { scheme: 'file' },
+      {
+        onDidChangeCodeLenses: changed.event,
+        provideCodeLenses({ uri }) {
+          const change = review?.changeAt(uri);
+          return change ? lenses(change) : [];
+        },
+      },
+    ),
+    fileCommand('open', ({ open }, _, change) => open(change)),
+    fileCommand('keep', (_, review, change) => review.keep([change])),
+    fileCommand('revert', ({ revert }, review, change) => revert(chat, review, [change])),
+    fileCommand('keepHunk', ({ hunkOf }, review, change, mark) => {
+      if (change.hunks.length === 0) return review.keep([change]);
+      const hunk = hunkOf(change, mark);
+      return hunk && review.keep([change], hunk);
+    }),
+    fileCommand('revertHunk', ({ hunkOf, revert }, review, change, mark) => {
+      if (change.hunks.length === 0) return revert(chat, review, [change]);
+      const hunk = hunkOf(change, mark);
+      return hunk && revert(chat, review, [change], hunk);
+    }),
+    command('review.keepAll', (_, review) => review.keep(all())),
+    command('review.revertAll', ({ revertAll }, review) => revertAll(chat, review)),
+    command('rewind', ({ rewind }, review, entryId) => rewind(chat, review, entryId)),
+  );
+  if (chat.state.sessionId !== undefined) load();
+}
