@@ -49,6 +49,7 @@ export async function resolveModel(
   // The runner's rules ask only whether there is a key; the real one is looked up once the server is known.
   const assumed = { ...env };
   for (const [provider, { keyVariable, ownUrl, local }] of Object.entries(PROTOCOLS)) {
+    if (env[keyVariable]?.trim()) continue;
     if (provider === config.provider || (!local && (await keys.get(keyName(ownUrl)))))
       assumed[keyVariable] = 'stored';
   }
