@@ -1,0 +1,179 @@
+import fc from 'fast-check';
+import assert from 'node:assert/strict';
+import { Transcript } from '../../shared/views/chat';
+import { MAX_ATTACHMENT_CHARS, splitAttachments, withAttachments } from '../../shared/views/chat-attachments';
+import { bestMatches, mentionAt } from '../../shared/views/chat-mentions';
+import { announcement, costOf } from '../../shared/views/chat-words';
+
+const usage = { input_tokens: 100, output_tokens: 10, cache_read_tokens: 40, cache_write_tokens: 0 };
+const start = { type: 'run_start' };
+const request = { type: 'request', purpose: 'turn' };
+const user = (text) => ({ type: 'user', text });
+const delta = (text) => ({ type: 'delta', kind: 'text', text });
+const reply = (text, more = {}) => ({
+  type: 'reply',
+  purpose: 'turn',
+  text,
+  reasoning: [],
+  usage,
+  cost_usd: 0.5,
+  ...more,
+});
+const call = (call_id, more = {}) => ({ type: 'tool_start', call_id, tool: 'bash', subject: 'ls', ...more });
+const done = (call_id) => ({ type: 'tool_result', call_id, kind: 'ok', text: 'all', changes: [] });
+const result = { type: 'result', subtype: 'error_interrupted', reason: 'Stop', permission_denials: [] };
+
+const entry = (event, id = 0) => ({ id, at: 0, event: { agent: 'main', ...event } });
+const fold = (...events) => new Transcript(events.map((event, index) => entry(event, index + 1)));
+const fields = (items, ...names) => items.map((item) => names.map((name) => item[name]));
+
+describe('chat transcript', () => {
+  it('goes back to a run by its start, to a steer by itself and to a turn by its request', () => {
+    const { items } = fold(
+      start,
+      user('a'),
+      request,
+      reply(''),
+      call('1'),
+      call('2'),
+      user('b'),
+      request,
+      reply('c'),
+    );
+    assert.deepEqual(fields(items, 'kind', 'rewindTo'), [
+      ['user', 1],
+      ['tool', 3],
+      ['tool', undefined],
+      ['user', 7],
+      ['reply', 8],
+    ]);
+  });
+
+  it('reports only what changed, once', () => {
+    const transcript = fold(start, user('a'), request);
+    for (const text of ['He', 'llo']) transcript.add(entry(delta(text)));
+    assert.deepEqual(fields(transcript.takeChanges(), 'index', 'text', 'streaming'), [[1, 'Hello', true]]);
+    assert.deepEqual(transcript.takeChanges(), []);
+  });
+
+  it('voids streamed text on a retry, and keeps one notice', () => {
+    const retry = (attempt) => ({ type: 'retry', attempt, delay_ms: 1000, reason: 'busy' });
+    const { items } = fold(request, delta('lost'), retry(1), retry(2), delta('new'));
+    assert.deepEqual(fields(items, 'text', 'rewindTo'), [
+      ['', undefined],
+      ['Retry 2 after 1 s: busy', undefined],
+      ['new', 1],
+    ]);
+  });
+
+  it('shows neither empty reasoning nor the reply that makes a summary', () => {
+    const { items, summary } = fold(
+      reply('', { reasoning: [{ text: '' }] }),
+      reply('x', { purpose: 'compaction' }),
+    );
+    assert.deepEqual(items, []);
+    assert.equal(summary.inputTokens, 200);
+  });
+
+  it('keeps the end of live output, until the result replaces it', () => {
+    const transcript = fold(call('1'), {
+      type: 'tool_output',
+      call_id: '1',
+      text: `${'x'.repeat(50_000)}end`,
+    });
+    assert.match(transcript.items[0].output, /^x{7997}end$/);
+    transcript.add(entry(done('1')));
+    assert.deepEqual(fields(transcript.items, 'status', 'output'), [['ok', 'all']]);
+  });
+
+  it('nests a subagent under its call, on the same page, and leaves its to-dos out', () => {
+    const agent = 'agent-1';
+    const transcript = fold(
+      user('a'),
+      call('1'),
+      { type: 'agent_start', agent, call_id: '1' },
+      { ...user('task'), agent },
+      call('2', { agent }),
+      reply('found', { agent }),
+      { type: 'todos', agent, todos: [{}] },
+    );
+    assert.deepEqual(fields(transcript.items, 'parent').flat(), [undefined, undefined, 1, 1]);
+    assert.equal(transcript.pageStart(4, 1), 1);
+    assert.deepEqual(transcript.summary.todos, []);
+  });
+
+  it('gives a turn one guard notice, led by its strongest finding', () => {
+    const finding = (action) => ({ type: 'guard', rule: 'repeat', action, message: action });
+    const { items } = fold(
+      request,
+      finding('remind'),
+      finding('remind'),
+      finding('pause'),
+      request,
+      finding('remind'),
+    );
+    assert.deepEqual(
+      items.map(({ findings }) => findings.map(({ action }) => action)),
+      [['pause', 'remind'], ['remind']],
+    );
+  });
+
+  it('leaves nothing running after a run ends', () => {
+    const { items } = fold(start, { type: 'check_start', command: 't' }, request, delta('half'), result);
+    assert.deepEqual(
+      [items[0].status, items[1].streaming, items[2].ending],
+      ['cancelled', false, 'error_interrupted'],
+    );
+  });
+
+  it('says that a run without a result was cut off, unless the person went back', () => {
+    assert.deepEqual(fields(fold(start, start).items, 'ending'), [['lost']]);
+    assert.deepEqual(fold(start, { type: 'rewind' }, start).items, []);
+  });
+
+  it('never shows an unknown cost as nothing', () => {
+    const unpriced = reply('a', { cost_usd: null });
+    assert.equal(costOf(fold(unpriced).summary), 'cost unknown');
+    assert.equal(costOf(fold(unpriced, reply('b')).summary), 'at least $0.50');
+    assert.equal(costOf(fold(reply('a', { cost_usd: 0 })).summary), '$0.00');
+  });
+
+  it('announces whole replies only', () => {
+    assert.equal(announcement(fold(delta('He')).items), '');
+    assert.equal(announcement(fold(delta('He'), reply('Hello')).items), 'Hello');
+  });
+});
+
+describe('chat context', () => {
+  it('reads back whatever was attached', () => {
+    const piece = fc.constantFrom('`', '```', '\n', '\r\n', 'a', '\n\nAttached file: x\n');
+    const text = fc.array(piece).map((pieces) => pieces.join(''));
+    const attachments = fc.array(text.map((text) => ({ kind: 'file', label: 'a b.md', text })));
+    fc.assert(
+      fc.property(fc.constantFrom('', 'Fix it'), attachments, (text, attached) =>
+        assert.deepEqual(splitAttachments(withAttachments(text, attached)), { text, attached }),
+      ),
+      { seed: 1 },
+    );
+  });
+
+  it('refuses what passes a limit, and names it', () => {
+    const full = { kind: 'file', label: 'big.log', text: 'x'.repeat(MAX_ATTACHMENT_CHARS) };
+    assert.throws(() => withAttachments('', [{ ...full, text: `${full.text}x` }]), /big.log has 100,001/);
+    assert.throws(() => withAttachments('', [full, full, full]), /limit is 300,000/);
+  });
+
+  it('finds the mention at the caret, but not in an address', () => {
+    assert.equal(mentionAt('see @src/a now', 10), 'src/a');
+    assert.equal(mentionAt('me@host', 7), undefined);
+  });
+
+  it('ranks a name above a folder, and that above scattered letters', () => {
+    const files = ['c/a/r/t.ts', 'cart/x.ts', 'other.ts', 'src/Cart.ts'].map((label) => ({ label }));
+    assert.deepEqual(fields(bestMatches(files, 'cart', 9), 'label').flat(), [
+      'src/Cart.ts',
+      'cart/x.ts',
+      'c/a/r/t.ts',
+    ]);
+  });
+});
