@@ -11,6 +11,20 @@ import { IconButton, isSubmit } from './parts';
 
 export const focusComposer = (): void => document.getElementById('message')?.focus();
 
+/** While a prompt waits, a message answers it. */
+const ANSWERING = {
+  question: 'Answer the question…',
+  approval: 'Reject, and say what to do instead…',
+  plan: 'Send the plan back with comments…',
+  pause: 'Give a hint…',
+};
+
+function placeholder(status?: ViewStatus): string {
+  const [prompt] = status?.prompts ?? [];
+  if (prompt) return ANSWERING[prompt.kind];
+  return status?.running ? 'Steer the run…' : 'Describe a task. @ adds context.';
+}
+
 function Settings({ mode, model }: ViewStatus): VNode {
   return (
     <>
@@ -136,7 +150,7 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
         aria-autocomplete="list"
         aria-controls={offered.length > 0 ? 'suggestions' : undefined}
         aria-activedescendant={offered.length > 0 ? `suggestion-${active}` : undefined}
-        placeholder={status?.running ? 'Steer the run…' : 'Describe a task. @ adds context.'}
+        placeholder={placeholder(status)}
         value={draft.text}
         onInput={({ currentTarget: { value, selectionStart } }) => {
           draft.change(() => ({ text: value }));

@@ -47,15 +47,17 @@ interface FoldProps {
   head: ComponentChildren;
   children: ComponentChildren;
   look?: string;
-  startOpen?: boolean;
+  /** Holds until the reader chooses. */
+  isOpen?: boolean;
 }
 
 /** A line that expands. Its content is drawn only while it is open. */
-export function Fold({ head, children, look = '', startOpen = false }: FoldProps): VNode {
-  const [open, setOpen] = useState(startOpen);
+export function Fold({ head, children, look = '', isOpen = false }: FoldProps): VNode {
+  const [chosen, choose] = useState<boolean>();
+  const open = chosen ?? isOpen;
   return (
     <div class={`fold ${look}`}>
-      <button class="line" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button class="line" aria-expanded={open} onClick={() => choose(!open)}>
         {head}
         <Icon name={open ? 'chevron-down' : 'chevron-right'} tone="muted" />
       </button>

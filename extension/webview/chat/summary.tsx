@@ -43,7 +43,7 @@ export function Todos({ todos }: { todos: Todo[] }): VNode {
     </>
   );
   return (
-    <Fold look="todos" head={head} startOpen>
+    <Fold look="todos" head={head} isOpen={done + claimed < todos.length}>
       <ul aria-label="To-do list">
         {todos.map((todo) => (
           <TodoRow {...todo} />
