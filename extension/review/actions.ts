@@ -21,7 +21,8 @@ function report({ notes }: Reverted): void {
   const rest = notes.length - MAX_NAMED_FILES;
   const text =
     notes.slice(0, MAX_NAMED_FILES).join(' ') + (rest > 0 ? ` Likewise ${count(rest, 'more file')}.` : '');
-  if (text) void vscode.window.showWarningMessage(inert(text));
+  // A notification without a button is cut to one line.
+  if (text) void vscode.window.showWarningMessage(inert(text), 'OK');
 }
 
 export async function open(change: Change): Promise<void> {

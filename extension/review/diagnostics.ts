@@ -11,34 +11,66 @@ const BRIEF_DEADLINE_MS = 150;
 const SILENCES_BEFORE_BRIEF = 2;
 /** Servers report in rounds, such as syntax and then types. */
 const QUIET_MS = 400;
+/** For this long, problems that missed the deadline are still told. */
+const LATE_MS = 120_000;
 
 /** By file type. A type that has had a diagnostic is always waited for. */
 const silences = new Map<string, number>();
 const typeOf = ({ path }: vscode.Uri): string => extname(path) || basename(path);
 
+interface Watch {
+  uri: vscode.Uri;
+  /** The problems that are no news. */
+  known: Problem[];
+  /** Nobody has looked at a closed file, so its problems are not known: those on its old lines are no news. */
+  oldLines?: Set<string>;
+}
+
+/** Earlier writes. What a slow server says of one is told with a later write, unless the file has changed since. */
+const earlier = new Map<string, Watch & { version: number | undefined; until: number }>();
+
 /** Call just before a write. The result, called after it, says which errors and warnings the write brought. */
 export function watchDiagnostics(
   absolutePaths: string[],
 ): (signal: AbortSignal) => Promise<string | undefined> {
-  const watched = absolutePaths.map((path) => {
-    const uri = uriOf(path);
-    // Nobody has looked at a closed file, so it is not known which problems it had: only those on new lines count.
-    const isKnown = !existsSync(path) || isInTab(uri) || vscode.languages.getDiagnostics(uri).length > 0;
-    return { uri, before: problemsIn(uri), text: isKnown ? undefined : tryRead(path)?.toString() };
-  });
+  const watches = absolutePaths.map(startWatch);
   return async (signal) => {
-    const found = await Promise.all(
-      watched.map(async ({ uri, before, text }) => {
-        if (signal.aborted || !(await reported(uri, signal))) return [];
-        const fresh = newProblems(before, problemsIn(uri));
-        if (text === undefined) return fresh;
-        const oldLines = new Set(text.split('\n').map((line) => line.trim()));
-        return fresh.filter(({ source }) => !oldLines.has(source ?? ''));
-      }),
-    );
-    return describeProblems(found.flat());
+    const heard = await Promise.all(watches.map(async ({ uri }) => !signal.aborted && reported(uri, signal)));
+    for (const watch of watches.filter((_, index) => heard[index])) {
+      const version = documentOf(watch.uri)?.version;
+      earlier.set(watch.uri.toString(), { ...watch, version, until: Date.now() + LATE_MS });
+    }
+    dropOutdated();
+    return describeProblems([...earlier.values()].flatMap(takeNews));
   };
 }
+
+function dropOutdated(): void {
+  for (const [key, { uri, version, until }] of earlier) {
+    if (Date.now() > until || documentOf(uri)?.version !== version) earlier.delete(key);
+  }
+}
+
+function startWatch(path: string): Watch {
+  const uri = uriOf(path);
+  dropOutdated();
+  const watch = earlier.get(uri.toString());
+  if (watch) return watch;
+  const known = problemsIn(uri);
+  const text = isInTab(uri) || known.length > 0 ? undefined : tryRead(path)?.toString();
+  return { uri, known, oldLines: text ? new Set(text.split('\n').map((line) => line.trim())) : undefined };
+}
+
+function takeNews(watch: Watch): Problem[] {
+  const now = problemsIn(watch.uri);
+  const news = newProblems(watch.known, now).filter(({ source }) => !watch.oldLines?.has(source ?? ''));
+  watch.known = now;
+  if (now.length > 0) watch.oldLines = undefined;
+  return news;
+}
+
+const documentOf = (uri: vscode.Uri): vscode.TextDocument | undefined =>
+  vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
 
 /** A folder that was opened through a link has its documents under the link's name. */
 function uriOf(path: string): vscode.Uri {
@@ -55,7 +87,7 @@ const isInTab = (uri: vscode.Uri): boolean =>
   );
 
 function problemsIn(uri: vscode.Uri): Problem[] {
-  const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+  const document = documentOf(uri);
   return vscode.languages
     .getDiagnostics(uri)
     .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)

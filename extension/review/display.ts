@@ -44,10 +44,12 @@ export function lenses({ uri, kind, hunks }: Change): vscode.CodeLens[] {
       arguments: [uri, mark],
     });
   if (kind === 'added') return [lens(0, 'Keep', 'keep'), lens(0, 'Revert', 'revert')];
-  return hunks.flatMap(({ start, old, marks: [mark], overlaps }) => [
+  return hunks.flatMap(({ start, end, old, marks: [mark], overlaps }) => [
     lens(start, 'Keep', 'keepHunk', mark),
     overlaps ? lens(start, 'Also edited by you', 'open') : lens(start, 'Revert', 'revertHunk', mark),
-    ...(old.length > 0 ? [lens(start, `${count(old.length, 'line')} removed`, 'open')] : []),
+    ...(old.length > 0
+      ? [lens(start, `${count(old.length, 'line')} ${end > start ? 'replaced' : 'removed'}`, 'open')]
+      : []),
   ]);
 }
 

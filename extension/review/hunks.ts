@@ -11,6 +11,8 @@ export interface Hunk {
   marks: string[];
   /** The user has edited it since, so it cannot be reverted. */
   overlaps: boolean;
+  /** Those of `marks` that the user's edit rests on. */
+  overwritten: string[];
 }
 
 export interface TextStep {
@@ -96,12 +98,28 @@ export function hunksOf(weave: Weave, kept: ReadonlySet<string>): Hunk[] {
       : old.join('') === now.join('');
     if (old.length + ours.length > 0 && !(same && old.length === now.length)) {
       const marks = core.flatMap(marksOf).filter((mark) => !kept.has(mark));
-      hunks.push({ start: position, end: position + now.length, old, marks, overlaps });
+      const overwritten = overlaps ? marksBeforeUser([...core, ...after]) : [];
+      hunks.push({ start: position, end: position + now.length, old, marks, overlaps, overwritten });
     }
     position += textsOf(core).length;
     index = taken = last + 1;
   }
   return hunks;
+}
+
+/** The chosen hunks; of one that the user has edited, only what the agent did to it afterwards. */
+export function revertible(weave: Weave, kept: string[], chosen: Hunk[]): Hunk[] {
+  const wanted = new Set(chosen.flatMap(({ marks }) => marks));
+  return hunksOf(weave, new Set([...kept, ...chosen.flatMap(({ overwritten }) => overwritten)])).filter(
+    ({ marks, overlaps }) => !overlaps && marks.every((mark) => wanted.has(mark)),
+  );
+}
+
+/** The marks of the agent's acts that came before the user's last. */
+function marksBeforeUser(lines: Line[]): string[] {
+  const acts = lines.flatMap(({ added, removed }) => (removed ? [added, removed] : [added]));
+  const latest = acts.reduce((latest, { time, mark }) => (mark ? latest : Math.max(latest, time)), 0);
+  return acts.flatMap(({ time, mark }) => (mark && time < latest ? mark : []));
 }
 
 /** The text with each hunk's old lines in its place. */

@@ -1,6 +1,6 @@
 import { decode, encode, type TextFile, UTF8 } from '../../shared/tools/text-file';
 import { blobId } from '../../shared/workspace/contents';
-import { type Hunk, hunksOf, replay, type TextStep, without } from './hunks';
+import { type Hunk, hunksOf, replay, revertible, type TextStep, without } from './hunks';
 import type { Decisions, Step } from './ledger';
 import { splitLines } from './lines';
 
@@ -55,7 +55,7 @@ export async function pendingOf(
     ({ after }, at) => after === (at + 1 < steps.length ? steps[at + 1]?.before : now),
   );
   const wasChained = steps.every(({ before }, at) => at === 0 || before === steps[at - 1]?.after);
-  if (now === first.before && (wasChained || now === null)) return undefined;
+  if (now === first.before && wasChained) return undefined;
   const contentOf: ContentOf = async (hash) => (current && hash === now ? current : stored(hash));
 
   if (last.after === null) return deletion(steps, decisions, current, contentOf);
@@ -85,7 +85,8 @@ export async function pendingOf(
       };
     return blocked('changed', texts === NOT_KEPT ? texts : 'it is binary, and you have changed it too');
   }
-  const hunks = hunksOf(replay(texts, decisions.reverts, file.text), new Set(decisions.kept));
+  const weave = replay(texts, decisions.reverts, file.text);
+  const hunks = hunksOf(weave, new Set(decisions.kept));
   if (hunks.length === 0 && !exact) return undefined;
   const lines = splitLines(file.text);
   return {
@@ -98,13 +99,13 @@ export async function pendingOf(
     },
     revert(hunk) {
       if (exact && (!hunk || hunks.length === 1)) return { content: exact, hunks };
-      return merge(file, original, hunk ? [hunk] : hunks);
+      const chosen = hunk ? [hunk] : hunks;
+      return merge(file, original, chosen, revertible(weave, decisions.kept, chosen));
     },
   };
 }
 
-function merge(file: TextFile, original: TextFile, chosen: Hunk[]): Reversal {
-  const hunks = chosen.filter(({ overlaps }) => !overlaps);
+function merge(file: TextFile, original: TextFile, chosen: Hunk[], hunks: Hunk[]): Reversal {
   const places = chosen.filter(({ overlaps }) => overlaps).map(({ start }) => start + 1);
   const left = places.length > 0 ? `your own edits overlap at line ${places.join(', ')}` : undefined;
   if (hunks.length === 0) return { hunks, left };

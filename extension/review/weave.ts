@@ -27,6 +27,7 @@ export function advance(weave: Weave, text: string, time: number, step?: string)
   const found = step ? differences(old, next) : differences(old.map(withoutEnd), next.map(withoutEnd));
   const newEnd = step || sharedEnd(text) === sharedEnd(old.join('')) ? undefined : sharedEnd(text);
   const act = (place: string): Act => ({ time, mark: step && step + place });
+  const alive = weave.filter(({ removed }) => !removed);
   const woven: Line[] = [];
   let [from, start, index] = [0, 0, 0];
   const insert = (): void => {
@@ -37,6 +38,8 @@ export function advance(weave: Weave, text: string, time: number, step?: string)
   };
   for (const line of weave) {
     if (line.removed) {
+      // A line typed above a replacement goes above what was replaced too, and so not into the change.
+      if (!step && found[index]?.from === from && alive[from]?.added.time === line.removed.time) insert();
       woven.push(newEnd ? { ...line, text: line.text.replace(/\r?\n$/, newEnd) } : line);
       continue;
     }
