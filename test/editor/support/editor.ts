@@ -58,8 +58,8 @@ export async function startEditor({ files, settings, theme = 'dark', env }: Edit
       try {
         await page.locator('.command-center-center').click({ timeout: 10_000 });
         await quickInput.locator('input[type="text"]').fill(`>${title}`, { timeout: 3000 });
-        const row = quickInput.locator('.monaco-list-row', { hasText: title }).first();
-        return await row.click({ timeout: 3000 });
+        const ending = new RegExp(`${title.replace(/[^\w ]/g, '\\$&')}$`, 'i');
+        return await quickInput.locator('.label-name', { hasText: ending }).first().click({ timeout: 3000 });
       } catch (error) {
         await page.keyboard.press('Escape');
         if (tries === 6) throw error;

@@ -1,8 +1,8 @@
 // The real workbench and extension host: code-server on loopback, shown in Chromium.
 import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Browser, chromium } from 'playwright-core';
 import { folderWith } from '../../support/folder';
@@ -34,9 +34,11 @@ export interface WorkbenchOptions {
   env?: NodeJS.ProcessEnv;
   /** A .vsix to install first. */
   vsix?: string;
+  /** Folders of extensions to install as they are. */
+  unpacked?: string[];
 }
 
-export async function startWorkbench({ settings, env, vsix }: WorkbenchOptions) {
+export async function startWorkbench({ settings, env, vsix, unpacked = [] }: WorkbenchOptions) {
   const [program, ...entry] = findCodeServer() ?? [];
   const executablePath = findChromium();
   if (!program || !executablePath)
@@ -60,6 +62,8 @@ export async function startWorkbench({ settings, env, vsix }: WorkbenchOptions) 
     `--user-data-dir=${join(user, 'data')}`,
     `--config=${join(user, 'config.yaml')}`,
   ];
+  for (const folder of unpacked)
+    cpSync(folder, join(user, 'extensions', basename(folder)), { recursive: true });
   if (vsix) await promisify(execFile)(program, [...args, '--install-extension', vsix], options);
 
   const off = ['telemetry', 'update-check', 'workspace-trust', 'proxy'].map((what) => `--disable-${what}`);

@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { mock } from 'node:test';
+import * as vscode from 'vscode';
+import type { LiveChat } from '../../extension/chat/live';
+import { jsonLines, runWithModel } from '../support/runner';
+import { call, edit, startStage } from './support/script';
+
+const extension = vscode.extensions.all.find(({ packageJSON }) => packageJSON.displayName === 'Headway');
+const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
+const set = (key: string, value: unknown) =>
+  vscode.workspace.getConfiguration('headway').update(key, value, vscode.ConfigurationTarget.Global);
+
+describe('in the extension host', () => {
+  let chat: LiveChat;
+  let stage: Awaited<ReturnType<typeof startStage>>;
+
+  const events = (type: string) => chat.entries.map(({ event }) => event).filter((it) => it.type === type);
+
+  /** Until the run ends or waits for a person. */
+  async function run(text: string) {
+    assert.equal(await chat.send({ text }), true);
+    while (chat.state.running && chat.state.prompts.length === 0) {
+      let listener: vscode.Disposable;
+      await new Promise((resolve) => (listener = chat.onState(resolve)));
+      listener.dispose();
+    }
+    return events('result').at(-1);
+  }
+
+  before(async () => {
+    stage = await startStage();
+    await set('provider', 'openai');
+    await set('baseUrl', stage.baseUrl);
+    await set('model', 'scripted');
+    await set('permissions.mode', 'bypass');
+    ({ chat } = await extension.activate());
+  });
+  afterEach(() => chat.newSession());
+  after(() => stage.close());
+
+  it('registers every command that the manifest contributes', async () => {
+    const registered = await vscode.commands.getCommands();
+    const contributed = extension.packageJSON.contributes.commands.map(({ command }) => command);
+    assert.ok(contributed.includes('headway.focus'));
+    assert.deepEqual(
+      contributed.filter((command) => !registered.includes(command)),
+      [],
+    );
+  });
+
+  it("drives a model of the editor's own through a tool call", async () => {
+    writeFileSync(join(root, 'word.txt'), 'marzipan\n');
+    const requests = [];
+    const vendor = await vscode.extensions.getExtension('headway.scripted-model').activate();
+    const model = {
+      id: 'one',
+      name: 'One',
+      family: 'one',
+      version: '1',
+      capabilities: { toolCalling: true },
+    };
+    const registration = vendor.register({
+      provideLanguageModelChatInformation: () => [{ ...model, maxInputTokens: 1e5, maxOutputTokens: 4000 }],
+      provideTokenCount: async () => 1,
+      async provideLanguageModelChatResponse(_model, messages, { tools }, progress) {
+        progress.report(
+          requests.push({ messages, tools }) === 1
+            ? new vscode.LanguageModelToolCallPart('read-1', 'read_file', { path: 'word.txt' })
+            : new vscode.LanguageModelTextPart('The word is marzipan.'),
+        );
+      },
+    });
+    try {
+      await set('editorModel', 'scripted/one');
+      const result = await run('What is the word?');
+      assert.deepEqual([result.subtype, result.result], ['success', 'The word is marzipan.']);
+      assert.ok(requests[0].tools.some(({ name }) => name === 'read_file'));
+      const answer = requests[1].messages.at(-1).content.find(({ callId }) => callId === 'read-1');
+      assert.match(answer.content[0].value, /marzipan/);
+    } finally {
+      await set('editorModel', undefined);
+      registration.dispose();
+    }
+  });
+
+  for (const [name, reply] of Object.entries({
+    'a failing command': call('bash', { command: 'echo broken; exit 3' }),
+    'a missing file': call('read_file', { path: 'missing.txt' }),
+    'a call that changes nothing': call('bash', { command: 'echo same' }),
+  })) {
+    it(`finds what the runner finds in ${name}, and pauses where that stops`, async () => {
+      const args = ['Go', '--permission-mode', 'bypass', '--output-format', 'stream-json'];
+      const headless = jsonLines((await runWithModel([reply], args)).stdout);
+      assert.equal(headless.at(-1).subtype, 'error_stuck');
+      const findings = headless.filter(({ type }) => type === 'guard');
+      const end = findings.findIndex(({ action }) => action === 'wrap_up' || action === 'stop');
+      assert.ok(end > 0);
+      const expected = [...findings.slice(0, end), { ...findings[end], action: 'pause' }];
+
+      stage.play([reply]);
+      await run('Go');
+      assert.equal(chat.state.prompts[0]?.kind, 'pause');
+      const gist = ({ rule, action, turn, turns, message }) =>
+        action === 'pause' ? { rule, action, turn, turns } : { rule, action, turn, turns, message };
+      assert.deepEqual(events('guard').map(gist), expected.map(gist));
+    });
+  }
+
+  it('shows a bad setting as an error and still starts the session', async () => {
+    const shown = mock.method(vscode.window, 'showErrorMessage');
+    try {
+      await set('guard.failure.threshold', 'many');
+      stage.play([{ text: 'Hello.' }]);
+      assert.equal((await run('Say hello')).subtype, 'success');
+      assert.equal(shown.mock.callCount(), 1);
+      assert.match(shown.mock.calls[0].arguments[0], /guard\.failure\.threshold/);
+    } finally {
+      shown.mock.restore();
+      await set('guard.failure.threshold', undefined);
+    }
+  });
+
+  it('tells the model of the problems that its edit brought, and not of older ones', async () => {
+    const uri = vscode.Uri.file(join(root, 'list.words'));
+    writeFileSync(uri.fsPath, 'bad apple\ngood pear\n');
+    const problems = vscode.languages.createDiagnosticCollection('words');
+    const lint = () => {
+      const found = readFileSync(uri.fsPath, 'utf8')
+        .split('\n')
+        .map((text, line) => new vscode.Diagnostic(new vscode.Range(line, 0, line, 3), `Found a ${text}`));
+      problems.set(
+        uri,
+        found.filter(({ message }) => message.includes('bad')),
+      );
+    };
+    await vscode.window.showTextDocument(uri);
+    lint();
+    const linter = vscode.workspace.onDidChangeTextDocument(lint);
+    try {
+      const read = call('read_file', { path: 'list.words' });
+      const requests = stage.play([read, edit('list.words', 'good', 'bad'), { text: 'Done.' }]);
+      await run('Spoil the pear');
+      assert.match(requests[2].latest, /Found a bad pear/);
+      assert.doesNotMatch(requests[2].latest, /Found a bad apple/);
+    } finally {
+      linter.dispose();
+      problems.dispose();
+    }
+  });
+});

@@ -1,0 +1,23 @@
+import { type Script, type ScriptedReply, startModelServer } from '../../support/model-server';
+
+export const call = (name: string, args: object): ScriptedReply => ({ calls: [{ name, args }] });
+
+export const edit = (path: string, old_string: string, new_string: string) =>
+  call('edit_file', { path, old_string, new_string });
+
+/** One server for many tests, as the editor's settings name one address. `play` gives the requests that follow. */
+export async function startStage() {
+  let script: Script = [];
+  const server = await startModelServer((request, turn) =>
+    Array.isArray(script) ? (script[turn - 1] ?? script.at(-1)) : script(request, turn),
+  );
+  return {
+    baseUrl: `${server.url}/v1`,
+    close: server.close,
+    play(next: Script) {
+      script = next;
+      server.requests.length = 0;
+      return server.requests;
+    },
+  };
+}
