@@ -51,6 +51,12 @@ function Words({ label, hint, action, optional = false, onSubmit }: WordsProps):
   );
 }
 
+/** The subject stands just above, so the reason need not repeat it. */
+function why({ agent, tool, subject, reason }: Extract<Prompt, { kind: 'approval' }>): string {
+  const asker = agent === MAIN_AGENT ? tool : `${tool}, for a subagent`;
+  return `${asker}: ${reason.replace(`\`${subject}\``, 'this')}`;
+}
+
 function content(prompt: Prompt, reply: Reply): ComponentChildren {
   const choice = (label: string, value: Answer['choice'], look = ''): VNode => (
     <button class={`button ${look}`} onClick={() => reply(value)}>
@@ -83,11 +89,8 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
     case 'approval':
       return (
         <>
-          <p class="muted verbatim">
-            {prompt.agent !== MAIN_AGENT && 'For a subagent. '}
-            <code>{prompt.tool}</code> {prompt.reason}
-          </p>
-          {prompt.subject && <pre class="whole">{prompt.subject}</pre>}
+          <pre class="whole">{prompt.subject || prompt.tool}</pre>
+          <p class="muted verbatim rules">{why(prompt)}</p>
           <div class="buttons">
             {choice('Allow once', 'once', 'primary')}
             {prompt.rules.length > 0 && [
@@ -98,7 +101,7 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
           </div>
           {prompt.rules.length > 0 && (
             <p class="muted rules">
-              Session and always allow{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
+              Rule for the session or always:{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
             </p>
           )}
           <Words
