@@ -99,17 +99,26 @@ export class GuardPanel {
 
   private async receive(message: ToHost): Promise<void> {
     switch (message.type) {
-      case 'ready':
-        return this.go(this.route);
-      case 'showRuns':
-        return this.go({ page: 'runs' });
-      case 'showRun':
-        return this.go({ page: 'stored', session: message.session, run: message.run });
-      case 'turnTo':
-        return this.go(this.route.page === 'runs' ? this.route : { ...this.route, run: message.run });
+      case 'ready': {
+        this.go(this.route);
+        return;
+      }
+      case 'showRuns': {
+        this.go({ page: 'runs' });
+        return;
+      }
+      case 'showRun': {
+        this.go({ page: 'stored', session: message.session, run: message.run });
+        return;
+      }
+      case 'turnTo': {
+        this.go(this.route.page === 'runs' ? this.route : { ...this.route, run: message.run });
+        return;
+      }
       case 'details': {
         const details = message.steps.flatMap((step) => this.shown?.timeline?.detail(step) ?? []);
-        return this.post({ type: 'details', request: message.request, details });
+        this.post({ type: 'details', request: message.request, details });
+        return;
       }
       case 'export': {
         const page = this.shown?.page;
@@ -179,8 +188,10 @@ export class GuardPanel {
     const { runs } = this.timelines.follow(entries);
     const run = Math.min(wanted, runs.length - 1);
     const timeline = runs[run];
-    if (!timeline)
-      return this.showNotice(['This session has no run yet.', ...problems.slice(0, 1)].join(' '));
+    if (!timeline) {
+      this.showNotice(['This session has no run yet.', ...problems.slice(0, 1)].join(' '));
+      return;
+    }
     const page = (): Page => {
       const summary = summarise(timeline, id, run);
       const report = reportOf(timeline, isRunning && run === runs.length - 1 ? whileLive(summary) : summary);

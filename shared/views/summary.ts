@@ -57,6 +57,9 @@ const total = (steps: Step[]): Spend => steps.reduce((sum, { spend }) => addSpen
 
 export function summarise(timeline: Timeline, session: string, run: number): RunSummary {
   const { start, result, steps, findings, task, firstAt, lastAt } = timeline;
+  // Rules that trip in one turn share one note, so they are one reminder.
+  const reminders = (applies: (finding: Finding) => boolean): number =>
+    new Set(findings.filter(applies).map(({ step }) => step)).size;
   return {
     session,
     run,
@@ -71,8 +74,8 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     withoutProgress: total(steps.filter(({ progress }) => progress === false)),
     byRule: countNames(findings.map(({ rule }) => rule)),
     byTool: countNames(findings.flatMap(({ tools }) => tools)),
-    reminders: findings.filter(({ recovered }) => recovered !== undefined).length,
-    recoveries: findings.filter(({ recovered }) => recovered).length,
+    reminders: reminders(({ recovered }) => recovered !== undefined),
+    recoveries: reminders(({ recovered }) => recovered === true),
   };
 }
 

@@ -63,6 +63,19 @@ function excerpt(text: string): string {
   return `${text.slice(0, half)}\n… ${text.length - MAX_DETAIL} characters left out …\n${text.slice(-half)}`;
 }
 
+/** A line for each argument. What is no JSON object stays as the model wrote it. */
+function readable(json: string): string {
+  try {
+    const parsed: unknown = JSON.parse(json);
+    if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) return json;
+    return Object.entries(parsed)
+      .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+      .join('\n');
+  } catch {
+    return json;
+  }
+}
+
 /** One run, folded entry by entry. */
 export class Timeline {
   readonly steps: Step[] = [];
@@ -90,8 +103,10 @@ export class Timeline {
         // What follows a person's message is not the reminder's doing.
         this.awaited = this.awaited.filter(({ agent }) => agent !== event.agent);
         return;
-      case 'reply':
-        return this.addReply(event);
+      case 'reply': {
+        this.addReply(event);
+        return;
+      }
       case 'tool_start': {
         const { step, source } = this.find(event);
         if (step && source?.reply.calls[0]?.id === event.call_id)
@@ -108,15 +123,20 @@ export class Timeline {
       case 'progress': {
         const { step } = this.find(event);
         if (step) step.progress = event.progress;
-        return this.settle(event, event.progress);
+        this.settle(event, event.progress);
+        return;
       }
-      case 'guard':
-        return this.addFinding(event);
+      case 'guard': {
+        this.addFinding(event);
+        return;
+      }
       case 'note':
         if (event.source === 'guard') this.find(event).source?.notes.push(event.text);
         return;
-      case 'result':
-        return this.end(event);
+      case 'result': {
+        this.end(event);
+        return;
+      }
       default:
     }
   }
@@ -128,7 +148,7 @@ export class Timeline {
       const result = source.results.find(({ call_id }) => call_id === call.id);
       return {
         tool: call.name,
-        arguments: excerpt(call.arguments),
+        arguments: excerpt(readable(call.arguments)),
         outcome: result?.kind,
         result: excerpt(result?.text ?? ''),
       };

@@ -23,7 +23,7 @@ describe('a timeline', () => {
     );
     const { calls, notes } = timeline.detail(2);
     assert.deepEqual(notes, ['Stop that']);
-    assert.equal(calls[0].arguments, '{"n":2}');
+    assert.equal(calls[0].arguments, 'n: 2');
     assert.match(calls[0].result, /^a{1000}\n… 7003 characters left out …\na+END$/);
   });
 
@@ -58,6 +58,17 @@ describe('a timeline', () => {
       );
     });
   }
+
+  it('counts the findings of one turn as one reminder', () => {
+    const { reminders, recoveries } = summaryOf(
+      begin(),
+      batch(1, false),
+      finding(1),
+      finding(1, { rule: 'storm' }),
+      batch(2, true),
+    );
+    assert.deepEqual([reminders, recoveries], [1, 1]);
+  });
 
   it('folds piece by piece as it does at once, and starts again after a rewind', () => {
     const entries = entriesOf(

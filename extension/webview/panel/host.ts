@@ -30,7 +30,10 @@ export function loadDetails(steps: number[]): Promise<StepDetail[]> {
 
 export function connect(onPage: (message: Extract<ToView, { type: 'page' }>) => void): void {
   window.addEventListener('message', ({ data }: MessageEvent<ToView>) => {
-    if (data.type === 'page') return onPage(data);
+    if (data.type === 'page') {
+      onPage(data);
+      return;
+    }
     awaited.get(data.request)?.(data.details);
     awaited.delete(data.request);
   });

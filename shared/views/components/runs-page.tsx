@@ -100,7 +100,7 @@ export function RunsPage({
         <input
           type="search"
           aria-label="Filter runs"
-          placeholder="Filter by task, model or folder"
+          placeholder="Task, model or folder"
           value={filter.text}
           onInput={({ currentTarget }) => onFilter({ ...filter, text: currentTarget.value })}
         />
