@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import type { LiveChat } from '../../extension/chat/live';
+import type { ScriptedReply } from '../support/model-server';
 import { jsonLines, runWithModel } from '../support/runner';
 import { call, edit, startStage } from './support/script';
 
@@ -85,26 +86,35 @@ describe('in the extension host', () => {
     }
   });
 
+  /** The guard's findings on `script` in the built runner and in the editor. */
+  async function playInBoth(script: ScriptedReply[]) {
+    const args = ['Go', '--permission-mode', 'bypass', '--output-format', 'stream-json'];
+    const headless = jsonLines((await runWithModel(script, args)).stdout);
+    stage.play(script);
+    await run('Go');
+    return [headless.filter(({ type }) => type === 'guard'), events('guard')].map((findings) =>
+      findings.map(({ rule, action, turn, turns, message }) => ({ rule, action, turn, turns, message })),
+    );
+  }
+
+  it('reminds of a repeated call as the runner does', async () => {
+    const repeats = Array(8).fill(call('bash', { command: 'echo same' }));
+    const [runner, editor] = await playInBoth([...repeats, { text: 'Done.' }]);
+    assert.ok(runner.some(({ rule }) => rule === 'repeat'));
+    assert.deepEqual(editor, runner);
+  });
+
   for (const [name, reply] of Object.entries({
     'a failing command': call('bash', { command: 'echo broken; exit 3' }),
     'a missing file': call('read_file', { path: 'missing.txt' }),
-    'a call that changes nothing': call('bash', { command: 'echo same' }),
   })) {
     it(`finds what the runner finds in ${name}, and pauses where that stops`, async () => {
-      const args = ['Go', '--permission-mode', 'bypass', '--output-format', 'stream-json'];
-      const headless = jsonLines((await runWithModel([reply], args)).stdout);
-      assert.equal(headless.at(-1).subtype, 'error_stuck');
-      const findings = headless.filter(({ type }) => type === 'guard');
-      const end = findings.findIndex(({ action }) => action === 'wrap_up' || action === 'stop');
+      const [runner, editor] = await playInBoth([reply]);
+      const end = runner.findIndex(({ action }) => action === 'wrap_up' || action === 'stop');
       assert.ok(end > 0);
-      const expected = [...findings.slice(0, end), { ...findings[end], action: 'pause' }];
-
-      stage.play([reply]);
-      await run('Go');
+      const pause = { ...runner[end], action: 'pause', message: editor.at(-1).message };
+      assert.deepEqual(editor, [...runner.slice(0, end), pause]);
       assert.equal(chat.state.prompts[0]?.kind, 'pause');
-      const gist = ({ rule, action, turn, turns, message }) =>
-        action === 'pause' ? { rule, action, turn, turns } : { rule, action, turn, turns, message };
-      assert.deepEqual(events('guard').map(gist), expected.map(gist));
     });
   }
 

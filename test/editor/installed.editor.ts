@@ -160,7 +160,7 @@ describe('the installed extension', function () {
       .waitFor();
     release();
     await status('paused').waitFor();
-    assert.ok(await status('paused').evaluate((item) => item.style.backgroundColor));
+    assert.match(await status('paused').getAttribute('class'), /\berror-kind\b/);
     assert.ok(requests.every(({ toolsOff }) => !toolsOff));
 
     stage.play([call('read_file', { path: 'fruit.txt' }), { text: 'It was another file.' }]);

@@ -21,6 +21,7 @@ export const QUIET_SETTINGS = {
   'window.confirmBeforeClose': 'never',
   'files.autoSave': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'json.schemaDownload.enable': false,
