@@ -11,11 +11,11 @@ import { ToolCard } from './tool';
 const NOTICE_ICONS = { retry: 'sync', compaction: 'fold', warning: 'warning', mode: 'shield' };
 
 const GUARD_ACTIONS: Record<GuardItem['findings'][number]['action'], string> = {
-  remind: 'Guard reminded the model',
+  remind: 'Guard reminder',
   refuse: 'Guard refused',
-  wrap_up: 'Guard asked for a wrap-up',
-  pause: 'Guard paused the run',
-  stop: 'Guard stopped the run',
+  wrap_up: 'Guard wrap-up',
+  pause: 'Guard paused',
+  stop: 'Guard stopped',
 };
 
 function Guard({ findings }: GuardItem): VNode {
