@@ -85,8 +85,12 @@ export async function startEditor({ files, settings, theme = 'dark', env }: Edit
     panel: () => webview(':not([src*="purpose=webviewView"])'),
     command,
     pick,
+    /** The editor's own reload. The browser's button loses what the workbench has not yet stored. */
     async reload() {
-      await page.reload();
+      await Promise.all([
+        page.waitForEvent('load', { timeout: 120_000 }),
+        command('Developer: Reload Window'),
+      ]);
       await ready();
     },
     close,
