@@ -40,7 +40,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     private readonly models: Models,
   ) {
     this.desk = new Desk(context.globalStorageUri.fsPath, () => this.announce());
-    this.memory = new Memory(context.workspaceState);
+    this.memory = new Memory(context);
   }
 
   get state(): ChatState {
@@ -60,12 +60,12 @@ export class Chat implements LiveChat, vscode.Disposable {
 
   /** Brings back the session that the window had before a reload. */
   restore(): void {
-    const { sessionId } = this.memory;
     void this.inTurn(async () => {
       // Lets the activation end first.
       await new Promise(setImmediate);
       await this.memory.load();
       this.announce();
+      const { sessionId } = this.memory;
       if (sessionId === undefined) return;
       const { Thread } = await import('./thread');
       try {
@@ -168,7 +168,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     const thread = this.thread ?? new Thread(root, this.listener);
     const session = await thread.prepare(this.desk, { ...model, config, mode: this.memory.mode });
     this.thread = thread;
-    this.memory.sessionId = thread.id;
+    this.memory.open(thread.id);
     for (const text of this.notices.splice(0)) session.inform(text);
 
     const all = [...this.queued.splice(0), message];
@@ -209,7 +209,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     this.thread = thread;
     this.queued = [];
     this.notices = [];
-    this.memory.sessionId = thread?.id;
+    this.memory.open(thread?.id);
     this.announceReset();
   }
 

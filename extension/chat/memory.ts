@@ -1,39 +1,39 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 
-const SESSION = 'headway.session';
-const MODES = 'headway.modes';
-
-/** What the window remembers over a reload: its session, and the permission mode. */
+/**
+ * What the window remembers over a reload: its session, and the permission mode. It is a file,
+ * since an editor in a browser saves its own state too late for a refresh.
+ */
 export class Memory {
+  sessionId: string | undefined;
   mode: PermissionMode = 'default';
   /** The mode that plan mode returns to. */
   workingMode: PermissionMode = 'default';
   /** The mode that the settings last named. When they change, they win over an earlier choice. */
-  private configured: PermissionMode | undefined;
+  private configured: PermissionMode = 'default';
+  private readonly path: string;
 
-  constructor(private readonly store: vscode.Memento) {}
-
-  get sessionId(): string | undefined {
-    const id = this.store.get(SESSION);
-    return typeof id === 'string' ? id : undefined;
-  }
-
-  set sessionId(id: string | undefined) {
-    void this.store.update(SESSION, id);
+  constructor({ storageUri, globalStorageUri }: vscode.ExtensionContext) {
+    this.path = join((storageUri ?? globalStorageUri).fsPath, 'window.json');
   }
 
   async load(): Promise<void> {
-    const { PermissionMode } = await import('../../shared/protocol/outcome');
-    const [mode, working, configured] = PermissionMode.array().safeParse(this.store.get(MODES)).data ?? [];
-    if (mode && working) Object.assign(this, { mode, workingMode: working, configured });
+    const { Remembered } = await import('./remembered');
+    try {
+      Object.assign(this, Remembered.parse(JSON.parse(readFileSync(this.path, 'utf8'))));
+    } catch {
+      // A new window, or a torn file: start empty.
+    }
     const [folder] = vscode.workspace.workspaceFolders ?? [];
     if (folder)
       this.follow((await import('../setup/config')).editorConfig(folder.uri.fsPath).permissions.mode);
   }
 
   follow(configured: PermissionMode): void {
-    if (configured === (this.configured ?? 'default')) return;
+    if (configured === this.configured) return;
     this.configured = configured;
     this.choose(configured);
   }
@@ -41,6 +41,21 @@ export class Memory {
   choose(mode: PermissionMode): void {
     this.mode = mode;
     if (mode !== 'plan') this.workingMode = mode;
-    void this.store.update(MODES, [mode, this.workingMode, this.configured ?? 'default']);
+    this.save();
+  }
+
+  open(sessionId: string | undefined): void {
+    this.sessionId = sessionId;
+    this.save();
+  }
+
+  private save(): void {
+    const { sessionId, mode, workingMode, configured } = this;
+    try {
+      mkdirSync(dirname(this.path), { recursive: true });
+      writeFileSync(this.path, JSON.stringify({ sessionId, mode, workingMode, configured }));
+    } catch {
+      // The session is still in the history.
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
 import { journalPath } from '../../shared/journal/format';
 import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
@@ -13,7 +13,9 @@ import { JournalTail, stampOf } from './tail';
 /** Raise it when a figure's definition changes. */
 const CACHE_VERSION = 1;
 const SLICE_MS = 15;
-const REPORT_MS = 400;
+const REPORT_MS = 1000;
+/** The view gets the processor to draw the first list, before whole journals are read. */
+const DRAW_MS = 600;
 /** With more journals to read than this, the list is first shown from their heads and tails. */
 const SKETCH_ABOVE = 20;
 
@@ -113,6 +115,7 @@ export class Catalog {
           this.known.set(session.id, { stamp: '', runs: [sketch(session)] });
       });
       report();
+      await setTimeout(DRAW_MS);
     }
     await inSlices(this.stale, (id) => {
       this.known.set(id, this.read(id));

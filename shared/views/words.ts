@@ -28,3 +28,5 @@ export function clip(text: string, limit: number): string {
 
 /** A name from the protocol, such as `error_stuck` or `wrap_up`, as people say it. */
 export const spoken = (name: string): string => name.replace(/^error_/, '').replaceAll('_', ' ');
+
+export const folderName = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';

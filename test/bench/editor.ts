@@ -92,6 +92,8 @@ try {
   );
   await editor.command('View: Close All Editors');
 
+  // The workbench itself stalls once, for about two seconds, some ten seconds after it starts.
+  await page.waitForTimeout(15_000);
   const allRuns = editor.panel().getByRole('heading', { name: /^1,?000 runs/ });
   report(
     `The panel on ${RUNS} runs, first time`,

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunReport } from '../summary';
 import type { Finding } from '../timeline';
-import { duration, spoken } from '../words';
+import { duration, folderName, spoken } from '../words';
 import { Chart, Mark } from './chart';
 import { Evidence, type LoadDetails } from './evidence';
 import { Badge, Card, dateText, EndingBadge, Tiles } from './parts';
@@ -65,7 +65,7 @@ export function RunPage({
     model,
     startedAt !== null && dateText(startedAt),
     durationMs !== null && duration(durationMs),
-    cwd,
+    folderName(cwd),
   ];
 
   return (

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { figuresOf, filterRuns, NO_FILTER, type RunFilter, shareWithoutProgress } from '../figures';
 import { type Counts, findingCount, type RunSummary } from '../summary';
-import { counted, dollars, percent, spoken, tokens } from '../words';
+import { counted, dollars, folderName, percent, spoken, tokens } from '../words';
 import { Card, dateText, EndingBadge, lookOfEnding, Meter, Tiles } from './parts';
 
 const PAGE = 50;
@@ -44,7 +44,6 @@ function Bars({
 
 function Row({ run, onOpen }: { run: RunSummary; onOpen: (run: RunSummary) => void }): JSX.Element {
   const [part, whole] = shareWithoutProgress(run);
-  const folder = run.cwd.split(/[\\/]/).at(-1);
   return (
     <tr onClick={() => onOpen(run)}>
       <td>
@@ -55,7 +54,7 @@ function Row({ run, onOpen }: { run: RunSummary; onOpen: (run: RunSummary) => vo
           {run.task || 'Untitled run'}
         </button>
         <div class="dim name">
-          {[run.startedAt !== null && dateText(run.startedAt), run.surface, run.model, folder]
+          {[run.startedAt !== null && dateText(run.startedAt), run.surface, run.model, folderName(run.cwd)]
             .filter(Boolean)
             .join(' · ')}
         </div>

@@ -85,12 +85,9 @@ export async function startEditor({ files, settings, theme = 'dark', env }: Edit
     panel: () => webview(':not([src*="purpose=webviewView"])'),
     command,
     pick,
-    /** The editor's own reload. The browser's button loses what the workbench has not yet stored. */
+    /** The browser's button, which gives the workbench no time to store anything. */
     async reload() {
-      await Promise.all([
-        page.waitForEvent('load', { timeout: 120_000 }),
-        command('Developer: Reload Window'),
-      ]);
+      await page.reload({ timeout: 120_000 });
       await ready();
     },
     close,
