@@ -58,7 +58,7 @@ export class EditorPerson implements Person {
   async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
     const { choice, text } = await this.desk.prompts.put({ kind: 'pause', reason }, signal);
     if (choice === 'hint' && text.trim()) return { choice, text };
-    return { choice: choice === 'stop' ? choice : 'continue' };
+    return { choice: choice === 'stop' || choice === 'rescue' ? choice : 'continue' };
   }
 
   async saveBuffer(path: string): Promise<void> {

@@ -43,6 +43,10 @@ export const RUN_OPTIONS = {
   protect: { group: DONE, value: 'GLOB', key: 'protect', kind: 'list', help: 'These files must end the run as they began it. Repeatable.' },
   guard: { group: DONE, value: 'MODE', key: 'guard.mode', help: 'enforce (the default: end a run that is stuck), advise (only remind) or off.' },
 
+  preset: { group: DONE, value: 'NAME', key: 'guard.preset', help: 'How soon the guard ends a run: default, frugal (sooner) or strict (at the third failure of a kind).' },
+  rescue: { group: DONE, key: 'rescue', help: 'Give a stuck run one fresh start, without its looping turns.' },
+  'rescue-model': { group: DONE, value: 'NAME', key: 'rescueModel', help: 'Hand that fresh start to another model of the same provider. Implies --rescue.' },
+
   'max-turns': { group: BUDGETS, value: 'N', key: 'budget.maxTurns', kind: 'number', help: 'Model replies.' },
   'max-total-tokens': { group: BUDGETS, value: 'N', key: 'budget.maxTotalTokens', kind: 'number', help: 'Input plus output tokens over all requests.' },
   'max-cost': { group: BUDGETS, value: 'USD', key: 'budget.maxCost', kind: 'number', help: "US dollars. The model's price must be known." },

@@ -1,4 +1,3 @@
-import { callKey } from '../guard/keys';
 import { ALLOW, ask, type Decision } from '../policy/decision';
 import type { Outcome, Refusal } from '../protocol/outcome';
 import type { ToolContext } from '../tools/tool';
@@ -66,7 +65,7 @@ async function askPerson(
   context: ToolContext,
   { reason, rules }: Extract<Decision, { verdict: 'ask' }>,
 ): Promise<Outcome | undefined> {
-  const key = callKey(tool.name, args);
+  const key = JSON.stringify([tool.name, args]);
   const earlier = run.rejections.get(key);
   if (earlier !== undefined)
     return blocked('person', 'rejected', `The user has already rejected this call. ${earlier}`.trim());

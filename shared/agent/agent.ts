@@ -31,7 +31,11 @@ export function startAgent(run: Run, name: string, registry: Registry, callId?: 
   const tools = registry.names;
   const system = systemPrompt(run, isMain);
   run.emit({ type: 'agent_start', agent: name, system, tools, call_id: callId });
-  const guard = new Guard(run.config.guard, { tools, watched: isMain && run.person !== undefined });
+  const guard = new Guard(run.config.guard, {
+    tools,
+    watched: isMain && run.person !== undefined,
+    canRescue: isMain && (run.config.rescue || run.rescuer !== undefined),
+  });
   const writesAtStart = run.state.ledger.writes;
   return {
     name,

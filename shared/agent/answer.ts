@@ -24,13 +24,10 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   unmet.push(...(await stopHookObjections(agent)));
   if (run.halted) return run.halted;
   const checked = verifies && run.config.checks.length > 0;
-  const judgement = guard.judge({
-    unmet: unmet.map(({ what }) => what),
-    checked,
-    wrote,
-    todos: state.todos,
-    ledger,
-  });
+  const judgement = guard.judge(
+    { turn: state.turn, unmet: unmet.map(({ what }) => what), checked, wrote, todos: state.todos, ledger },
+    unmet.flatMap(({ step }) => step ?? []),
+  );
   const find = (action: Finding['action'], message: string): void =>
     report(agent, { rule: 'readiness', action, message, turns: [state.turn] });
 

@@ -18,7 +18,8 @@ function objection({ stop }: Reply, index: number): string | undefined {
 
 /** Runs one reply's calls so that they take effect in order. Each ends with exactly one result. */
 export async function runBatch(agent: Agent, reply: Reply): Promise<Step[]> {
-  const { limits, signal } = agent.run;
+  const { signal } = agent.run;
+  const { limits } = agent.run.model;
   const groups: PreparedCall[][] = [];
   for (const call of reply.calls.map((each, index) => prepare(agent, each, objection(reply, index)))) {
     const group = groups.at(-1) ?? [];

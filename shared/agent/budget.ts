@@ -13,17 +13,16 @@ export class Budget {
 
   constructor(
     private readonly limits: Config['budget'],
-    private readonly price: Price | undefined,
+    isPriced: boolean,
   ) {
-    this.cost = price ? 0 : null;
+    this.cost = isPriced ? 0 : null;
   }
 
   /** Answers the request's cost. Each is priced alone, since a long one can have another rate. */
-  spend(usage: Usage): number | null {
+  spend(usage: Usage, price: Price | undefined): number | null {
     this.usage = addUsage(this.usage, usage);
-    if (!this.price) return null;
-    const cost = costOf(usage, this.price);
-    this.cost = (this.cost ?? 0) + cost;
+    const cost = price ? costOf(usage, price) : null;
+    this.cost = cost === null || this.cost === null ? null : this.cost + cost;
     return cost;
   }
 

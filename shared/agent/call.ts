@@ -59,6 +59,7 @@ export async function runCall(agent: Agent, call: PreparedCall, outputLimit: num
     refusal: outcome.refusal,
     changed: changes.map(({ path }) => path),
     workspace: run.workspace.fingerprint,
+    seconds: (Date.now() - started) / 1000,
   };
 }
 

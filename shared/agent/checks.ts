@@ -1,3 +1,4 @@
+import type { Step } from '../guard/types';
 import type { Result } from '../protocol/result';
 import type { End, Run } from './run';
 
@@ -6,6 +7,8 @@ export interface Unmet {
   what: string;
   /** What the model needs to see, such as the check's output. */
   detail?: string;
+  /** A failed check, as the guard sees a command. */
+  step?: Step;
 }
 
 const LISTED_FILES = 10;
@@ -31,7 +34,7 @@ export class Checks {
       const failure = await this.runOne(
         run,
         command,
-        Math.floor(run.limits.outputLimit() / this.commands.length),
+        Math.floor(run.model.limits.outputLimit() / this.commands.length),
       );
       if (failure) unmet.push(failure);
     }
@@ -70,6 +73,15 @@ export class Checks {
         ? `did not finish in ${config.checkTimeout} s`
         : `fails with exit code ${String(exitCode)}`;
     return {
+      step: {
+        tool: 'check',
+        args: command,
+        role: 'command',
+        command,
+        outcome: 'error',
+        output,
+        workspace: workspace.fingerprint,
+      },
       what: `The check \`${command}\` ${how}`,
       detail: output.trim() && `Output of \`${command}\`:\n${output.trim()}`,
     };

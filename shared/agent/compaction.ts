@@ -1,9 +1,9 @@
 import { messageOf } from '../protocol/errors';
-import type { Message, Reply } from '../protocol/messages';
+import type { Message } from '../protocol/messages';
 import { ProviderError } from '../providers/provider';
-import { type Agent, note } from './agent';
-import { clipped, digest, shortLog } from './digest';
-import { askModel } from './model';
+import type { Agent } from './agent';
+import { clipped, digest, replaceHistory, shortLog } from './digest';
+import { askModel, type PricedReply } from './model';
 import { CHARACTERS_PER_TOKEN } from './model-limits';
 import { fixedTokens, requestTokens, tokensOf } from './size';
 
@@ -15,6 +15,8 @@ const SUMMARY_SHARE = 0.08;
 const WORTHWHILE_SHARE = 0.15;
 const MAX_OVERFLOWS = 3;
 
+const COMPACTED =
+  'Earlier turns were removed to make room. This is where the work stands; carry on from here.';
 const SUMMARISE =
   'The conversation is about to be shortened. Without calling a tool, write brief notes for yourself: what is done, ' +
   'the facts you will need (names, paths, values), what failed, and what is next. The task itself is kept.';
@@ -24,8 +26,8 @@ const isOverflow = (error: unknown): error is ProviderError =>
 
 /** Compacts before the window fills. */
 export async function makeRoom(agent: Agent): Promise<void> {
-  const { limits, config } = agent.run;
-  const { window } = limits;
+  const { model, config } = agent.run;
+  const { window } = model.limits;
   if (window === undefined) return;
   const forReply = Math.max(window * REPLY_SHARE, Math.min(config.maxOutputTokens ?? 0, window / 2));
   const tokens = requestTokens(agent);
@@ -39,8 +41,8 @@ export async function makeRoom(agent: Agent): Promise<void> {
 }
 
 /** Asks for a turn or the wrap-up, compacting when the server says that the request is too large. */
-export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up'): Promise<Reply> {
-  const { limits } = agent.run;
+export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up'): Promise<PricedReply> {
+  const { limits } = agent.run.model;
   for (let overflows = 1; ; overflows++) {
     try {
       return await askModel(agent, purpose);
@@ -73,24 +75,12 @@ function tailLength(messages: readonly Message[], tokens: number): number {
 }
 
 async function compact(agent: Agent, window: number, keep: number): Promise<void> {
-  const { run, name, state } = agent;
-  const tokensBefore = requestTokens(agent);
-  const summary = await summarise(agent, window);
-  const text = digest(agent, clipped(summary, Math.floor(window * SUMMARY_SHARE * CHARACTERS_PER_TOKEN)));
-  const { messages } = state.conversation;
-  const tokensAfter =
-    fixedTokens(agent) + tokensOf([{ role: 'user', text }, ...messages.slice(messages.length - keep)]);
-  run.emit({
-    type: 'compaction',
-    agent: name,
-    text,
-    keep,
-    tokens_before: tokensBefore,
-    tokens_after: tokensAfter,
-  });
-  run.plan.forget(name);
-  const reminder = run.plan.reminder(name, state.turn, agent.registry);
-  if (reminder) note(agent, 'plan', reminder);
+  const summary = clipped(
+    await summarise(agent, window),
+    Math.floor(window * SUMMARY_SHARE * CHARACTERS_PER_TOKEN),
+  );
+  replaceHistory(agent, digest(agent, COMPACTED, { 'Your own summary': summary }), keep);
+  agent.guard.compacted();
 }
 
 /** Tries the real history, which the provider has cached, then a shortened one. The digest stands without either. */

@@ -14,8 +14,8 @@ export async function deliver(agent: Agent): Promise<void> {
       };
       return;
     }
-    if (message.images?.length) await run.limits.discover(run.signal);
-    const blind = Boolean(message.images?.length) && run.limits.images === false;
+    if (message.images?.length) await run.model.limits.discover(run.signal);
+    const blind = Boolean(message.images?.length) && run.model.limits.images === false;
     if (blind) run.emit({ type: 'warning', message: 'This model takes no images, so they were left out.' });
     tell(agent, blind ? { text: message.text } : message);
     if (context) note(agent, 'host', context);

@@ -1,3 +1,5 @@
+import { announcesAction } from '../guard/chanting';
+import type { Batch } from '../guard/types';
 import type { Reply } from '../protocol/messages';
 import { type Agent, note } from './agent';
 import { judgeAnswer } from './answer';
@@ -7,8 +9,8 @@ import { deliver } from './inbox';
 import type { End } from './run';
 import { applyVerdict } from './verdict';
 
-/** Replies in a row that are neither calls nor an answer, before the run ends. */
-const MAX_UNUSABLE_REPLIES = 3;
+/** Replies in a row that neither act nor answer, after which even a run without an enforcing guard ends. */
+const MAX_IDLE_REPLIES = 6;
 
 /**
  * Runs one agent, turn by turn, until it ends. Rejects when the run's signal fires or the provider
@@ -16,7 +18,7 @@ const MAX_UNUSABLE_REPLIES = 3;
  */
 export async function runAgent(agent: Agent): Promise<End> {
   const { run, state, guard } = agent;
-  let unusable = 0;
+  let idle = 0;
   for (;;) {
     await deliver(agent);
     run.signal.throwIfAborted();
@@ -27,18 +29,30 @@ export async function runAgent(agent: Agent): Promise<End> {
     await makeRoom(agent);
     const reply = await askWithinWindow(agent, 'turn');
     if (reply.stop === 'refusal') return { ending: 'error_blocked', reason: 'The model refused to go on.' };
-    const flaw = flawOf(reply);
-    unusable = flaw ? unusable + 1 : 0;
+    const flaw = flawOf(agent, reply);
+    idle = flaw ? idle + 1 : 0;
 
     let end: End | undefined;
-    if (flaw && unusable >= MAX_UNUSABLE_REPLIES) {
-      end = { ending: 'error_stuck', reason: `${unusable} replies in a row were ${flaw}.` };
-    } else if (flaw) {
-      note(agent, 'host', `Your reply was ${flaw}. Make a tool call, or give a short final answer.`);
-    } else if (reply.calls.length > 0) {
+    if (reply.calls.length > 0 || flaw) {
       const steps = await runBatch(agent, reply);
       run.signal.throwIfAborted();
-      end = await applyVerdict(agent, guard.observe({ turn: state.turn, steps }));
+      const tokens = reply.usage.input_tokens + reply.usage.output_tokens;
+      const verdict = guard.observe({
+        turn: state.turn,
+        steps,
+        reply: flaw,
+        tokens,
+        cost: reply.cost ?? undefined,
+      });
+      if (flaw && !verdict.note && !verdict.halt)
+        note(agent, 'host', 'That was no answer. Make a tool call, or give a short final answer.');
+      end = await applyVerdict(agent, verdict);
+      if (verdict.halt) idle = 0;
+      if (idle >= MAX_IDLE_REPLIES)
+        end = {
+          ending: 'error_stuck',
+          reason: `${idle} replies in a row held neither a call nor an answer.`,
+        };
     } else if (agent.inbox.length === 0) {
       end = await judgeAnswer(agent);
     }
@@ -47,8 +61,13 @@ export async function runAgent(agent: Agent): Promise<End> {
   }
 }
 
-function flawOf({ text, calls, stop }: Reply): string | undefined {
+/** Why a reply without calls is no final answer, if it is none. */
+function flawOf({ run }: Agent, { text, calls, stop }: Reply): Batch['reply'] {
   if (calls.length > 0) return undefined;
-  if (stop === 'length') return 'cut off by the token limit';
-  return text.trim() ? undefined : 'empty';
+  if (stop !== 'end') return stop === 'cut' ? 'chant' : 'cut';
+  if (!text.trim()) return 'empty';
+  // A plan is all announcements.
+  return run.config.guard.mode === 'enforce' && !run.plan.isOn && announcesAction(text)
+    ? 'announcement'
+    : undefined;
 }

@@ -1,28 +1,38 @@
+import { ChantWatch, withoutChant } from '../guard/chanting';
 import type { EventOf } from '../protocol/events';
 import type { Message, Reply, ToolCall } from '../protocol/messages';
 import { withRetries } from '../providers/retry';
 import { limitPassed } from '../tools/arguments';
 import type { Agent } from './agent';
 
+export interface PricedReply extends Reply {
+  cost: number | null;
+}
+
 /** One request, retried while its failures are transient, and entered in the history and the budget. */
 export async function askModel(
   agent: Agent,
   purpose: EventOf<'request'>['purpose'],
   messages: readonly Message[] = agent.state.conversation.messages,
-): Promise<Reply> {
+): Promise<PricedReply> {
   const { name, run, state } = agent;
-  const { budget, limits, signal, emit } = run;
+  const { budget, signal, emit } = run;
+  const { limits, price } = run.model;
   const toolsOff = purpose !== 'turn';
   const turn = toolsOff ? state.turn : state.turn + 1;
   const request = { agent: name, system: agent.system, messages, tools: agent.registry.specs, toolsOff };
-  const attempt = (): Promise<Reply> =>
-    run.provider.reply(request, {
+  const attempt = (): Promise<Reply> => {
+    const watches = { text: new ChantWatch(), reasoning: new ChantWatch() };
+    return run.model.provider.reply(request, {
       signal,
       onDelta: (delta) => {
         if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
-        return undefined;
+        return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text)
+          ? 'cut'
+          : undefined;
       },
     });
+  };
 
   emit({ type: 'request', agent: name, turn, purpose });
   const replying = withRetries(attempt, {
@@ -37,11 +47,14 @@ export async function askModel(
 
   // Not every server honours "no tools"; such calls neither run nor enter the history.
   const reply = { ...answer, calls: toolsOff ? [] : withUniqueIds(answer.calls, run.state.callIds) };
+  // Left in the history, a chant is what the model would go on with.
+  if (reply.stop === 'cut') Object.assign(reply, { text: withoutChant(reply.text), reasoning: [] });
   const calls = reply.calls.map((call) =>
     limitPassed(call.arguments) ? { ...call, arguments: '{}' } : call,
   );
-  emit({ type: 'reply', agent: name, turn, purpose, ...reply, calls, cost_usd: budget.spend(reply.usage) });
-  return reply;
+  const cost = budget.spend(reply.usage, price);
+  emit({ type: 'reply', agent: name, turn, purpose, ...reply, calls, cost_usd: cost });
+  return { ...reply, cost };
 }
 
 function withUniqueIds(calls: ToolCall[], used: Set<string>): ToolCall[] {

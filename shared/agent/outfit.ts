@@ -1,15 +1,19 @@
-import type { Config, Price } from '../config/schema';
+import type { Config } from '../config/schema';
 import { Policy } from '../policy/policy';
 import { UsageError } from '../protocol/errors';
 import { priceOf } from '../providers/prices';
+import type { Provider } from '../providers/provider';
 import type { Servers } from '../tools/mcp';
 import { createRegistry, type Registry, toolName } from '../tools/registry';
 import type { Sandbox } from '../workspace/sandbox';
+import { ModelLimits } from './model-limits';
+import type { Model } from './run';
 
 /** What a session needs that can fail at the start or must be closed at the end. */
 export interface Outfit {
   policy: Policy;
-  price: Price | undefined;
+  model: Model;
+  rescuer: Model | undefined;
   registry: Registry;
   servers: Servers | undefined;
   sandbox: Sandbox | undefined;
@@ -19,12 +23,31 @@ interface Needs {
   root: string;
   config: Config;
   env: NodeJS.ProcessEnv;
-  model: string;
+  provider: Provider;
+  rescueProvider?: Provider;
   watched: boolean;
 }
 
+function modelOf(provider: Provider, config: Config): Model {
+  const { model } = provider;
+  const price = priceOf(model, config.prices);
+  if (config.budget.maxCost !== undefined && !price) {
+    throw new UsageError(
+      `--max-cost needs a price, and none is known for "${model}". Add it under "prices" in the config, or use --max-total-tokens.`,
+    );
+  }
+  return { provider, price, limits: new ModelLimits(provider, config) };
+}
+
 /** Throws a `UsageError` for a configuration that cannot work, and then leaves nothing running. */
-export async function fitOut({ root, config, env, model, watched }: Needs): Promise<Outfit> {
+export async function fitOut({
+  root,
+  config,
+  env,
+  provider,
+  rescueProvider,
+  watched,
+}: Needs): Promise<Outfit> {
   const { permissions, checks, protect, mcpServers, passEnv } = config;
   const policy = new Policy({
     root,
@@ -34,12 +57,10 @@ export async function fitOut({ root, config, env, model, watched }: Needs): Prom
     protect,
     toolName,
   });
-  const price = priceOf(model, config.prices);
-  if (config.budget.maxCost !== undefined && !price) {
-    throw new UsageError(
-      `--max-cost needs a price, and none is known for "${model}". Add it under "prices" in the config, or use --max-total-tokens.`,
-    );
-  }
+  const model = modelOf(provider, config);
+  // The configured window and image support describe the first model only.
+  const rescuer =
+    rescueProvider && modelOf(rescueProvider, { ...config, contextWindow: undefined, images: undefined });
   const serverNames = Object.keys(mcpServers);
   let sandbox: Sandbox | undefined;
   let servers: Servers | undefined;
@@ -52,7 +73,7 @@ export async function fitOut({ root, config, env, model, watched }: Needs): Prom
       servers: serverNames,
       tools: servers?.tools ?? [],
     });
-    return { policy, price, registry, servers, sandbox };
+    return { policy, model, rescuer, registry, servers, sandbox };
   } catch (error) {
     await putAway({ servers, sandbox });
     throw error;

@@ -24,7 +24,7 @@ const ROLES: Record<Access['kind'], Role> = {
   read: 'read',
   write: 'write',
   command: 'command',
-  job: 'other',
+  job: 'wait',
   external: 'other',
   agent: 'other',
   bookkeeping: 'bookkeeping',

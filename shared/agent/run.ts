@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema';
+import type { Config, Price } from '../config/schema';
 import type { Hooks } from '../policy/hooks';
 import type { Policy } from '../policy/policy';
 import type { AgentEvent } from '../protocol/events';
@@ -14,18 +14,25 @@ import type { Person } from './person';
 import type { PlanMode } from './plan';
 import type { SessionState } from './state';
 
+export interface Model {
+  provider: Provider;
+  limits: ModelLimits;
+  price: Price | undefined;
+}
+
 /** What all the agents of one run share. */
 export interface Run {
   sessionId: string;
   journalPath: string | undefined;
   config: Config;
-  provider: Provider;
+  model: Model;
+  /** The model that takes over at a fresh start, if it is another. */
+  rescuer: Model | undefined;
   workspace: Workspace;
   shell: Shell;
   policy: Policy;
   sandbox: Sandbox | undefined;
   hooks: Hooks | undefined;
-  limits: ModelLimits;
   /** Undefined when nobody is watching. */
   person: Person | undefined;
   plan: PlanMode;

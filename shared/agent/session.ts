@@ -13,7 +13,6 @@ import { Budget } from './budget';
 import { Checks, checkWhatWasLeft } from './checks';
 import { endByError, finish } from './ending';
 import { runAgent } from './loop';
-import { ModelLimits } from './model-limits';
 import { fitOut, type Outfit, putAway } from './outfit';
 import type { Person } from './person';
 import { PlanMode } from './plan';
@@ -27,6 +26,8 @@ export interface SessionOptions {
   root: string;
   config: Config;
   provider: Provider;
+  /** The provider of `config.rescueModel`. */
+  rescueProvider?: Provider;
   env: NodeJS.ProcessEnv;
   /** A private folder outside the workspace, for earlier contents of files. */
   store: string;
@@ -46,7 +47,6 @@ export interface SessionOptions {
 export class Session {
   private readonly state = new SessionState();
   private readonly plan: PlanMode;
-  private readonly limits: ModelLimits;
   private readonly secrets: string[];
   private readonly redact: (text: string) => string;
   private readonly notices: string[] = [];
@@ -56,7 +56,6 @@ export class Session {
   static async open(options: SessionOptions): Promise<Session> {
     const outfit = await fitOut({
       ...options,
-      model: options.provider.model,
       watched: options.person !== undefined,
     });
     return new Session(options, outfit);
@@ -66,13 +65,12 @@ export class Session {
     private readonly options: SessionOptions,
     private readonly outfit: Outfit,
   ) {
-    const { config, provider, env, history = [] } = options;
+    const { config, env, history = [] } = options;
     this.plan = new PlanMode(
       config.permissions.mode,
       outfit.registry.find('exit_plan_mode') !== undefined,
       this.emit,
     );
-    this.limits = new ModelLimits(provider, config);
     this.secrets = [...(options.secrets ?? []), ...(outfit.servers?.secrets ?? [])];
     this.redact = redactor(env, this.secrets);
     for (const event of history) this.state.apply(event);
@@ -147,7 +145,7 @@ export class Session {
 
   private async startRun(signal: AbortSignal): Promise<Run> {
     const { id, root, config, provider, env, store, person, journalPath } = this.options;
-    const { policy, price, servers, sandbox } = this.outfit;
+    const { policy, model, rescuer, servers, sandbox } = this.outfit;
     const { hooks, passEnv } = config;
     this.emit({
       type: 'run_start',
@@ -164,7 +162,8 @@ export class Session {
       sessionId: id,
       journalPath,
       config,
-      provider,
+      model,
+      rescuer,
       person,
       signal,
       policy,
@@ -184,8 +183,7 @@ export class Session {
           : undefined,
       plan: this.plan,
       state: this.state,
-      limits: this.limits,
-      budget: new Budget(config.budget, price),
+      budget: new Budget(config.budget, model.price !== undefined),
       checks: new Checks(config.checks),
       denials: [],
       rejections: new Map(),

@@ -8,13 +8,13 @@ import { delegate } from './subagent';
 
 /** What one call may use of the loop and the host. */
 export function toolContext(agent: Agent, callId: string, outputLimit: number): ToolContext {
-  const { workspace, shell, signal, limits, policy, plan, emit } = agent.run;
+  const { workspace, shell, signal, model, policy, plan, emit } = agent.run;
   return {
     workspace,
     shell,
     signal,
     outputLimit,
-    takesImages: limits.images ?? false,
+    takesImages: model.limits.images ?? false,
     mayRead: (path) => policy.mayRead(path),
     onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
     writeTodos: (todos) => writeTodos(agent, todos),

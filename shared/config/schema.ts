@@ -53,7 +53,13 @@ const Guard = z.strictObject({
     .enum(GUARD_MODES)
     .default(DEFAULT_GUARD.mode)
     .describe('`advise` reminds but never refuses or stops a loop.'),
-  preset: z.enum(GUARD_PRESETS).default(DEFAULT_GUARD.preset).describe('How soon the guard ends a run.'),
+  preset: z
+    .enum(GUARD_PRESETS)
+    .default(DEFAULT_GUARD.preset)
+    .describe('How soon the guard ends a run: `frugal` sooner, `strict` at the third failure of a kind.'),
+  maxWait: seconds
+    .default(DEFAULT_GUARD.maxWait)
+    .describe('Seconds for which sleeping between polls that never change is waiting, not looping.'),
   failure: z
     .strictObject({
       threshold: z
@@ -104,6 +110,10 @@ export const Config = z.strictObject({
   streamTimeout: seconds.default(600).describe('Seconds that a reply may stay silent.'),
   prices: z.record(text, Price).default({}).describe('US dollars for a million tokens, by model name.'),
   guard: Guard.prefault({}),
+  rescue: z.boolean().default(false).describe('Give an unattended run that is stuck one fresh start.'),
+  rescueModel: text
+    .optional()
+    .describe('A stronger model of the same provider for that fresh start. Implies `rescue`.'),
   permissions: z
     .strictObject({
       mode: PermissionMode.default('default').describe('What may run without asking.'),

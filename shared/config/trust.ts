@@ -11,6 +11,7 @@ const ADMITTED: Record<string, Admit> = {
   $schema: asIs,
   'guard.mode': (value) => (value === 'enforce' ? value : undefined),
   'guard.preset': asIs,
+  'guard.maxWait': asIs,
   'guard.failure.threshold': asIs,
   'guard.repeat.enabled': asIs,
   'guard.repeat.thresholds': asIs,

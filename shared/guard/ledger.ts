@@ -1,5 +1,5 @@
 import type { Evidence } from '../protocol/todos';
-import { hash, normalPath } from './keys';
+import { hash, type Key, normalPath } from './keys';
 import { emptyMemory, type Memory, recall, remember } from './memory';
 import { preview } from './words';
 
@@ -24,7 +24,7 @@ export const emptyLedger = (): Ledger => ({
   writes: 0,
 });
 
-const commandKey = (command: string): string => hash(command.trim().replace(/\s+/g, ' '));
+const commandKey = (command: string): Key => hash(command.trim().replace(/\s+/g, ' '));
 const commandReceipt = (command: string): string => `\`${preview(command, 120)}\` succeeded`;
 const writeReceipt = (path: string): string => `${preview(path, 120)} was written`;
 

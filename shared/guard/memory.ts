@@ -1,7 +1,9 @@
+import type { Key } from './keys';
+
 /** A map of bounded size in plain JSON. It forgets the keys that were set longest ago. */
 export interface Memory<Value> {
-  young: Record<string, Value>;
-  old: Record<string, Value>;
+  young: Record<Key, Value>;
+  old: Record<Key, Value>;
   size: number;
 }
 
@@ -9,15 +11,15 @@ export function emptyMemory<Value>(): Memory<Value> {
   return { young: {}, old: {}, size: 0 };
 }
 
-/** Keys are hashes. At least the last `capacity` keys set are held, and at most twice as many. */
-export function remember<Value>(memory: Memory<Value>, key: string, value: Value, capacity: number): void {
+/** At least the last `capacity` keys set are held, and at most twice as many. */
+export function remember<Value>(memory: Memory<Value>, key: Key, value: Value, capacity: number): void {
   if (memory.young[key] === undefined && memory.size++ >= capacity) {
     Object.assign(memory, { old: memory.young, young: {}, size: 1 });
   }
   memory.young[key] = value;
 }
 
-export function recall<Value>(memory: Memory<Value>, key: string): Value | undefined {
+export function recall<Value>(memory: Memory<Value>, key: Key): Value | undefined {
   return memory.young[key] ?? memory.old[key];
 }
 

@@ -11,8 +11,8 @@ export function nextPass(pass: Pass, { steps }: ReadBatch, armedBy: 'blocker' | 
   if (armedBy === 'blocker') return 'obstructed';
   const successes = steps.filter(({ status, role }) => status === 'success' && role !== 'bookkeeping');
   const revoked = successes.some(
-    ({ outcome, role, before, workspace = before }) =>
-      (outcome === 'ok' && (role === 'write' || role === 'command')) || workspace !== before,
+    ({ outcome, role, before, after }) =>
+      (outcome === 'ok' && (role === 'write' || role === 'command')) || after !== before,
   );
   const kept = revoked ? 'none' : pass === 'obstructed' && successes.length > 0 ? 'armed' : pass;
   return kept === 'none' && armedBy === 'guard' ? 'armed' : kept;

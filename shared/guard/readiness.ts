@@ -23,6 +23,7 @@ export const initialReadiness = (): ReadinessState => ({
 
 /** What the host knows when the model gives a final answer. */
 export interface AnswerFacts {
+  turn: number;
   /** What the user asked for and does not hold, such as a failing check. One sentence each, without its full stop. */
   unmet: string[];
   /** Whether declared checks were run. */

@@ -1,5 +1,5 @@
 export const GUARD_MODES = ['enforce', 'advise', 'off'] as const;
-export const GUARD_PRESETS = ['default', 'strict'] as const;
+export const GUARD_PRESETS = ['default', 'strict', 'frugal'] as const;
 
 export type GuardMode = (typeof GUARD_MODES)[number];
 export type GuardPreset = (typeof GUARD_PRESETS)[number];
@@ -7,6 +7,8 @@ export type GuardPreset = (typeof GUARD_PRESETS)[number];
 export interface GuardSettings {
   mode: GuardMode;
   preset: GuardPreset;
+  /** Seconds for which sleeping between polls is waiting and not looping. */
+  maxWait: number;
   failure: { threshold: number };
   repeat: { enabled: boolean; thresholds: number[]; include: string[]; exclude: string[] };
 }
@@ -14,6 +16,7 @@ export interface GuardSettings {
 export const DEFAULT_GUARD: GuardSettings = {
   mode: 'enforce',
   preset: 'default',
+  maxWait: 1800,
   failure: { threshold: 3 },
   repeat: { enabled: true, thresholds: [3, 5, 8], include: [], exclude: ['TodoWrite', 'todo_write'] },
 };

@@ -1,5 +1,5 @@
 /** What a call is for, whatever the agent names its tools. */
-export type Role = 'read' | 'write' | 'command' | 'bookkeeping' | 'other';
+export type Role = 'read' | 'write' | 'command' | 'bookkeeping' | 'wait' | 'other';
 
 export interface Call {
   tool: string;
@@ -21,15 +21,29 @@ export interface Step extends Call {
   changed?: string[];
   /** A hash of the workspace's content afterwards, where the host can tell. */
   workspace?: string;
+  /** How long it took. Only a `wait` needs it. */
+  seconds?: number;
 }
 
 /** The calls of one model turn. */
 export interface Batch {
   turn: number;
   steps: Step[];
+  /** What a reply without calls was, if it was no final answer. By default `text`. */
+  reply?: 'text' | 'empty' | 'chant' | 'cut' | 'announcement';
+  /** What the turn's request took, where that is known. */
+  tokens?: number;
+  cost?: number;
 }
 
-export type Action = 'remind' | 'refuse' | 'wrap_up' | 'pause' | 'stop';
+export interface Spend {
+  turns: number;
+  tokens?: number;
+  /** US dollars. */
+  cost?: number;
+}
+
+export type Action = 'remind' | 'refuse' | 'wrap_up' | 'rescue' | 'pause' | 'stop';
 
 export interface Finding {
   rule: string;
@@ -37,6 +51,8 @@ export interface Finding {
   /** What repeated, for people. It never holds tool output. */
   message: string;
   turns: number[];
+  /** Since the last progress. */
+  spent?: Spend;
 }
 
 /** How near one rule is to firing. */
@@ -47,11 +63,12 @@ export interface Counter {
 }
 
 export interface Halt {
-  /** `wrap_up` is one last request without tools; `pause` leaves the choice to the person. */
-  action: 'wrap_up' | 'pause' | 'stop';
+  /** `wrap_up` is one last request without tools, `rescue` a fresh start; `pause` leaves the choice to the person. */
+  action: 'wrap_up' | 'rescue' | 'pause' | 'stop';
   ending: 'error_stuck' | 'error_blocked';
   rule: string;
   reason: string;
+  turns: number[];
 }
 
 export interface Verdict {
@@ -60,5 +77,6 @@ export interface Verdict {
   /** Words for the model, to ride on the batch's results. */
   note?: string;
   halt?: Halt;
-  counters: Counter[];
+  /** In the latest test run, if there has been one. */
+  failingTests?: number;
 }

@@ -1,3 +1,5 @@
+import type { Spend } from './types';
+
 export const GUARD_TAG = '[loop guard]';
 
 /** Text of the model's own, on one line and of bounded length. */
@@ -20,4 +22,15 @@ export function turnList(turns: readonly number[]): string {
   }
   const listed = ranges.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join(', ');
   return `${new Set(turns).size === 1 ? 'turn' : 'turns'} ${listed}`;
+}
+
+/** A sentence to append, or nothing after a turn with progress. */
+export function spendWords({ turns, tokens, cost }: Spend): string {
+  if (turns === 0) return '';
+  const parts = [
+    `${turns} ${turns === 1 ? 'turn' : 'turns'}`,
+    tokens && `${tokens} tokens`,
+    cost && `$${cost.toFixed(cost < 1 ? 4 : 2)}`,
+  ];
+  return ` Spent since the last progress: ${parts.filter(Boolean).join(', ')}.`;
 }

@@ -69,15 +69,21 @@ export const AgentEvent = z.discriminatedUnion('type', [
     agent,
     turn,
     rule: z.string(),
-    action: z.enum(['remind', 'refuse', 'wrap_up', 'pause', 'stop']),
+    action: z.enum(['remind', 'refuse', 'wrap_up', 'rescue', 'pause', 'stop']),
     message: z.string(),
     turns: z.array(turn),
+    /** Since the last progress. */
+    spent: z
+      .object({ turns: z.number(), tokens: z.number().optional(), cost: z.number().optional() })
+      .optional(),
   }),
   /** The guard's reading after each batch of calls. */
   event('progress', {
     agent,
     turn,
     progress: z.boolean(),
+    /** In the latest test run. */
+    failing_tests: z.number().optional(),
     counters: z.array(z.object({ rule: z.string(), count: z.number(), threshold: z.number() })),
   }),
   event('todos', { agent, todos: z.array(Todo) }),
@@ -88,6 +94,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
     agent,
     text: z.string(),
     keep: z.int().nonnegative(),
+    /** For a fresh start of a stuck run: the model that goes on. */
+    rescue: z.string().optional(),
     tokens_before: z.number(),
     tokens_after: z.number(),
   }),

@@ -21,7 +21,7 @@ export type Prompt = { id: number } & (
 
 /**
  * A question takes `text`. An approval takes `once`, `session`, `always` or `reject` (with a reason).
- * A plan takes `approve` or `send_back` (with comments). A pause takes `continue`, `hint` (with text) or `stop`.
+ * A plan takes `approve` or `send_back` (with comments). A pause takes `continue`, `hint` (with text), `rescue` or `stop`.
  */
 export const Answer = z.object({
   choice: z.enum([
@@ -34,6 +34,7 @@ export const Answer = z.object({
     'send_back',
     'continue',
     'hint',
+    'rescue',
     'stop',
   ]),
   text: z.string().default(''),

@@ -3,6 +3,7 @@ import { telling } from '../reading';
 import type { Detector } from './detector';
 
 const THRESHOLD = 3;
+const LIMIT = 8;
 
 /** Turn after turn in which the host refuses every call, whatever the tools, order or wording. */
 export const blockedStreak: Detector<{ streak: Tally }> = {
@@ -15,7 +16,7 @@ export const blockedStreak: Detector<{ streak: Tally }> = {
     state.streak = steps.every(({ status }) => status === 'refused') ? tally(state.streak, batch.turn) : NONE;
     if (state.streak.count < THRESHOLD) return undefined;
     return {
-      weight: 'trip',
+      left: LIMIT - state.streak.count,
       what: `Every call has been refused for ${state.streak.count} turns`,
       advice: 'A refusal is not lifted by other wording or another tool. Do what is allowed.',
       turns: state.streak.turns,

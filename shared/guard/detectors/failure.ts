@@ -7,11 +7,13 @@ import type { Detector } from './detector';
 /** Failures counted under one key: a tool and a class, a path, or a class alone. */
 interface Count extends Tally {
   tool?: string;
-  error?: string;
+  error?: number;
   path?: string;
 }
 type Key = Omit<Count, keyof Tally>;
 
+/** Generous, since probing for several missing files fails alike too. */
+const TURNS_TO_RECOVER = 11;
 const MAX_COUNTS = 64;
 const MAX_KEY_LENGTH = 200;
 
@@ -27,7 +29,7 @@ function afterSuccess(counts: Count[], step: Reading): Count[] {
   );
 }
 
-function keysOf(step: Reading, error: string, batch: ReadBatch): Key[] {
+function keysOf(step: Reading, error: number, batch: ReadBatch): Key[] {
   const keys: Key[] = [{ tool: toolKey(step), error }];
   if (step.path) keys.push({ path: pathKey(step.path) });
   if (!batch.steps.some(({ status }) => status === 'success')) keys.push({ error });
@@ -47,8 +49,9 @@ export const failure: Detector<{ counts: Count[] }> = {
   observe(state, batch, { failure: { threshold } }) {
     const raised = new Map<Count, string>();
     for (const step of batch.steps) {
-      if (step.status === 'success') state.counts = afterSuccess(state.counts, step);
-      if (!step.error) continue;
+      if (step.status === 'success' && state.counts.length > 0)
+        state.counts = afterSuccess(state.counts, step);
+      if (!step.error || step.status === 'success') continue;
       for (const key of keysOf(step, step.error.key, batch)) {
         const known = state.counts.find(
           ({ tool, error, path }) => tool === key.tool && error === key.error && path === key.path,
@@ -59,6 +62,7 @@ export const failure: Detector<{ counts: Count[] }> = {
         raised.set(count, step.error.name);
       }
     }
+    if (raised.size === 0) return undefined;
     state.counts = state.counts.slice(-MAX_COUNTS);
 
     const [worst] = [...raised]
@@ -67,7 +71,7 @@ export const failure: Detector<{ counts: Count[] }> = {
     if (!worst || worst[0].count < threshold - 1) return undefined;
     const tripped = worst[0].count >= threshold;
     return {
-      weight: tripped ? 'trip' : 'advice',
+      left: tripped ? threshold + TURNS_TO_RECOVER - worst[0].count : undefined,
       what: describe(...worst),
       advice: 'Read the error and deal with its cause before you try again.',
       turns: worst[0].turns,

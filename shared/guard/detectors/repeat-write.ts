@@ -5,6 +5,7 @@ import { preview } from '../words';
 import type { Detector } from './detector';
 
 const THRESHOLD = 3;
+const LIMIT = 8;
 const REMEMBERED = 100;
 
 export interface RepeatWriteState {
@@ -31,12 +32,12 @@ export const repeatWrite: Detector<RepeatWriteState> = {
       const made = tally(recall(state.writes, step.key) ?? NONE, turn);
       remember(state.writes, step.key, made, REMEMBERED);
       state.latest = made.count;
-      const changedNothing = refused || step.workspace === step.before;
+      const changedNothing = refused || step.after === step.before;
       if (made.count >= THRESHOLD && changedNothing) idle = { path: step.path ?? 'a file', made };
     }
     return (
       idle && {
-        weight: 'trip',
+        left: LIMIT - idle.made.count,
         what: `The same content was written to ${preview(idle.path)} ${idle.made.count} times`,
         advice: 'The file already holds it. Go on to the next step.',
         turns: idle.made.turns,

@@ -1,4 +1,4 @@
-import { canonical } from '../keys';
+import { asJson, type Key } from '../keys';
 import { NONE, type Tally, tally } from '../memory';
 import type { Reading } from '../reading';
 import type { GuardSettings } from '../settings';
@@ -8,23 +8,29 @@ import type { Detector, Sighting } from './detector';
 const ARGUMENTS_PREVIEW = 200;
 
 /** Whole-name, case-insensitive, with `*` for any run of characters. */
-function matches(pattern: string, name: string): boolean {
-  const pieces = pattern.split('*').map((piece) => piece.replace(/[^\w\s]/g, '\\$&'));
-  return new RegExp(`^${pieces.join('.*')}$`, 'is').test(name);
+function patternOf(patterns: string[]): RegExp {
+  const sources = patterns.map((pattern) =>
+    pattern.replace(/[^\w\s]/g, (sign) => (sign === '*' ? '.*' : `\\${sign}`)),
+  );
+  return new RegExp(`^(?:${sources.join('|')})$`, 'is');
+}
+
+const compiled = new WeakMap<string[], RegExp>();
+
+function matches(patterns: string[], name: string): boolean {
+  if (!compiled.has(patterns)) compiled.set(patterns, patternOf(patterns));
+  return patterns.length > 0 && compiled.get(patterns)?.test(name) === true;
 }
 
 function isWatched({ tool }: Reading, { include, exclude }: GuardSettings['repeat']): boolean {
-  const covers = (pattern: string): boolean => matches(pattern, tool);
-  return (include.length === 0 || include.some(covers)) && !exclude.some(covers);
+  return (include.length === 0 || matches(include, tool)) && !matches(exclude, tool);
 }
 
 function reminder({ tool, args }: Reading, { count, turns }: Tally, isFirst: boolean): Sighting {
   const what = `${preview(tool)} was called ${count} times in a row with the same arguments`;
-  if (isFirst)
-    return { weight: 'advice', what, advice: 'Use the result you have, or try something else.', turns };
+  if (isFirst) return { what, advice: 'Use the result you have, or try something else.', turns };
   return {
-    weight: 'advice',
-    what: `${what}, ${preview(canonical(args), ARGUMENTS_PREVIEW)}`,
+    what: `${what}, ${preview(asJson(args), ARGUMENTS_PREVIEW)}`,
     advice:
       'It will not answer differently. Read its last result again, then change your approach or conclude.',
     turns,
@@ -32,13 +38,13 @@ function reminder({ tool, args }: Reading, { count, turns }: Tally, isFirst: boo
 }
 
 /** The same call again and again. It only advises. */
-export const repeat: Detector<{ key: string; chain: Tally }> = {
+export const repeat: Detector<{ key: Key; chain: Tally }> = {
   rule: 'repeat',
-  initial: () => ({ key: '', chain: NONE }),
+  initial: () => ({ key: 0, chain: NONE }),
 
   observe(state, { turn, steps }, { repeat: settings }) {
     if (!settings.enabled) return undefined;
-    const counted = new Set<string>();
+    const counted = new Set<Key>();
     let sighting: Sighting | undefined;
     for (const step of steps) {
       if (step.outcome === 'cancelled' || counted.has(step.key) || !isWatched(step, settings)) continue;

@@ -1,0 +1,76 @@
+// A reply that says the same thing over and over, caught while it streams.
+
+/** The longest stretch whose repetition is noticed, and how much text passes between two looks. */
+const MAX_PERIOD = 1500;
+const LOOK_EVERY = 250;
+const PROBE = 40;
+const MIN_REPEATS = 6;
+/** How much must repeat. Tables, dividers and generated code really do repeat, so they get far more room. */
+const PROSE_SPAN = 1200;
+const DATA_SPAN = 24_000;
+
+const isProse = (unit: string): boolean =>
+  !/[|{};=]/.test(unit) && unit.replace(/[\p{L}\s]/gu, '').length < unit.length * 0.2 && /\p{L}/u.test(unit);
+
+/** The shortest unit of which the end of `text` is a long run, and where that run starts. */
+function chantIn(text: string, inCode: boolean): { period: number; start: number } | undefined {
+  const probe = text.slice(-PROBE);
+  const end = text.length - PROBE;
+  for (
+    let at = text.lastIndexOf(probe, end - 1), tries = 0;
+    at > 0 && end - at <= MAX_PERIOD && tries < 20;
+    at = text.lastIndexOf(probe, at - 1), tries++
+  ) {
+    const period = end - at;
+    let start = at;
+    while (start > 0 && text.charCodeAt(start - 1) === text.charCodeAt(start - 1 + period)) start--;
+    const span = !inCode && isProse(text.slice(-period)) ? PROSE_SPAN : DATA_SPAN;
+    if (text.length - start >= Math.max(span, period * MIN_REPEATS)) return { period, start };
+  }
+  return undefined;
+}
+
+const endsInCode = (text: string): boolean => (text.match(/^ *```/gm)?.length ?? 0) % 2 === 1;
+
+/** Listens to one stream of text or reasoning. */
+export class ChantWatch {
+  private tail = '';
+  private unseen = 0;
+  /** Whether the text that has left `tail` ended inside a code fence. */
+  private beganInCode = false;
+
+  /** Answers true once the text has become a chant. */
+  hears(delta: string): boolean {
+    this.tail += delta;
+    this.unseen += delta.length;
+    if (this.unseen < LOOK_EVERY) return false;
+    this.unseen = 0;
+    if (this.tail.length > 2 * DATA_SPAN) {
+      const cut = this.tail.length - DATA_SPAN - MAX_PERIOD;
+      this.beganInCode = this.beganInCode !== endsInCode(this.tail.slice(0, cut));
+      this.tail = this.tail.slice(cut);
+    }
+    return chantIn(this.tail, this.beganInCode !== endsInCode(this.tail)) !== undefined;
+  }
+}
+
+/** The text up to the end of the chant's first round. */
+export function withoutChant(text: string): string {
+  const chant = chantIn(text, false);
+  return chant ? `${text.slice(0, chant.start + chant.period)}…` : text;
+}
+
+const VERBS =
+  'check|run|read|look|edit|fix|update|create|write|search|start|try|open|examine|inspect|add|implement|apply|make|test|verify|modify|find|change|install';
+const ANNOUNCEMENT = new RegExp(
+  String.raw`(?:^|[.!\n] *)(?:(?:ok|okay|now|next|first|so),? )*(?:I(?:['’]ll| will|['’]m going to| am going to)|let me|let['’]s) (?:now |first |next |go ahead and )?(?:${VERBS})\b(?:[^.!?\n]|\.(?=\S))*[.:…]*$`,
+  'i',
+);
+/** With one of these it is an offer or a plan for later, which is a fair way to end. */
+const CONDITION = /\b(?:if|once|when|after|unless|later|next time|tomorrow)\b/i;
+
+/** Whether a reply without calls ends by saying what it is about to do. */
+export function announcesAction(text: string): boolean {
+  const [sentence] = ANNOUNCEMENT.exec(text.trimEnd().slice(-400)) ?? [];
+  return sentence !== undefined && !CONDITION.test(sentence);
+}
