@@ -1,0 +1,61 @@
+import { callOf } from '../guard/roles';
+import type { Step } from '../guard/types';
+import type { TranscriptTurn } from './format';
+
+/** What a transcript says of how a call ended. */
+export interface CallResult {
+  output: string;
+  isError?: boolean;
+  exitCode?: number | null;
+  refusal?: Step['refusal'];
+  cancelled?: boolean;
+}
+
+/** A call without a result never finished. */
+export function stepOf(tool: string, args: unknown, result?: CallResult): Step {
+  const call = callOf(tool, typeof args === 'string' ? parsedArguments(args) : args);
+  // Field by field: this runs for every call, and spreading is several times slower.
+  return {
+    tool,
+    args: call.args,
+    role: call.role,
+    path: call.path,
+    command: call.command,
+    outcome: outcomeOf(result),
+    output: result?.output ?? '',
+    exitCode: result?.exitCode ?? undefined,
+    refusal: result?.refusal,
+  };
+}
+
+export function turnOf(text: string, steps: Step[], more?: Partial<TranscriptTurn>): TranscriptTurn {
+  const turn: TranscriptTurn = Object.assign({ text, steps }, more);
+  if (steps.length === 0 && text.trim() === '') turn.reply ??= 'empty';
+  if (turn.user !== undefined) turn.afterMessage = true;
+  return turn;
+}
+
+/** The text of a string, a part or a list of parts. Images and reasoning are left out. */
+export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join('\n');
+  if (typeof content !== 'object' || content === null) return '';
+  const part = content as { text?: unknown; thought?: unknown };
+  return typeof part.text === 'string' && part.thought !== true ? part.text : '';
+}
+
+function outcomeOf(result?: CallResult): Step['outcome'] {
+  if (result?.refusal) return 'blocked';
+  if (!result || result.cancelled) return 'cancelled';
+  return result.isError || result.exitCode ? 'error' : 'ok';
+}
+
+/** Text that is no JSON object is a free-form argument, such as a patch or a command. */
+function parsedArguments(text: string): unknown {
+  if (!/^\s*\{/.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
