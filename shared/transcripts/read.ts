@@ -1,0 +1,98 @@
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { codeOf, messageOf, UsageError } from '../protocol/errors';
+import type { JsonRecord, RunReader, TranscriptRun } from './format';
+import { FORMATS } from './formats';
+import { type Damage, readRecords } from './records';
+
+/** A file shows its format within this many records, or is no transcript. */
+const FIRST_RECORDS = 200;
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EACCES: 'permission denied',
+  EISDIR: 'it is a folder',
+};
+
+export type NamedRun = TranscriptRun & { id: string; format: string };
+
+export interface ReadListener {
+  /** Something was damaged and left out. The message names the file and the line. */
+  onProblem(message: string): void;
+  /** So many more bytes of the file, as stored, have been read. */
+  onBytes?(count: number): void;
+}
+
+/** The file could be read, but is in no format that we know. */
+export class NotATranscript extends UsageError {}
+
+async function* bytesOf(source: string, name: string, listener: ReadListener): AsyncGenerator<Buffer> {
+  try {
+    const stream: AsyncIterable<Buffer> = source === '-' ? process.stdin : createReadStream(source);
+    for await (const chunk of stream) {
+      listener.onBytes?.(chunk.length);
+      yield chunk;
+    }
+  } catch (error) {
+    throw new UsageError(`Cannot read ${name}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  }
+}
+
+function faultOf(error: unknown): string {
+  const issue = error instanceof z.core.$ZodError ? error.issues[0] : undefined;
+  return issue ? `${issue.path.join('.') || 'record'}: ${issue.message}` : messageOf(error);
+}
+
+/** The runs in a file, or in standard input for `-`. Throws a `UsageError` if it is unreadable or no transcript. */
+export async function* readRuns(source: string, listener: ReadListener): AsyncGenerator<NamedRun> {
+  const name = source === '-' ? 'standard input' : source;
+  const early: (JsonRecord | Damage)[] = [];
+  let open: { format: string; reader: RunReader } | undefined;
+  let [runs, problems, lastLine] = [0, 0, 1];
+
+  const report = ({ line, problem }: Damage): void => {
+    problems++;
+    listener.onProblem(`${name}, line ${line}: ${problem}; left out.`);
+  };
+  function attempt(format: string, read: () => TranscriptRun | undefined): NamedRun | undefined {
+    try {
+      const run = read();
+      if (!run) return undefined;
+      runs++;
+      return { ...run, id: run.id ?? basename(name) + (runs > 1 ? `#${runs}` : ''), format };
+    } catch (error) {
+      report({ line: lastLine, problem: faultOf(error) });
+      return undefined;
+    }
+  }
+  function refusal(): NotATranscript {
+    const damage = early.find((entry) => 'problem' in entry);
+    const cause = damage ? ` (${damage.problem})` : early.length === 0 ? ' (it is empty)' : '';
+    return new NotATranscript(`${name} is not a transcript in a known format${cause}.`);
+  }
+
+  for await (const group of readRecords(bytesOf(source, name, listener))) {
+    for (const next of group) {
+      if (!open) {
+        const format = 'value' in next && FORMATS.find((candidate) => candidate.recognises(next.value));
+        if (!format) {
+          if (early.push(next) >= FIRST_RECORDS) throw refusal();
+          continue;
+        }
+        open = { format: format.name, reader: format.open() };
+      }
+      const { format, reader } = open;
+      for (const entry of [...early.splice(0), next]) {
+        lastLine = entry.line;
+        if ('problem' in entry) report(entry);
+        const run = 'value' in entry && attempt(format, () => reader.add(entry));
+        if (run) yield run;
+      }
+    }
+  }
+  if (!open) throw refusal();
+  const { format, reader } = open;
+  const last = attempt(format, () => reader.end());
+  if (last) yield last;
+  if (runs === 0 && problems > 0) throw new UsageError(`No run in ${name} could be read.`);
+}
