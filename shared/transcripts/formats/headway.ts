@@ -1,0 +1,205 @@
+// Our own journals, and what `--output-format stream-json` prints: the same events, without ids.
+import * as z from 'zod';
+import { hash } from '../../guard/keys';
+import { callOf } from '../../guard/roles';
+import type { Step } from '../../guard/types';
+import { JOURNAL_VERSION } from '../../journal/format';
+import { AgentEvent, type EventOf } from '../../protocol/events';
+import type { ToolCall } from '../../protocol/messages';
+import type { FileChange } from '../../protocol/outcome';
+import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
+import type { Format, RunReader, TranscriptRun, TranscriptTurn } from '../format';
+
+const Header = z.object({ type: z.literal('journal'), version: z.int() });
+const Start = z.object({ type: z.literal('run_start'), session_id: z.string() });
+const Envelope = z.object({
+  type: z.string(),
+  id: z.int().optional(),
+  parent: z.int().optional(),
+  at: z.number().optional(),
+});
+const NEEDED = new Set(['run_start', 'user', 'reply', 'tool_result', 'changes', 'progress', 'compaction']);
+
+interface Link {
+  event?: AgentEvent;
+  at?: number;
+  parent?: Link;
+}
+
+interface Thread {
+  /** What has come since the agent's last turn. */
+  before: Pick<TranscriptTurn, 'user' | 'afterMessage' | 'afterCompaction'>;
+  last?: TranscriptTurn;
+  /** The last turn's steps that have no result yet, by call. */
+  open: Map<string, Step>;
+}
+
+function argumentsOf(call: ToolCall): unknown {
+  try {
+    return JSON.parse(call.arguments);
+  } catch {
+    return call.arguments;
+  }
+}
+
+function flawOf({ calls, stop, text }: EventOf<'reply'>): TranscriptTurn['reply'] {
+  if (calls.length > 0) return undefined;
+  if (stop === 'cut') return 'chant';
+  if (stop === 'length') return 'cut';
+  return text.trim() ? undefined : 'empty';
+}
+
+/** Folds one session's events into turns. */
+class Turns {
+  readonly run: TranscriptRun = { turns: [] };
+  private readonly threads = new Map<string, Thread>();
+  private readonly contents = new Map<string, string | null>();
+  private difference = 0n;
+  private model?: string;
+
+  add(event: AgentEvent, at?: number): void {
+    switch (event.type) {
+      case 'run_start':
+        this.run.id ??= event.session_id;
+        this.run.cwd ??= event.cwd;
+        this.model = event.model;
+        return;
+      case 'user': {
+        const { before } = this.thread(event);
+        before.user = before.user === undefined ? event.text : `${before.user}\n\n${event.text}`;
+        before.afterMessage = true;
+        return;
+      }
+      case 'compaction':
+        // A fresh start resets the guard, as a person's message does.
+        this.thread(event).before[event.rescue === undefined ? 'afterCompaction' : 'afterMessage'] = true;
+        this.model = event.rescue ?? this.model;
+        return;
+      case 'reply':
+        this.addReply(event, at);
+        return;
+      case 'tool_result':
+        this.addResult(event);
+        return;
+      case 'changes':
+        this.change(event.changes);
+        return;
+      case 'progress': {
+        // The guard reads a whole reply without calls only if it was not taken for an answer.
+        const { last } = this.thread(event);
+        if (last?.steps.length === 0) last.reply ??= 'announcement';
+        return;
+      }
+      default:
+    }
+  }
+
+  private thread({ agent }: { agent: string }): Thread {
+    const thread = this.threads.get(agent) ?? { before: {}, open: new Map<string, Step>() };
+    this.threads.set(agent, thread);
+    return thread;
+  }
+
+  private addReply(reply: EventOf<'reply'>, at?: number): void {
+    const { agent, purpose, text, calls, usage, cost_usd } = reply;
+    const thread = this.thread(reply);
+    if (purpose === 'turn') {
+      thread.open.clear();
+      const steps = calls.map((call) => {
+        const step: Step = {
+          ...callOf(call.name, argumentsOf(call)),
+          outcome: 'cancelled',
+          output: '',
+          workspace: this.change([]),
+        };
+        thread.open.set(call.id, step);
+        return step;
+      });
+      thread.last = { ...thread.before, text, steps, reply: flawOf(reply), model: this.model, at };
+      if (agent !== MAIN_AGENT) thread.last.agent = agent;
+      thread.before = {};
+      this.run.turns.push(thread.last);
+    }
+    // A wrap-up or a summary is no turn, but it was paid for: it counts with the turn before it.
+    const { last } = thread;
+    if (!last) return;
+    last.usage = addUsage(last.usage ?? NO_USAGE, usage);
+    last.tokens = last.usage.input_tokens + last.usage.output_tokens;
+    if (cost_usd !== null) last.cost = (last.cost ?? 0) + cost_usd;
+  }
+
+  private addResult(result: EventOf<'tool_result'>): void {
+    const workspace = this.change(result.changes);
+    const step = this.thread(result).open.get(result.call_id);
+    if (!step) return;
+    // The result has the tool's real name, where the model used an alias.
+    const call = callOf(result.tool, step.args);
+    Object.assign(step, {
+      ...call,
+      path: result.written ?? call.path,
+      outcome: result.kind,
+      output: result.text,
+      exitCode: result.exit_code,
+      refusal: result.refusal,
+      changed: result.changes.map(({ path }) => path),
+      workspace,
+      seconds: result.duration_ms / 1000,
+    } satisfies Step);
+  }
+
+  /** Gives the workspace's hash afterwards. That of its first content is empty, which is where a guard starts. */
+  private change(changes: FileChange[]): string {
+    for (const { path, before, after } of changes) {
+      const old = this.contents.has(path) ? this.contents.get(path) : before;
+      for (const content of [old, after]) this.difference ^= BigInt(hash(content ?? '', hash(path)));
+      this.contents.set(path, after);
+    }
+    return this.difference === 0n ? '' : this.difference.toString(16);
+  }
+}
+
+function open(): RunReader {
+  const links = new Map<number, Link>();
+  let last: Link | undefined;
+  let session: string | undefined;
+
+  /** Only the chain that ends at the last line: what a rewind left behind is not in it. */
+  function end(): TranscriptRun | undefined {
+    const chain: Link[] = [];
+    for (let link = last; link; link = link.parent) chain.push(link);
+    links.clear();
+    last = session = undefined;
+    const turns = new Turns();
+    for (const { event, at } of chain.reverse()) if (event) turns.add(event, at);
+    return chain.length > 0 ? turns.run : undefined;
+  }
+
+  return {
+    end,
+    add({ value }) {
+      const { type, id, parent, at } = Envelope.parse(value);
+      if (type === 'journal') {
+        const { version } = Header.parse(value);
+        if (version > JOURNAL_VERSION) throw new Error(`journal format ${version} needs a newer Headway`);
+        return end();
+      }
+      const parsed = NEEDED.has(type) ? AgentEvent.safeParse(value) : undefined;
+      const event = parsed?.data;
+      // Streams may be appended to one another. A journal is one session, even if it began as another's fork.
+      const streamed = event?.type === 'run_start' && id === undefined ? event.session_id : session;
+      const whole = streamed === session ? undefined : end();
+      session = streamed;
+      // A damaged event still links the chain, and a lost parent is bridged to the line before.
+      last = { event, at, parent: parent === 0 ? undefined : (links.get(parent ?? NaN) ?? last) };
+      if (id !== undefined) links.set(id, last);
+      if (parsed?.error) throw parsed.error;
+      return whole;
+    },
+  };
+}
+
+export const headway: Format = {
+  name: 'headway',
+  recognises: (value) => Header.safeParse(value).success || Start.safeParse(value).success,
+  open,
+};
