@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -60,18 +60,19 @@ function writeFiles(root: string, files: Task['files']) {
   }
 }
 
-/** Runs the built runner on a task, in a new folder under `parent` that also gets the journal and the output. */
-export async function attempt(task: Task, model: Model, parent: string, flags: string[]): Promise<Attempt> {
-  const folder = mkdtempSync(join(parent, `${task.name}-`));
+/** Runs the built runner on a task, in `folder`, which is emptied first and also gets the journal and the output. */
+export async function attempt(task: Task, model: Model, folder: string, flags: string[]): Promise<Attempt> {
+  rmSync(folder, { recursive: true, force: true });
   const cwd = join(folder, 'workspace');
-  const env = cleanEnv(mkdtempSync(join(folder, 'home-')));
+  const env = cleanEnv(join(folder, 'home'));
+  mkdirSync(env.HOME, { recursive: true });
   // The tasks are CommonJS, also when they are kept inside a project that is not.
   writeFiles(folder, { 'package.json': '{ "type": "commonjs" }\n' });
   writeFiles(cwd, task.files);
   const args = [
     ...['--provider', 'openai', '--base-url', model.url, '--model', model.name],
     ...['--permission-mode', 'accept-edits', '--allow', `bash(${CHECK}*)`, '--allow', 'bash(mkdir *)'],
-    ...['--check', CHECK, '--protect', CHECK_FILE, '--max-turns', '10', '--max-output-tokens', '200'],
+    ...['--check', CHECK, '--protect', CHECK_FILE],
     ...['--journal', join(folder, 'journal.jsonl'), '--output-format', 'stream-json'],
   ];
   const child = start(process.execPath, [RUNNER, task.prompt, ...args, ...flags], { cwd, env });

@@ -42,6 +42,8 @@ export async function withModel<T>(use: (model: Model) => Promise<T>) {
     ...['--model', weights, '--host', '127.0.0.1', '--port', port],
     ...['--ctx-size', '8192', '--parallel', '1', '--cache-prompt', '--cache-ram', '0'],
     ...['--temp', '0.2', '--seed', '1', '--jinja'],
+    // Threads that spin while they wait starve each other on a busy machine.
+    ...['--poll', '0'],
     // Other models bring a template that knows tools.
     ...(/smollm2/i.test(basename(weights)) ? ['--chat-template-file', TEMPLATE] : []),
   ];

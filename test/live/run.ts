@@ -1,14 +1,14 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { constants, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { attempt, RUNNER, type Attempt } from './attempt';
+import { attempt, type Attempt } from './attempt';
+import { outputFolder, printRow, requireRunner, runCommand, TASK_NAMES, tasksNamed } from './command';
 import { withModel, type Model } from './model';
 import { CACHE } from './programs';
-import { TASKS, type Task } from './tasks';
+import { type Task } from './tasks';
 
 const DEFAULT_TASKS = ['create', 'typo', 'operator'];
-const TASK_NAMES = TASKS.map((task) => task.name).join(', ');
+const LIMITS = ['--max-turns', '10', '--max-output-tokens', '200'];
 const WIDTHS = [11, 17, 7, 6, 6, 14, 8];
 const USAGE = `Usage: npm run test:live -- [TASK... | all] [--keep DIR] [-- RUNNER FLAGS]
 
@@ -20,16 +20,6 @@ Default: ${DEFAULT_TASKS.join(', ')}
   HEADWAY_LIVE_URL    use this running server (…/v1), with HEADWAY_LIVE_MODEL or the first model it lists
   HEADWAY_LIVE_GGUF   serve this file; one with SmolLM2 in its name gets the chat template in test/live
   HEADWAY_LIVE_CACHE  where programs and the default model are kept (now ${CACHE})`;
-
-function taskNamed(name: string) {
-  const task = TASKS.find((one) => one.name === name);
-  if (!task) throw new Error(`There is no task "${name}". The tasks are: ${TASK_NAMES}`);
-  return task;
-}
-
-function printRow(cells: (string | number)[]) {
-  console.log(cells.map((cell, column) => String(cell).padEnd(WIDTHS[column] ?? 0)).join(' '));
-}
 
 function cellsOf({ result, solved, calls, findings }: Attempt) {
   return [
@@ -46,30 +36,18 @@ function cellsOf({ result, solved, calls, findings }: Attempt) {
 /** Prints a row for each task, and returns Headway's faults. */
 async function runTasks(tasks: Task[], model: Model, folder: string, flags: string[]) {
   console.log(`${model.name} at ${model.url}`);
-  printRow(['task', 'ending', 'solved', 'turns', 'calls', 'tokens in/out', 'seconds', 'guard']);
+  printRow(WIDTHS, ['task', 'ending', 'solved', 'turns', 'calls', 'tokens in/out', 'seconds', 'guard']);
   const attempts: Attempt[] = [];
   const faults: string[] = [];
   for (const task of tasks) {
-    const one = await attempt(task, model, folder, flags);
-    printRow([task.name, ...cellsOf(one)]);
+    const one = await attempt(task, model, mkdtempSync(join(folder, `${task.name}-`)), [...LIMITS, ...flags]);
+    printRow(WIDTHS, [task.name, ...cellsOf(one)]);
     attempts.push(one);
     faults.push(...one.faults.map((fault) => `${task.name}: ${fault}`));
   }
   console.log(`Solved ${attempts.filter((one) => one.solved).length} of ${tasks.length}.`);
   if (attempts.every((one) => one.calls === 0)) faults.push('no tool was called in any task');
   return faults;
-}
-
-function outputFolder(keep: string | undefined) {
-  if (keep) {
-    // npm starts scripts in the project's root; INIT_CWD is where the person typed the command.
-    const folder = resolve(process.env.INIT_CWD ?? '.', keep);
-    mkdirSync(folder, { recursive: true });
-    return folder;
-  }
-  const folder = mkdtempSync(join(tmpdir(), 'headway-live-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 async function main(argv: string[]) {
@@ -81,20 +59,12 @@ async function main(argv: string[]) {
   });
   if (values.help) return console.log(USAGE);
   const names = positionals.length > 0 ? positionals : DEFAULT_TASKS;
-  const tasks = names.flatMap((name) => (name === 'all' ? TASKS : [taskNamed(name)]));
-  if (!existsSync(RUNNER)) throw new Error(`${RUNNER} is missing. Run "npm run build".`);
+  const tasks = tasksNamed(names);
+  requireRunner();
   const folder = outputFolder(values.keep);
   const faults = await withModel((model) => runTasks(tasks, model, folder, argv.slice(end + 1)));
   for (const fault of faults) console.error(`FAULT ${fault}`);
   if (faults.length > 0) process.exitCode = 1;
 }
 
-// Exiting, unlike dying of the signal, runs the handlers that stop servers and remove folders.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
-}
-
-await main(process.argv.slice(2)).catch((error: Error) => {
-  console.error(error.message);
-  process.exitCode = 2;
-});
+await runCommand(main);
