@@ -1,0 +1,192 @@
+import * as z from 'zod';
+import type { Step } from '../../guard/types';
+import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
+import { textOf } from '../turns';
+import { count, fieldOf, flag, maybeText, read } from './lenient';
+import { type OpenReply, Recording, type Result, say } from './recording';
+
+const Block = z.object({
+  type: z.string(),
+  text: maybeText,
+  id: maybeText,
+  name: maybeText,
+  input: z.unknown().optional(),
+  tool_use_id: maybeText,
+  content: z.unknown().optional(),
+  is_error: flag,
+});
+type Block = z.infer<typeof Block>;
+
+const Counts = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+});
+
+const Line = z.object({
+  uuid: maybeText,
+  timestamp: maybeText,
+  requestId: maybeText,
+  isMeta: flag,
+  isSynthetic: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  message: z.object({
+    id: maybeText,
+    model: maybeText,
+    usage: Counts.nullish(),
+    content: z.union([z.array(Block), z.string().transform((text) => [Block.parse({ type: 'text', text })])]),
+  }),
+});
+type Line = z.infer<typeof Line>;
+
+const Origin = z.object({
+  sessionId: maybeText,
+  session_id: maybeText,
+  cwd: maybeText,
+  subtype: maybeText,
+  isSidechain: flag,
+  agentId: maybeText,
+  parent_tool_use_id: maybeText,
+});
+
+const Denials = z.object({ permission_denials: z.array(z.object({ tool_use_id: maybeText })).nullish() });
+
+const RECORD_TYPE = /^(?:user|assistant|system|result)$/;
+/** Lines that the program writes in the person's name. */
+const NOT_TYPED =
+  /^(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook)|\[Request interrupted|Caveat: The messages below|Stop hook feedback:)/;
+const SUMMARY = 'This session is being continued from a previous conversation';
+/** What the program adds to messages and results, for the model alone. */
+const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
+
+const PERMISSION = { source: 'permission', rule: 'denied' } as const;
+const REFUSALS: [RegExp, Step['refusal']][] = [
+  [/^The user doesn't want to (?:proceed|take)|^User rejected/, { source: 'person', rule: 'rejected' }],
+  [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],
+  [
+    /^(?:Error: )?(?:PreToolUse:|Hook PreToolUse|.{0,60}blocked by (?:a )?hook)/,
+    { source: 'hook', rule: 'PreToolUse' },
+  ],
+  [
+    /^(?:Error: )?(?:Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires approval|contains multiple operations))/,
+    PERMISSION,
+  ],
+];
+
+const withoutAsides = (text: string): string => text.replace(ASIDE, '').trim();
+
+function resultOf({ content, is_error: isError }: Block): Result {
+  const output = withoutAsides(textOf(content));
+  if (!isError) return { output };
+  const exit = /^(?:Error: )?Exit code (-?\d+)\n?/.exec(output);
+  if (exit) return { output: output.slice(exit[0].length), isError, exitCode: Number(exit[1]) };
+  if (/^(?:Sibling tool call errored|Cancelled: parallel tool call)/.test(output))
+    return { output, cancelled: true };
+  const refusal = REFUSALS.find(([pattern]) => pattern.test(output))?.[1];
+  return refusal ? { output, refusal } : { output, isError };
+}
+
+class Reader implements RunReader {
+  private recording = new Recording();
+  private readonly replies = new Map<string, OpenReply>();
+  /** A resumed session may log its earlier lines again. */
+  private readonly seen = new Set<string>();
+
+  add({ value }: JsonRecord): TranscriptRun | undefined {
+    const type = fieldOf(value, 'type');
+    if (typeof type !== 'string' || !RECORD_TYPE.test(type)) return undefined;
+    const origin = read(Origin, value);
+    const id = origin.sessionId ?? origin.session_id;
+    const agent =
+      origin.parent_tool_use_id ?? (origin.isSidechain ? (origin.agentId ?? 'sidechain') : undefined);
+    const finished = origin.subtype === 'init' && id !== this.recording.id ? this.end() : undefined;
+    this.recording.id ??= id;
+    this.recording.cwd ??= origin.cwd;
+    if (type === 'result') this.finish(value);
+    else if (type !== 'system') this.take(type, read(Line, value), agent);
+    else if (origin.subtype?.endsWith('compact_boundary')) this.recording.compacted(agent);
+    return finished;
+  }
+
+  end(): TranscriptRun | undefined {
+    const run = this.recording.run();
+    this.recording = new Recording();
+    this.replies.clear();
+    this.seen.clear();
+    return run;
+  }
+
+  private take(type: string, line: Line, agent: string | undefined): void {
+    if (line.uuid !== undefined) {
+      if (this.seen.has(line.uuid)) return;
+      this.seen.add(line.uuid);
+    }
+    if (type === 'assistant') this.assistant(line, agent);
+    else this.user(line, agent);
+  }
+
+  private assistant(line: Line, agent: string | undefined): void {
+    const { id = line.requestId, model, usage, content } = line.message;
+    if (line.isApiErrorMessage || model === '<synthetic>') return;
+    const key = `${agent} ${id}`;
+    const reply = this.replies.get(key) ?? this.recording.reply({ agent, model, timestamp: line.timestamp });
+    if (id !== undefined) this.replies.set(key, reply);
+    // Each line of a reply repeats its usage as it stood then, so the fullest one counts.
+    if (usage && usage.output_tokens >= (reply.usage?.output_tokens ?? 0))
+      reply.usage = {
+        input_tokens: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
+        output_tokens: usage.output_tokens,
+        cache_read_tokens: usage.cache_read_input_tokens,
+        cache_write_tokens: usage.cache_creation_input_tokens,
+      };
+    for (const block of content) {
+      if (block.type === 'text') say(reply, block.text ?? '');
+      if (block.type === 'tool_use') this.recording.call(reply, block.id, block.name ?? '', block.input);
+    }
+  }
+
+  private user(line: Line, agent: string | undefined): void {
+    const { content } = line.message;
+    const results = content.filter(({ type }) => type === 'tool_result');
+    for (const block of results) {
+      const call = this.recording.find(block.tool_use_id);
+      if (call) call.result = resultOf(block);
+    }
+    if (results.length) return;
+    const texts = content.map(({ text }) => withoutAsides(text ?? ''));
+    if (line.isCompactSummary || texts[0]?.startsWith(SUMMARY)) return this.recording.compacted(agent);
+    if (line.isMeta || line.isSynthetic) return;
+    const typed = texts.filter((text) => text && !NOT_TYPED.test(text)).join('\n');
+    if (typed || content.some(({ type }) => type === 'image')) this.recording.message(typed, agent);
+    // A slash command or an interrupt has no words of the person's, but what follows is a new request.
+    else if (texts.some((text) => /^(?:<command-message>|\[Request interrupted)/.test(text)))
+      this.recording.message(undefined, agent);
+  }
+
+  /** A stream's `result` ends one prompt, and the next prompt is seldom echoed. */
+  private finish(value: unknown): void {
+    for (const { tool_use_id } of read(Denials, value).permission_denials ?? []) {
+      const call = this.recording.find(tool_use_id);
+      if (call && !call.result?.refusal)
+        call.result = { output: call.result?.output ?? '', refusal: PERMISSION };
+    }
+    this.recording.message(undefined);
+  }
+}
+
+/** Claude Code's stored sessions, and its `--output-format stream-json`. */
+export const claudeCode: Format = {
+  name: 'claude-code',
+  recognises(value) {
+    const type = fieldOf(value, 'type');
+    if (type === 'summary') return fieldOf(value, 'leafUuid') !== undefined;
+    if (type === 'file-history-snapshot' || type === 'queue-operation') return true;
+    if (type === 'system') return /^(?:init|hook_\w+)$/.test(String(fieldOf(value, 'subtype')));
+    return (
+      (type === 'user' || type === 'assistant') && fieldOf(fieldOf(value, 'message'), 'content') !== undefined
+    );
+  },
+  open: () => new Reader(),
+};

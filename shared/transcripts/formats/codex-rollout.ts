@@ -1,0 +1,179 @@
+import * as z from 'zod';
+import type { Usage } from '../../protocol/messages';
+import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
+import { textOf } from '../turns';
+import { CodexUsage } from './codex-usage';
+import { fieldOf, maybeNumber, maybeText, read } from './lenient';
+import { type OpenReply, Recording, type Result, say, spend } from './recording';
+
+const Context = z.object({ id: maybeText, cwd: maybeText, model: maybeText });
+const Message = z.object({ role: z.string(), content: z.union([z.array(z.unknown()), z.string()]) });
+const Call = z.object({
+  call_id: maybeText,
+  id: maybeText,
+  name: maybeText,
+  arguments: z.unknown().optional(),
+  input: z.unknown().optional(),
+  action: z.unknown().optional(),
+});
+const Output = z.object({ call_id: z.string(), output: z.unknown().optional() });
+const TokenCount = z.object({
+  info: z
+    .object({ total_token_usage: CodexUsage.nullish(), last_token_usage: CodexUsage.nullish() })
+    .nullish(),
+});
+/** How older versions wrap a command's output, as JSON text. */
+const Wrapped = z.object({
+  output: z.string(),
+  metadata: z.object({ exit_code: maybeNumber, duration_seconds: maybeNumber }),
+});
+
+const CALL = /^(function|custom_tool|local_shell|web_search|tool_search)_call$/;
+const OUTPUT = /_(?:call|search)_output$/;
+/** The lines that newer versions put before a command's output. They differ at every call. */
+const HEADER =
+  /^(?:(?:Chunk ID:|Wall time:|Exit code:|Process (?:exited|running) with|Original token count:|Total output lines:) .*\n)+Output:\n?/;
+/** What the program says in the person's name. */
+const NOT_TYPED =
+  /^\s*(?:<(?:environment_context|user_instructions|user_shell_command|turn_aborted|skill|subagent_notification|hook_prompt|INSTRUCTIONS)\b|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
+
+function unwrapped(text: string): Result | undefined {
+  const header = HEADER.exec(text)?.[0];
+  if (header) {
+    const exit = /(?:Exit code:|exited with code) (-?\d+)/.exec(header);
+    const time = /Wall time: ([\d.]+)/.exec(header);
+    return {
+      output: text.slice(header.length),
+      exitCode: exit ? Number(exit[1]) : undefined,
+      seconds: time ? Number(time[1]) : undefined,
+    };
+  }
+  if (!text.startsWith('{') || !text.includes('"metadata"')) return undefined;
+  try {
+    const { output, metadata } = Wrapped.parse(JSON.parse(text));
+    return { output, exitCode: metadata.exit_code, seconds: metadata.duration_seconds };
+  } catch {
+    return undefined; // A tool's own JSON.
+  }
+}
+
+function resultOf(body: unknown): Result {
+  const output = textOf(fieldOf(body, 'content') ?? body);
+  const result = unwrapped(output);
+  if (result) return { ...result, isError: Boolean(result.exitCode) };
+  if (/^(?:Wall time: .*\n)?aborted\b/.test(output)) return { output, cancelled: true };
+  const failed =
+    /^(?:\w+ (?:verification )?failed\b|failed (?:to parse|in sandbox)|execution error|unsupported call|(?:exec command|patch) rejected|approval policy is)/.test(
+      output,
+    );
+  if (failed && /rejected by user/.test(output))
+    return { output, refusal: { source: 'person', rule: 'rejected' } };
+  if (failed && /^(?:exec command rejected|patch rejected|approval policy is)|\bRejected\(/.test(output))
+    return { output, refusal: { source: 'permission', rule: 'denied' } };
+  return { output, isError: failed || fieldOf(body, 'success') === false };
+}
+
+class Reader implements RunReader {
+  private readonly recording = new Recording();
+  private model: string | undefined;
+  /** The reply being logged. A result, a token count or a person's message ends it. */
+  private current: OpenReply | undefined;
+  /** Some versions log a reply's usage before the reply. */
+  private readonly early: Usage[] = [];
+  private total: number | undefined;
+
+  add({ value }: JsonRecord): undefined {
+    // The oldest rollouts have no envelope: a header, then bare items.
+    const payload = fieldOf(value, 'payload') ?? value;
+    const type = fieldOf(value, 'type');
+    if (type === 'session_meta' || type === 'turn_context' || isOldHeader(value)) {
+      const { id, cwd, model } = read(Context, payload);
+      this.recording.id ??= id;
+      this.recording.cwd ??= cwd;
+      this.model = model ?? this.model;
+    } else if (type === 'compacted') {
+      this.settle();
+      this.recording.compacted();
+    } else if (type === 'event_msg') {
+      if (fieldOf(payload, 'type') === 'token_count') this.tokens(read(TokenCount, payload));
+    } else if (type === 'response_item' || payload === value) {
+      this.item(payload, maybeText.parse(fieldOf(value, 'timestamp')));
+    }
+  }
+
+  end(): TranscriptRun | undefined {
+    this.settle();
+    return this.recording.run();
+  }
+
+  private item(item: unknown, timestamp: string | undefined): void {
+    const type = String(fieldOf(item, 'type'));
+    const kind = CALL.exec(type)?.[1];
+    if (kind) {
+      const { call_id, id, name = kind, arguments: args, input, action } = read(Call, item);
+      const call = this.recording.call(this.reply(timestamp), call_id ?? id, name, args ?? input ?? action);
+      // The provider runs a search within the reply, and its result is not logged.
+      if (kind === 'web_search') call.result = { output: '' };
+    } else if (OUTPUT.test(type)) {
+      const { call_id, output } = read(Output, item);
+      const call = this.recording.find(call_id);
+      if (call) call.result = resultOf(output);
+      this.current = undefined;
+    } else if (type === 'message') {
+      const { role, content } = read(Message, item);
+      if (role === 'assistant') say(this.reply(timestamp), textOf(content));
+      if (role === 'user') this.user([content].flat().map((part) => textOf(fieldOf(part, 'text') ?? part)));
+    }
+  }
+
+  private user(parts: string[]): void {
+    const typed = parts.filter((text) => !NOT_TYPED.test(text));
+    if (!typed.length) return;
+    this.settle();
+    this.recording.message(typed.join('\n'));
+  }
+
+  private reply(timestamp: string | undefined): OpenReply {
+    this.current ??= this.recording.reply({ model: this.model, timestamp });
+    for (const usage of this.early.splice(0)) spend(this.current, usage);
+    return this.current;
+  }
+
+  private tokens({ info }: z.infer<typeof TokenCount>): void {
+    if (!info?.last_token_usage) return;
+    const { total_token_usage: sum, last_token_usage: usage } = info;
+    // A count is logged again whenever the rate limits change, with the same total.
+    const total = sum ? sum.input_tokens + sum.output_tokens : undefined;
+    if (total !== undefined && total === this.total) return;
+    this.total = total;
+    const { last } = this.recording;
+    if (last && (this.current || !last.usage)) spend(last, usage);
+    else this.early.push(usage);
+    this.current = undefined;
+  }
+
+  /** Ends the reply. Requests that led to no reply, such as a compaction's, are charged to the last one. */
+  private settle(): void {
+    const { last } = this.recording;
+    if (last) for (const usage of this.early.splice(0)) spend(last, usage);
+    this.current = undefined;
+  }
+}
+
+function isOldHeader(value: unknown): boolean {
+  return (
+    fieldOf(value, 'type') === undefined &&
+    ['id', 'timestamp', 'instructions'].every((name) => fieldOf(value, name) !== undefined)
+  );
+}
+
+/** The sessions that Codex stores. */
+export const codexRollout: Format = {
+  name: 'codex',
+  recognises: (value) =>
+    isOldHeader(value) ||
+    fieldOf(value, 'record_type') === 'state' ||
+    (fieldOf(value, 'payload') !== undefined &&
+      /^(?:session_meta|response_item|turn_context|event_msg)$/.test(String(fieldOf(value, 'type')))),
+  open: () => new Reader(),
+};

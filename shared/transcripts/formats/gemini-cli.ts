@@ -1,0 +1,190 @@
+import * as z from 'zod';
+import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
+import { textOf } from '../turns';
+import { count, fieldOf, maybeText, read } from './lenient';
+import { type OpenReply, Recording, type Result } from './recording';
+
+const ToolCall = z.object({
+  id: maybeText,
+  name: z.string(),
+  args: z.unknown().optional(),
+  status: maybeText,
+  result: z.unknown().optional(),
+  resultDisplay: maybeText,
+});
+const Message = z.object({
+  id: maybeText,
+  type: maybeText,
+  timestamp: maybeText,
+  model: maybeText,
+  content: z.unknown().optional(),
+  parts: z.unknown().optional(),
+  toolCalls: z.array(ToolCall).nullish(),
+  tokens: z.object({ input: count, output: count, cached: count, thoughts: count, tool: count }).nullish(),
+});
+type Message = z.infer<typeof Message>;
+const Session = z.object({ sessionId: maybeText, messages: z.array(z.unknown()).optional() });
+
+const StreamEvent = z.object({
+  type: z.string(),
+  timestamp: maybeText,
+  session_id: maybeText,
+  model: maybeText,
+  role: maybeText,
+  content: maybeText,
+  tool_id: maybeText,
+  tool_name: maybeText,
+  parameters: z.unknown().optional(),
+  status: maybeText,
+  output: maybeText,
+  error: z.object({ message: maybeText }).optional().catch(undefined),
+  stats: z.object({ input_tokens: count, output_tokens: count, cached: count }).nullish(),
+});
+const STREAM_TYPE = /^(?:init|message|tool_use|tool_result|result)$/;
+
+/** What the shell tool puts around a command's output. The process ids differ at every call. */
+const SHELL_HEAD = /^(?:Command: [^]*?\nDirectory: .*\n)?(?:Output|Stdout): /;
+const SHELL_TAIL =
+  /^(?:(?:Exit Code|Signal|Background PIDs|Process Group PGID): |(?:Error|Stderr): \(none\))/;
+
+function shellResult(text: string, isError: boolean): Result {
+  const lines = text.replace(SHELL_HEAD, '').split('\n');
+  const tail = lines.splice(lines.findLastIndex((line) => !SHELL_TAIL.test(line)) + 1);
+  const exit = /Exit Code: (-?\d+)/.exec(tail.join('\n'));
+  const exitCode = exit ? Number(exit[1]) : undefined;
+  const output = lines.join('\n').replace(/^\(empty\)$/, '');
+  return { output, exitCode, isError: isError || Boolean(exitCode) };
+}
+
+function resultOf(tool: string, status: string | undefined, output: string): Result {
+  const isError = status === 'error';
+  if (status === 'cancelled')
+    return /User (?:did not allow|denied)/.test(output)
+      ? { output, refusal: { source: 'person', rule: 'rejected' } }
+      : { output, cancelled: true };
+  if (isError && /^Tool execution .{0,80}denied by policy/.test(output))
+    return { output, refusal: { source: 'permission', rule: 'denied' } };
+  if (isError && /^Tool execution blocked/.test(output))
+    return { output, refusal: { source: 'hook', rule: 'BeforeTool' } };
+  return tool === 'run_shell_command' ? shellResult(output, isError) : { output, isError };
+}
+
+/** The words of Gemini's parts: text without thoughts, or what a function answered. */
+function wordsOf(parts: unknown): string {
+  const words = [parts ?? []].flat().map((part: unknown) => {
+    const response = fieldOf(fieldOf(part, 'functionResponse'), 'response');
+    if (response)
+      return textOf(fieldOf(response, 'error') ?? fieldOf(response, 'output') ?? JSON.stringify(response));
+    return fieldOf(part, 'thought') ? '' : (fieldOf(part, 'text') ?? part);
+  });
+  return words.filter((text) => text && typeof text === 'string').join('\n');
+}
+
+class Reader implements RunReader {
+  private recording = new Recording();
+  /**
+   * A message is logged again as it grows, and its last state counts. Rewound replies stay: they
+   * were paid for, and the person's next message resets the guard.
+   */
+  private readonly messages = new Map<string | number, Message>();
+  private model: string | undefined;
+  private streaming: OpenReply | undefined;
+
+  add({ value }: JsonRecord): TranscriptRun | undefined {
+    const type = fieldOf(value, 'type');
+    if (typeof type === 'string' && STREAM_TYPE.test(type)) return this.event(read(StreamEvent, value));
+    const { sessionId, messages = [value] } = read(Session, fieldOf(value, '$set') ?? value);
+    const { id } = this.recording;
+    const isNew = id !== undefined && isSession(value) && sessionId !== id;
+    const finished = isNew ? this.end() : undefined;
+    this.recording.id ??= sessionId;
+    for (const entry of messages) {
+      if (!/^(?:user|gemini|model)$/.test(String(fieldOf(entry, 'type')))) continue;
+      const message = read(Message, entry);
+      this.messages.set(message.id ?? this.messages.size, message);
+    }
+    return finished;
+  }
+
+  end(): TranscriptRun | undefined {
+    for (const message of this.messages.values()) this.stored(message);
+    const run = this.recording.run();
+    this.recording = new Recording();
+    this.messages.clear();
+    this.streaming = undefined;
+    return run;
+  }
+
+  private stored({ type, content, parts, toolCalls, tokens, model, timestamp }: Message): void {
+    const body = content ?? parts;
+    if (type === 'user') {
+      const answersCall = [body].flat().some((part) => fieldOf(part, 'functionResponse'));
+      if (!answersCall) this.user(wordsOf(body));
+      return;
+    }
+    this.model = model ?? this.model;
+    const reply = this.recording.reply({ model: this.model, timestamp });
+    reply.text = wordsOf(body);
+    if (tokens)
+      reply.usage = {
+        input_tokens: tokens.input + tokens.tool,
+        output_tokens: tokens.output + tokens.thoughts,
+        cache_read_tokens: tokens.cached,
+        cache_write_tokens: 0,
+      };
+    for (const { id, name, args, status, result, resultDisplay } of toolCalls ?? []) {
+      const call = this.recording.call(reply, id, name, args);
+      if (result || /^(?:success|error|cancelled)$/.test(status ?? ''))
+        call.result = resultOf(name, status, wordsOf(result) || (resultDisplay ?? ''));
+    }
+  }
+
+  private user(text: string): void {
+    if (text.includes('<state_snapshot>')) this.recording.compacted();
+    else if (!/^(?:<session_context>|System: )/.test(text)) this.recording.message(text);
+  }
+
+  private event(event: z.infer<typeof StreamEvent>): TranscriptRun | undefined {
+    const { type, timestamp, stats } = event;
+    if (type === 'init') {
+      const finished = this.end();
+      this.recording.id = event.session_id;
+      this.model = event.model;
+      return finished;
+    }
+    if (type === 'tool_use' || event.role === 'assistant') {
+      const reply = (this.streaming ??= this.recording.reply({ model: this.model, timestamp }));
+      if (type === 'tool_use')
+        this.recording.call(reply, event.tool_id, event.tool_name ?? '', event.parameters);
+      else reply.text += event.content ?? '';
+      return undefined;
+    }
+    this.streaming = undefined;
+    if (event.role === 'user') this.user(event.content ?? '');
+    const call = this.recording.find(event.tool_id);
+    if (call) call.result = resultOf(call.tool, event.status, event.error?.message ?? event.output ?? '');
+    // The stream has usage only for the whole run.
+    if (stats && this.recording.last) {
+      const { cached, ...counts } = stats;
+      this.recording.last.usage = { ...counts, cache_read_tokens: cached, cache_write_tokens: 0 };
+    }
+    return undefined;
+  }
+}
+
+function isSession(value: unknown): boolean {
+  return (
+    typeof fieldOf(value, 'sessionId') === 'string' &&
+    (fieldOf(value, 'projectHash') ?? fieldOf(value, 'startTime')) !== undefined
+  );
+}
+
+/** Gemini CLI's stored sessions, as one document or as a log, and its `--output-format stream-json`. */
+export const geminiCli: Format = {
+  name: 'gemini-cli',
+  recognises: (value) =>
+    isSession(value) ||
+    fieldOf(value, 'type') === 'gemini' ||
+    (fieldOf(value, 'type') === 'init' && fieldOf(value, 'session_id') !== undefined),
+  open: () => new Reader(),
+};

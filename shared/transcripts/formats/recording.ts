@@ -1,0 +1,95 @@
+import type { Step } from '../../guard/types';
+import type { Usage } from '../../protocol/messages';
+import type { TranscriptRun, TranscriptTurn } from '../format';
+import { stepOf, turnOf } from '../turns';
+
+export type Result = NonNullable<Parameters<typeof stepOf>[2]> & Pick<Step, 'seconds' | 'changed'>;
+
+interface OpenCall {
+  tool: string;
+  args: unknown;
+  result?: Result;
+}
+
+/** A model reply that later lines may still add to. */
+export interface OpenReply extends Omit<TranscriptTurn, 'steps'> {
+  calls: OpenCall[];
+}
+
+type Preamble = Pick<TranscriptTurn, 'user' | 'afterMessage' | 'afterCompaction'>;
+
+/** Gathers a run from a log that spreads each reply, its calls and their results over several lines. */
+export class Recording {
+  id: string | undefined;
+  cwd: string | undefined;
+  private readonly replies: OpenReply[] = [];
+  private readonly calls = new Map<string, OpenCall>();
+  /** What has happened to each agent since its last reply. */
+  private readonly preambles = new Map<string | undefined, Preamble>();
+
+  get last(): OpenReply | undefined {
+    return this.replies.at(-1);
+  }
+
+  message(text: string | undefined, agent?: string): void {
+    const before = this.preambles.get(agent);
+    const user = [before?.user, text].filter(Boolean).join('\n\n') || undefined;
+    this.preambles.set(agent, { ...before, user, afterMessage: true });
+  }
+
+  compacted(agent?: string): void {
+    this.preambles.set(agent, { ...this.preambles.get(agent), afterCompaction: true });
+  }
+
+  reply(about: { agent?: string; model?: string; timestamp?: string } = {}): OpenReply {
+    const { agent, model, timestamp } = about;
+    const at = Date.parse(timestamp ?? '') || undefined;
+    const reply = { text: '', calls: [], agent, model, at, ...this.preambles.get(agent) };
+    this.preambles.delete(agent);
+    this.replies.push(reply);
+    return reply;
+  }
+
+  /** A call that is logged again within its reply counts once. */
+  call(reply: OpenReply, id: string | undefined, tool: string, args: unknown): OpenCall {
+    const known = this.find(id);
+    if (known && reply.calls.includes(known)) return Object.assign(known, { args });
+    const call = { tool, args };
+    reply.calls.push(call);
+    if (id !== undefined) this.calls.set(id, call);
+    return call;
+  }
+
+  find(id: string | undefined): OpenCall | undefined {
+    return id === undefined ? undefined : this.calls.get(id);
+  }
+
+  /** Nothing, if the model never replied. */
+  run(): TranscriptRun | undefined {
+    const turns = this.replies.map(({ text, calls, ...more }) => turnOf(text, calls.map(closed), more));
+    return turns.length ? { id: this.id, cwd: this.cwd, turns } : undefined;
+  }
+}
+
+function closed({ tool, args, result }: OpenCall): Step {
+  const step = stepOf(tool, args, result);
+  if (result?.seconds !== undefined) step.seconds = result.seconds;
+  if (result?.changed) step.changed = result.changed;
+  return step;
+}
+
+export function say(reply: OpenReply, text: string): void {
+  if (text) reply.text += reply.text ? `\n${text}` : text;
+}
+
+export function spend(reply: OpenReply, usage: Usage): void {
+  const before = reply.usage;
+  reply.usage = before
+    ? {
+        input_tokens: before.input_tokens + usage.input_tokens,
+        output_tokens: before.output_tokens + usage.output_tokens,
+        cache_read_tokens: before.cache_read_tokens + usage.cache_read_tokens,
+        cache_write_tokens: before.cache_write_tokens + usage.cache_write_tokens,
+      }
+    : usage;
+}
