@@ -165,8 +165,17 @@ export class Chat implements LiveChat, vscode.Disposable {
     const stated = editorConfig(root);
     this.memory.follow(stated.permissions.mode);
     const config = { ...stated, permissions: { ...stated.permissions, mode: this.memory.workingMode } };
+    const rescuer =
+      config.rescueModel === undefined
+        ? undefined
+        : await this.models.open({ ...config, model: config.rescueModel });
     const thread = this.thread ?? new Thread(root, this.listener);
-    const session = await thread.prepare(this.desk, { ...model, config, mode: this.memory.mode });
+    const session = await thread.prepare(this.desk, {
+      ...model,
+      rescueProvider: rescuer?.provider,
+      config,
+      mode: this.memory.mode,
+    });
     this.thread = thread;
     this.memory.open(thread.id);
     for (const text of this.notices.splice(0)) session.inform(text);

@@ -25,6 +25,7 @@ export interface Listener {
 export interface Setting {
   config: Config;
   provider: Provider;
+  rescueProvider: Provider | undefined;
   secrets: string[];
   mode: PermissionMode;
 }
@@ -132,7 +133,10 @@ export class Thread {
   }
 
   /** Kept from one message to the next, and its MCP servers with it, until the model or a setting changes. */
-  private async sessionFor(desk: Desk, { config, provider, secrets }: Setting): Promise<Session> {
+  private async sessionFor(
+    desk: Desk,
+    { config, provider, rescueProvider, secrets }: Setting,
+  ): Promise<Session> {
     const key = JSON.stringify([config, provider.name, provider.model, secrets]);
     if (this.session && key === this.openedWith) return this.session;
     await this.close();
@@ -142,6 +146,7 @@ export class Thread {
       id,
       root,
       provider,
+      rescueProvider,
       config: { ...config, permissions: { ...permissions, allow: [...permissions.allow, ...granted] } },
       env: process.env,
       secrets: [...secrets, ...headerSecrets(config.headers)],

@@ -79,6 +79,11 @@ export async function execute(args: string[]): Promise<number> {
     throw new UsageError([...warnings, `No model is configured. ${HOW_TO_SET_A_MODEL}`].join('\n'));
   const { provider, problems } = await openProvider(choice, config);
 
+  const rescuer =
+    config.rescueModel === undefined
+      ? undefined
+      : await openProvider({ ...choice, model: config.rescueModel }, config);
+
   const home = headwayHome(env);
   const resumed =
     (given.resume ?? given.continue) &&
@@ -100,6 +105,7 @@ export async function execute(args: string[]): Promise<number> {
       root,
       config,
       provider,
+      rescueProvider: rescuer?.provider,
       env,
       secrets,
       history: resumed?.history,

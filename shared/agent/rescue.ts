@@ -20,9 +20,8 @@ export async function rescue(agent: Agent, { turns }: Halt): Promise<void> {
 
   const replies = turnsOf(state.conversation.messages);
   const looping = Math.max(1, state.turn - Math.min(state.turn, ...turns) + 1);
-  const deadEnds = new Set(
-    replies.slice(-looping).map((turn) => turn.map(withoutProse).map(logEntry).join('\n')),
-  );
+  const ran = replies.slice(-looping).filter((turn) => !turn.at(-1)?.text.startsWith(GUARD_TAG));
+  const deadEnds = new Set(ran.map((turn) => turn.map(withoutProse).map(logEntry).join('\n')));
   const before = replies.slice(0, -looping).flat().map(withoutProse).map(logEntry).join('\n');
   const text = digest(agent, FRESH_START, {
     'What was done before the loop, shortened': before.slice(-run.model.limits.outputLimit()),

@@ -32,7 +32,9 @@ describe('the failure detector', () => {
       action: 'stop',
       ending: 'error_stuck',
       rule: 'failure',
-      reason: 'bash has failed alike (not found) in 3 turns (turns 1-3).',
+      reason:
+        'bash has failed alike (not found) in 3 turns (turns 1-3). Spent since the last progress: 2 turns.',
+      turns: [1, 2, 3],
     });
   });
 

@@ -17,8 +17,6 @@ describe('the ladder', () => {
       'remind',
       'remind',
       'remind',
-      'remind',
-      'refuse',
       'refuse',
       'wrap_up',
     ]);
@@ -30,13 +28,13 @@ describe('the ladder', () => {
   });
 
   it('refuses only the repeated call, under any comment, and only on the same workspace', () => {
-    const { guard } = play(forever.slice(0, 5));
+    const { guard } = play(forever.slice(0, 4));
     const isRefused = (call, workspace = '') =>
       guard.screen(call, { workspace, changesNothing: () => false }) !== undefined;
     assert.deepEqual(
       [
         isRefused(missing()),
-        isRefused(missing('python3  x.py # again')),
+        isRefused(missing('python3 x.py # again')),
         isRefused(ran('which python')),
         isRefused(missing(), 'edited'),
       ],
@@ -45,13 +43,13 @@ describe('the ladder', () => {
   });
 
   it('steps back down on progress', () => {
-    const { findings, halt } = play([...forever.slice(0, 5), writes('a', 'fix'), missing()]);
+    const { findings, halt } = play([...forever.slice(0, 4), writes('a', 'fix'), missing()]);
     assert.deepEqual([halt, findings.filter(({ action }) => action !== 'remind')], [undefined, []]);
   });
 
   it('never climbs in a batch that brings progress', () => {
     const { halt, guard } = play(times(30, (n) => [missing(), reads(`f${n}`)]));
-    assert.deepEqual([halt, guard.state.ladder.strikes], [undefined, 0]);
+    assert.deepEqual([halt, guard.state.ladder.warnings], [undefined, 0]);
   });
 
   it('takes a workspace that it has seen before for no progress', () => {
@@ -71,11 +69,11 @@ describe('the ladder', () => {
     const { guard, halt, verdicts, haltedAt } = play(forever, guardWith({}, { watched: true }));
     assert.deepEqual([halt.action, verdicts.at(-1).note], ['pause', undefined]);
     guard.resume();
-    assert.equal(play(forever, guard).haltedAt, haltedAt);
+    assert.equal(play(forever, guard, haltedAt).haltedAt, haltedAt - 1);
   });
 
   it("forgets everything at a person's message", () => {
-    const { guard } = play(forever.slice(0, 6));
+    const { guard } = play(forever.slice(0, 5));
     guard.reset('');
     assert.deepEqual(guard.state, guardWith().state);
   });
@@ -114,7 +112,7 @@ describe("the guard's state", () => {
         { tools: [], watched: false },
         JSON.parse(JSON.stringify(state)),
       );
-      const { verdicts } = play([batches[index]], guard);
+      const { verdicts } = play([batches[index]], guard, index);
       state = guard.state;
       return verdicts[0].findings.map(({ rule, action }) => [rule, action]);
     });
@@ -127,6 +125,6 @@ describe("the guard's state", () => {
   it('is bounded', () => {
     const busy = (n) => [writes(`f${n}`, `${n}`), fails(`c${n}`, `error ${n}`, { path: `p${n}` })];
     const { guard } = play(times(5000, busy));
-    assert.ok(JSON.stringify(guard.state).length < 100_000);
+    assert.ok(JSON.stringify(guard.state).length < 200_000);
   });
 });

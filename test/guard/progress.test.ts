@@ -41,12 +41,12 @@ const STUCK = {
       ),
     ),
     'stall',
-    19,
+    17,
   ],
   'a counter that the result echoes': [
     times(40, (n) => ran(`get x==1.${n} | tail`, `x==1.${n} is not on offer`)),
     'stall',
-    19,
+    17,
   ],
   'a counter whose error a pipe hides': [
     times(40, (n) => ran(`get x==1.${n} | tail`, `ERROR: nothing matches x==1.${n}`)),
@@ -56,7 +56,7 @@ const STUCK = {
   'editing there and back, in new words each time': [
     times(20, (n) => [edit(n % 2 ? 'A' : 'B', { args: { n } }), red()]).flat(),
     /oscillation|cycle/,
-    13,
+    12,
   ],
   'new edits that meet one error, wherever it lies': [
     times(30, (n) => [edit(word(n)), red(`line ${n}: Error: no proof`)]).flat(),
@@ -68,7 +68,7 @@ const STUCK = {
     'cycle',
     15,
   ],
-  'nothing but to-do lists': [times(40, todos), 'stall', 18],
+  'nothing but to-do lists': [times(40, todos), 'stall', 16],
   'a sleep too short to be a wait': [times(40, () => ran('sleep 0.1; status', 'pending')), 'cycle', 6],
   'waiting for over half an hour': [times(40, () => ran('sleep 600; status', 'pending')), 'cycle', 8],
   'polling every second for ever': [times(200, () => ran('sleep 1; status', 'pending')), 'cycle', 95],

@@ -10,7 +10,9 @@ describe('the repeat detector', () => {
   it('reminds at 3, 5 and 8: briefly, then with the arguments', () => {
     const { findings } = advised(times(12, () => reads('a.txt')));
     assert.deepEqual(
-      findings.filter(({ rule }) => rule === 'repeat').map(({ turn, message }) => [turn, message]),
+      findings
+        .filter(({ rule }) => rule === 'repeat')
+        .map(({ turn, message }) => [turn, message.replace(/ Spent .*/, '')]),
       [
         [3, 'read_file was called 3 times in a row with the same arguments (turns 1-3).'],
         [5, 'read_file was called 5 times in a row with the same arguments, {"path":"a.txt"} (turns 1-5).'],
@@ -27,7 +29,7 @@ describe('the repeat detector', () => {
   it('arms no pass and climbs no ladder by itself', () => {
     const { guard, verdicts } = play(times(3, () => reads('a')));
     assert.match(verdicts[2].note, /^\[loop guard\] read_file was called 3 times/);
-    assert.deepEqual([guard.state.pass, guard.state.ladder.strikes], ['none', 0]);
+    assert.deepEqual([guard.state.pass, guard.state.ladder.warnings], ['none', 0]);
   });
 
   it('sorts keys at every depth and keeps the order of arrays', () => {
