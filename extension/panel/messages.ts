@@ -12,6 +12,8 @@ export const Route = z.discriminatedUnion('page', [
   z.object({ page: z.literal('editor'), run }),
   z.object({ page: z.literal('stored'), session, run }),
   z.object({ page: z.literal('file'), path: z.string(), run }),
+  /** `place` is that of the run among the file's. */
+  z.object({ page: z.literal('transcript'), path: z.string(), place: z.int().nonnegative(), run }),
 ]);
 export type Route = z.infer<typeof Route>;
 

@@ -15,7 +15,8 @@ import { webviewHtml, webviewOptions } from '../html';
 import { Catalog } from './catalog';
 import { type Page, Route, ToHost, type ToView } from './messages';
 import { chooseFormat, saveExport } from './save';
-import { JournalTail } from './tail';
+import { isJournal, JournalTail } from './tail';
+import type { Replayed } from './transcript';
 
 const TITLE = 'Headway Guard';
 /** Polled, since file events are lost on network and container mounts. */
@@ -37,6 +38,8 @@ export class GuardPanel {
   private view?: vscode.WebviewPanel;
   private route: Route = { page: 'runs' };
   private tail?: JournalTail;
+  /** The transcript on show, which is read once. */
+  private replayed?: Promise<Replayed>;
   /** What the view was last sent. `version` differs when it needs sending again. */
   private shown?: { version: string; page: Page; timeline?: Timeline };
   private timer?: NodeJS.Timeout;
@@ -55,12 +58,17 @@ export class GuardPanel {
   }
 
   async openJournal(given?: vscode.Uri): Promise<void> {
-    const filters = { 'Headway journal': [JOURNAL_EXTENSION.slice(1)], 'All files': ['*'] };
-    const uri =
-      given ?? (await vscode.window.showOpenDialog({ title: 'Open a Headway journal', filters }))?.[0];
-    if (!uri) return;
-    this.tail = new JournalTail(uri.fsPath);
-    this.reveal({ page: 'file', path: uri.fsPath });
+    const filters = { 'Journal or transcript': ['jsonl', 'json', 'traj', 'gz'], 'All files': ['*'] };
+    const title = "Open a Headway journal or another agent's transcript";
+    const path = (given ?? (await vscode.window.showOpenDialog({ title, filters }))?.[0])?.fsPath;
+    if (path === undefined) return;
+    if (isJournal(path)) {
+      this.tail = new JournalTail(path);
+      this.reveal({ page: 'file', path });
+      return;
+    }
+    const place = await (await import('./transcript')).chooseRun(path);
+    if (place !== undefined) this.reveal({ page: 'transcript', path, place });
   }
 
   async exportAll(): Promise<void> {
@@ -92,7 +100,7 @@ export class GuardPanel {
     });
     view.onDidChangeViewState(() => void this.poll());
     view.onDidDispose(() => {
-      this.view = this.tail = this.shown = undefined;
+      this.view = this.tail = this.replayed = this.shown = undefined;
       this.timelines.follow([]);
     });
   }
@@ -145,6 +153,7 @@ export class GuardPanel {
   }
 
   private go(route: Route): void {
+    if (route !== this.route) this.replayed = undefined;
     this.route = route;
     this.shown = undefined;
     void this.poll();
@@ -158,6 +167,13 @@ export class GuardPanel {
         if (this.catalog.listing.pending > 0) this.showRuns();
         await this.catalog.refresh(() => this.showRuns());
         this.showRuns();
+      } else if (route.page === 'transcript') {
+        this.replayed ??= import('./transcript').then(({ replay }) =>
+          replay(route.path, route.place, this.context.globalStorageUri.fsPath),
+        );
+        if (!this.shown) this.showNotice('Reading the transcript…');
+        const replayed = await this.replayed;
+        if (route === this.route) this.showRun({ ...replayed, isRunning: false });
       } else this.showRun(this.sessionAt(route), route.run);
     } catch (error) {
       if (route === this.route) this.showNotice(messageOf(error));
@@ -166,7 +182,7 @@ export class GuardPanel {
     this.timer = setTimeout(() => void this.poll(), this.route.page === 'runs' ? POLL_MS.runs : POLL_MS.run);
   }
 
-  private sessionAt(route: Exclude<Route, { page: 'runs' }>): Session {
+  private sessionAt(route: Exclude<Route, { page: 'runs' | 'transcript' }>): Session {
     const { sessionId = '', running } = this.chat.state;
     if (route.page === 'editor' || (route.page === 'stored' && route.session === sessionId))
       return { id: sessionId, entries: this.chat.entries, problems: [], isRunning: running };

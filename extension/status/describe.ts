@@ -13,7 +13,7 @@ interface Look {
 
 export function lookOf(
   { running, mode, prompts }: ChatState,
-  { finding, counters, result }: GuardStatus,
+  { finding, counters, result, tests }: GuardStatus,
 ): Look {
   if (prompts.some(({ kind }) => kind === 'pause'))
     return { icon: 'debug-pause', label: 'paused', attention: 'error' };
@@ -28,7 +28,7 @@ export function lookOf(
     };
   }
   if (mode === 'plan') return { icon: running ? 'sync~spin' : 'checklist', label: 'plan mode' };
-  if (running) return { icon: 'sync~spin', label: 'working' };
+  if (running) return { icon: 'sync~spin', label: tests ?? 'working' };
   return { icon: result?.is_error ? 'circle-slash' : 'pulse', label: 'idle' };
 }
 
@@ -54,16 +54,17 @@ function meter(count: number, threshold: number): string {
 /** Markdown. */
 export function tooltipOf(
   label: string,
-  { isOff, finding, counters, sinceProgress, result }: GuardStatus,
+  { isOff, finding, counters, sinceProgress, result, tests }: GuardStatus,
 ): string {
   const rows = counters.map(
     ({ rule, count, threshold }) =>
       `| ${literal(spoken(rule))} | ${count}/${threshold} | ${meter(count, threshold)} |`,
   );
   return [
-    `**Headway: ${label.replace(/[^\w /]/g, '')}**`,
+    `**Headway: ${label.replace(/[^\w /→]/g, '')}**`,
     result?.is_error && `Last run: ${spoken(result.subtype)}`,
     isOff && 'The guard is off.',
+    tests && `Tests: ${tests}`,
     finding && literal(finding.message),
     rows.length > 0 && ['| Counter | Count | |', '|:--|--:|:--|', ...rows].join('\n'),
     (rows.length > 0 || sinceProgress.turns > 0) && `Since the last progress: ${spendText(sinceProgress)}`,

@@ -52,6 +52,7 @@ export class Status {
     const { usage, cost } = this.tally;
     const spend = `${tokens(usage.input_tokens + usage.output_tokens)} tokens${cost === null ? '' : ` ${dollars(cost)}`}`;
     const parts = [`turn ${this.turn}`, spend, `guard ${this.guardState()}`];
+    if (this.guard.tests) parts.push(this.guard.tests);
     const activity = [...this.activities.values()].at(-1);
     if (activity) parts.push(`${Math.floor((Date.now() - activity.since) / 1000)}s ${activity.label}`);
     return { text: parts.join(' · '), tone: this.guard.finding ? 'yellow' : 'cyan' };

@@ -23,7 +23,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
   event('run_start', {
     session_id: z.string(),
     cwd: z.string(),
-    surface: z.enum(['headless', 'interactive']),
+    /** `replay` is a transcript that the guard judged afterwards; `provider` then names its format. */
+    surface: z.enum(['headless', 'interactive', 'replay']),
     provider: z.string(),
     model: z.string(),
     permission_mode: PermissionMode,

@@ -7,7 +7,7 @@ import { countOf, MODES } from './chat-words';
 
 /** How much of a running command's output is kept, from its end. */
 const LIVE_OUTPUT_CHARS = 8_000;
-const STRONGEST_FIRST = ['stop', 'pause', 'wrap_up', 'refuse', 'remind'];
+const STRONGEST_FIRST = ['stop', 'pause', 'rescue', 'wrap_up', 'refuse', 'remind'];
 
 type ItemOf<Kind> = Extract<ChatItem, { kind: Kind }>;
 
@@ -134,7 +134,9 @@ export class Transcript {
         break;
       }
       case 'compaction': {
-        const text = `Context compacted from ${countOf(event.tokens_before)} to ${countOf(event.tokens_after)} tokens`;
+        const what =
+          event.rescue === undefined ? 'Context compacted' : `Fresh start with ${event.rescue}: context`;
+        const text = `${what} from ${countOf(event.tokens_before)} to ${countOf(event.tokens_after)} tokens`;
         this.push({ kind: 'notice', topic: 'compaction', text, detail: event.text }, event.agent);
         break;
       }

@@ -15,12 +15,15 @@ export class GuardStatus {
   sinceProgress = NO_SPEND;
   /** Set once the run has ended. */
   result?: EventOf<'result'>;
+  /** The latest count of failing tests, after the last one that differed. */
+  private failing: number[] = [];
 
   add(event: AgentEvent): void {
     switch (event.type) {
       case 'run_start':
         this.isOff = event.guard_mode === 'off';
         this.result = undefined;
+        this.failing = [];
         this.reset();
         return;
       case 'user':
@@ -32,8 +35,18 @@ export class GuardStatus {
       case 'guard':
         this.finding = event;
         return;
+      case 'compaction':
+        if (event.rescue !== undefined) this.reset();
+        return;
       case 'progress':
         this.counters = event.counters;
+        // A subagent may run other tests, whose count says nothing about these.
+        if (
+          event.agent === MAIN_AGENT &&
+          event.failing_tests !== undefined &&
+          event.failing_tests !== this.failing.at(-1)
+        )
+          this.failing = [...this.failing.slice(-1), event.failing_tests];
         if (!event.progress) return;
         this.sinceProgress = NO_SPEND;
         if (this.finding?.agent !== event.agent || this.finding.turn !== event.turn) this.finding = undefined;
@@ -50,6 +63,11 @@ export class GuardStatus {
     return this.counters
       .filter(({ count }) => count > 1)
       .sort((a, b) => b.count / b.threshold - a.count / a.threshold)[0];
+  }
+
+  /** Such as `failing 7 → 4`. Undefined while no test has failed. */
+  get tests(): string | undefined {
+    return this.failing.some(Boolean) ? `failing ${this.failing.join(' → ')}` : undefined;
   }
 
   private reset(): void {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { MAIN_AGENT } from '../protocol/stream';
 import { addSpend, NO_SPEND, type Spend } from './spend';
 import type { Finding, Step, Timeline } from './timeline';
+import { counted, spoken } from './words';
 
 const SpendSchema: z.ZodType<Spend> = z.object({
   turns: z.number(),
@@ -16,7 +18,7 @@ export const RunSummary = z.object({
   /** Its place in the session, from 0. */
   run: z.number(),
   task: z.string(),
-  /** The result's `subtype`; else `running`, or `unfinished` if it died without one. */
+  /** The result's `subtype`; else `running`, `replay`, or `unfinished` if it died without one. */
   ending: z.string(),
   surface: z.string(),
   model: z.string(),
@@ -40,6 +42,8 @@ export interface RunReport {
   checks: { command: string; passed: boolean }[];
   steps: Step[];
   findings: Finding[];
+  /** For a replay: the spend after the guard would have stepped in for good. */
+  avoidable?: Spend;
 }
 
 /** Largest first. */
@@ -64,8 +68,10 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     session,
     run,
     task,
-    ending: result?.subtype ?? 'unfinished',
-    surface: start?.surface === 'interactive' ? 'editor' : (start?.surface ?? ''),
+    ending: result?.subtype ?? (timeline.isReplay ? 'replay' : 'unfinished'),
+    surface: start
+      ? { interactive: 'editor', headless: 'headless', replay: start.provider }[start.surface]
+      : '',
     model: start?.model ?? '',
     cwd: start?.cwd ?? '',
     startedAt: firstAt || null,
@@ -83,6 +89,20 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
 export const whileLive = (summary: RunSummary): RunSummary =>
   summary.ending === 'unfinished' ? { ...summary, ending: 'running' } : summary;
 
-export function reportOf({ result, steps, findings }: Timeline, summary: RunSummary): RunReport {
+function replayReason({ stops }: Timeline): string {
+  const stop = stops.get(MAIN_AGENT);
+  const subagents = stops.size > 0 ? `, but ${counted(stops.size, 'subagent')} would have been` : '';
+  const verdict = stop
+    ? `would have been stopped at turn ${stop.turn} (${spoken(stop.rule)})`
+    : `would not have been stopped${subagents}`;
+  return `This run ${verdict}. It was judged afterwards: the agent was told none of these findings.`;
+}
+
+export function reportOf(timeline: Timeline, summary: RunSummary): RunReport {
+  const { result, steps, findings } = timeline;
+  if (timeline.isReplay) {
+    const avoidable = total(steps.filter((step) => step.avoidable));
+    return { summary, reason: replayReason(timeline), checks: [], steps, findings, avoidable };
+  }
   return { summary, reason: result?.reason ?? '', checks: result?.checks ?? [], steps, findings };
 }

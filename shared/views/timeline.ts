@@ -21,6 +21,8 @@ export interface Step {
   progress: boolean | null;
   failed: boolean;
   refused: boolean;
+  /** In a replay: it came after the guard would have stopped its agent. */
+  avoidable?: true;
   spend: Spend;
 }
 
@@ -90,6 +92,12 @@ export class Timeline {
   /** Each agent's turns, as places in `steps`. */
   private readonly places = new Map<string, { byTurn: Map<number, number>; last: number }>();
   private awaited: Finding[] = [];
+  /** In a replay: where each agent would have been stopped. */
+  readonly stops = new Map<string, Finding>();
+
+  get isReplay(): boolean {
+    return this.start?.surface === 'replay';
+  }
 
   add({ at, event }: Entry): void {
     this.firstAt ||= at;
@@ -132,6 +140,9 @@ export class Timeline {
       }
       case 'note':
         if (event.source === 'guard') this.find(event).source?.notes.push(event.text);
+        return;
+      case 'compaction':
+        if (event.rescue !== undefined) this.find(event).source?.notes.push(event.text);
         return;
       case 'result': {
         this.end(event);
@@ -184,6 +195,7 @@ export class Timeline {
       failed: false,
       refused: false,
       spend: spendOf(reply),
+      ...((this.stops.has(MAIN_AGENT) || this.stops.has(agent)) && { avoidable: true }),
     });
   }
 
@@ -202,9 +214,11 @@ export class Timeline {
     }
     const finding: Finding = { agent, turn, rule, action, message, step: Math.max(place, 0), steps, tools };
     this.findings.push(finding);
-    if (action === 'remind') this.awaited.push(finding);
-    if (action === 'stop' || action === 'wrap_up' || action === 'pause')
-      this.decide(false, (other) => other.agent === agent);
+    const halts = action !== 'remind' && action !== 'refuse';
+    // Nobody heard a replay's reminders, so there is no recovery to judge.
+    if (action === 'remind' && !this.isReplay) this.awaited.push(finding);
+    if (halts) this.decide(false, (other) => other.agent === agent);
+    if (halts && this.isReplay) this.stops.set(agent, finding);
   }
 
   private settle({ agent, turn }: { agent: string; turn: number }, progress: boolean): void {
@@ -241,7 +255,7 @@ export class Timelines {
     }
     for (const entry of entries.slice(this.count)) {
       const { type } = entry.event;
-      // Entries made from another agent's transcript may have no `run_start`.
+      // A damaged journal may have lost its `run_start`.
       const isFirst = this.runs.length === 0 && (type === 'user' || type === 'reply');
       if (type === 'run_start' || isFirst) this.runs.push(new Timeline());
       this.runs.at(-1)?.add(entry);

@@ -29,4 +29,10 @@ export function clip(text: string, limit: number): string {
 /** A name from the protocol, such as `error_stuck` or `wrap_up`, as people say it. */
 export const spoken = (name: string): string => name.replace(/^error_/, '').replaceAll('_', ' ');
 
+/** A step of the guard. In a replay it was never taken. */
+export function actionName(action: string, isReplay = false): string {
+  if (isReplay) return `would ${spoken(action)}`;
+  return action === 'rescue' ? 'fresh start' : spoken(action);
+}
+
 export const folderName = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';

@@ -28,6 +28,24 @@ describe('the status bar', () => {
     assert.equal(lookOf(working, guardAfter(...reminded, batch(4, true))).label, 'working');
   });
 
+  it('shows failing tests as they fall', () => {
+    const after = (...counts) =>
+      guardAfter(
+        begin(),
+        counts.map((failing_tests) => ({
+          type: 'progress',
+          agent: 'main',
+          turn: 1,
+          progress: true,
+          counters: [],
+          failing_tests,
+        })),
+      );
+    const labels = [[0], [7], [9, 7, 4, 4], [4, 0]].map((counts) => lookOf(working, after(...counts)).label);
+    assert.deepEqual(labels, ['working', 'failing 7', 'failing 7 → 4', 'failing 4 → 0']);
+    assert.ok(tooltipOf('idle', after(7, 4)).includes('Tests: failing 7 → 4'));
+  });
+
   it('puts what the person must do first', () => {
     const label = (state) => lookOf({ ...working, ...state }, guardAfter(...reminded)).label;
     assert.equal(label({ prompts: [{ kind: 'pause' }] }), 'paused');

@@ -147,8 +147,12 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
           />
           <div class="buttons">
             {choice('Continue', 'continue', 'primary')}
+            {choice('Fresh start', 'rescue')}
             {choice('Stop run', 'stop')}
           </div>
+          <p class="muted rules">
+            A fresh start drops the looping turns from the context. Files stay as they are.
+          </p>
         </>
       );
   }

@@ -14,6 +14,7 @@ const GUARD_ACTIONS: Record<GuardItem['findings'][number]['action'], string> = {
   remind: 'Guard reminder',
   refuse: 'Guard refused',
   wrap_up: 'Guard wrap-up',
+  rescue: 'Guard gave a fresh start',
   pause: 'Guard paused',
   stop: 'Guard stopped',
 };

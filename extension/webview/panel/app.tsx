@@ -65,7 +65,7 @@ export function App({ page }: { page: Page }): JSX.Element {
             page.pending > 0 &&
             `Figures are incomplete: reading ${counted(page.pending, 'journal')}…`}
         </span>
-        <button onClick={() => send({ type: 'openJournal' })}>Open journal…</button>
+        <button onClick={() => send({ type: 'openJournal' })}>Open journal or transcript…</button>
         {hasData &&
           (['json', 'csv'] as const).map((format) => (
             <button key={format} onClick={() => send({ type: 'export', format, filter })}>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { MAIN_AGENT } from '../../protocol/stream';
 import type { Finding, Step } from '../timeline';
-import { spoken, tokens } from '../words';
+import { actionName, spoken, tokens } from '../words';
 import { stepFacts, turnName } from './step-words';
 
 const LEFT = 92;
@@ -28,6 +28,7 @@ const LANES: { name: string; tone: string; has: (step: Step) => boolean; isOptio
   },
   { name: 'Subagent', tone: 'live', has: (step) => step.agent !== MAIN_AGENT, isOptional: true },
   { name: 'Compaction', tone: 'plain', has: (step) => step.kind === 'compaction', isOptional: true },
+  { name: 'After stop', tone: 'bad', has: (step) => step.avoidable === true, isOptional: true },
 ];
 
 /** Paths from a mark's centre, mildest first. */
@@ -35,6 +36,7 @@ const MARKS = {
   remind: { tone: 'warn', shape: 'm0 -5l5.5 10h-11z' },
   refuse: { tone: 'refusal', shape: 'm0 -6l6 6l-6 6l-6 -6z' },
   pause: { tone: 'bad', shape: 'm-5 -5h4v10h-4zm6 0h4v10h-4z' },
+  rescue: { tone: 'live', shape: 'm-4 -6l10 6l-10 6z' },
   wrap_up: { tone: 'bad', shape: 'm-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0z' },
   stop: { tone: 'bad', shape: 'm-5 -5h10v10h-10z' },
 } satisfies Record<Finding['action'], unknown>;
@@ -147,6 +149,7 @@ function draw(
 }
 
 interface ChartProps extends Run {
+  isReplay: boolean;
   selected: number;
   /** The steps behind the chosen finding. */
   marked: number[];
@@ -154,7 +157,7 @@ interface ChartProps extends Run {
 }
 
 /** To the keyboard and a screen reader it is a slider over the turns. */
-export function Chart({ steps, findings, selected, marked, onSelect }: ChartProps): JSX.Element {
+export function Chart({ steps, findings, isReplay, selected, marked, onSelect }: ChartProps): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   const hatch = useId();
   const [width, setWidth] = useState(800);
@@ -190,7 +193,7 @@ export function Chart({ steps, findings, selected, marked, onSelect }: ChartProp
     const step = steps[place];
     const acts = findings
       .filter((finding) => finding.step === place)
-      .map(({ action, rule }) => `guard: ${spoken(action)} (${spoken(rule)})`);
+      .map(({ action, rule }) => `guard: ${actionName(action, isReplay)} (${spoken(rule)})`);
     return step ? [turnName(step), step.label, stepFacts(step), ...acts].filter(Boolean).join(' · ') : '';
   }
 
@@ -240,7 +243,7 @@ export function Chart({ steps, findings, selected, marked, onSelect }: ChartProp
         <span class="readout">{describe(hovered ?? selected)}</span>
         {[...new Set(findings.map(({ action }) => action))].map((action) => (
           <span key={action}>
-            <Mark action={action} /> {spoken(action)}
+            <Mark action={action} /> {actionName(action, isReplay)}
           </span>
         ))}
         {steps.some(({ progress, spend }) => progress === false && spend.tokens > 0) && (

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CallDetail, Finding, Step, StepDetail } from '../timeline';
-import { spoken } from '../words';
+import { actionName, spoken } from '../words';
 import { Badge, Card } from './parts';
 import { stepFacts, turnName } from './step-words';
 
@@ -35,11 +35,12 @@ interface EvidenceProps {
   steps: Step[];
   selected: number;
   finding?: Finding;
+  isReplay: boolean;
   loadDetails: LoadDetails;
 }
 
 /** The calls behind a finding, or those of one turn. */
-export function Evidence({ steps, selected, finding, loadDetails }: EvidenceProps): JSX.Element {
+export function Evidence({ steps, selected, finding, isReplay, loadDetails }: EvidenceProps): JSX.Element {
   const places = finding?.steps ?? [selected];
   const [details, setDetails] = useState<StepDetail[]>([]);
   useEffect(() => {
@@ -55,7 +56,7 @@ export function Evidence({ steps, selected, finding, loadDetails }: EvidenceProp
   return (
     <Card
       title={finding ? 'Behind this finding' : 'This turn'}
-      hint={finding && `${spoken(finding.rule)} · ${spoken(finding.action)}`}
+      hint={finding && `${spoken(finding.rule)} · ${actionName(finding.action, isReplay)}`}
     >
       <div class="scroll" tabIndex={0} role="group" aria-label="Calls and results">
         {finding && <p>{finding.message}</p>}

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { shareWithoutProgress, type Totals } from '../figures';
-import { spendText } from '../spend';
+import { type Spend, spendText } from '../spend';
 import { findingCount } from '../summary';
 import { RECOVERY_TURNS } from '../timeline';
 import { counted, dollars, percent, spoken, tokens } from '../words';
@@ -10,6 +10,7 @@ type Tone = 'good' | 'warn' | 'bad' | 'live' | 'plain';
 const ENDINGS = new Map<string, [glyph: string, tone: Tone]>([
   ['success', ['✓', 'good']],
   ['running', ['●', 'live']],
+  ['replay', ['↺', 'plain']],
   ['unfinished', ['○', 'plain']],
   ['error_interrupted', ['○', 'plain']],
   ['error_blocked', ['⊘', 'warn']],
@@ -100,20 +101,20 @@ function Tile(props: {
   );
 }
 
-/** The same four figures for one run and for many. */
-export function Tiles({ totals }: { totals: Totals }): JSX.Element {
+function headline(spend: Spend): string {
+  if (spend.cost !== null) return dollars(spend.cost);
+  return spend.tokens > 0 ? `${tokens(spend.tokens)} tokens` : counted(spend.turns, 'turn');
+}
+
+/** The same four figures for one run and for many. A replay has `avoidable` spend in place of recoveries. */
+export function Tiles({ totals, avoidable }: { totals: Totals; avoidable?: Spend }): JSX.Element {
   const { spend, withoutProgress, byRule, reminders, recoveries } = totals;
   const [part, whole] = shareWithoutProgress(totals);
-  const inTokens = spend.tokens > 0 ? `${tokens(spend.tokens)} tokens` : counted(spend.turns, 'turn');
   const [commonest] = byRule[0] ?? [];
   const recovery = `by progress or success within ${RECOVERY_TURNS} turns`;
   return (
     <dl class="tiles">
-      <Tile
-        name="Spend"
-        value={spend.cost === null ? inTokens : dollars(spend.cost)}
-        note={spendText({ ...spend, cost: null })}
-      />
+      <Tile name="Spend" value={headline(spend)} note={spendText({ ...spend, cost: null })} />
       <Tile name="Spend without progress" value={percent(part, whole)} note={spendText(withoutProgress)}>
         <Meter part={part} whole={whole} tone="warn" />
       </Tile>
@@ -122,17 +123,29 @@ export function Tiles({ totals }: { totals: Totals }): JSX.Element {
         value={String(findingCount(totals))}
         note={commonest === undefined ? 'The guard had nothing to say' : `Most often: ${spoken(commonest)}`}
       />
-      <Tile
-        name="Recovery after a reminder"
-        value={percent(recoveries, reminders)}
-        note={
-          reminders > 0
-            ? `${recoveries} of ${counted(reminders, 'reminder')} followed ${recovery}`
-            : 'No reminder to judge'
-        }
-      >
-        <Meter part={recoveries} whole={reminders} tone="good" />
-      </Tile>
+      {avoidable ? (
+        <Tile
+          name="A stop would have saved"
+          value={headline(avoidable)}
+          note={
+            avoidable.turns > 0
+              ? `${spendText({ ...avoidable, cost: null })}, and any work done in them`
+              : 'No turn came after a stop'
+          }
+        />
+      ) : (
+        <Tile
+          name="Recovery after a reminder"
+          value={percent(recoveries, reminders)}
+          note={
+            reminders > 0
+              ? `${recoveries} of ${counted(reminders, 'reminder')} followed ${recovery}`
+              : 'No reminder to judge'
+          }
+        >
+          <Meter part={recoveries} whole={reminders} tone="good" />
+        </Tile>
+      )}
     </dl>
   );
 }

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunReport } from '../summary';
 import type { Finding } from '../timeline';
-import { duration, folderName, spoken } from '../words';
+import { actionName, duration, folderName, spoken } from '../words';
 import { Chart, Mark } from './chart';
 import { Evidence, type LoadDetails } from './evidence';
 import { Badge, Card, dateText, EndingBadge, Tiles } from './parts';
@@ -13,13 +13,16 @@ const PAGE = 200;
 function Findings(props: {
   findings: Finding[];
   chosen?: Finding;
+  isReplay: boolean;
   onChoose: (place: number) => void;
 }): JSX.Element {
-  const { findings, chosen, onChoose } = props;
+  const { findings, chosen, isReplay, onChoose } = props;
   const [limit, setLimit] = useState(PAGE);
   return (
     <Card title="Findings">
-      {findings.length === 0 && <p class="dim">The guard has not had to step in.</p>}
+      {findings.length === 0 && (
+        <p class="dim">The guard {isReplay ? 'would not have' : 'has not'} had to step in.</p>
+      )}
       <ol class="findings scroll">
         {findings.slice(0, limit).map((finding, place) => (
           <li key={place}>
@@ -28,7 +31,7 @@ function Findings(props: {
                 <Mark action={finding.action} />
                 <b>{spoken(finding.rule)}</b>
                 <span class="dim grow">
-                  {spoken(finding.action)} · {turnName(finding)}
+                  {actionName(finding.action, isReplay)} · {turnName(finding)}
                 </span>
                 {finding.recovered && (
                   <Badge tone="good" glyph="✓">
@@ -54,7 +57,8 @@ export function RunPage({
   report: RunReport;
   loadDetails: LoadDetails;
 }): JSX.Element {
-  const { summary, reason, checks, steps, findings } = report;
+  const { summary, reason, checks, steps, findings, avoidable } = report;
+  const isReplay = avoidable !== undefined;
   const [choice, setChoice] = useState<{ step?: number; finding?: number }>();
   // Until the reader chooses: the latest turn of a live run, else the first finding.
   const finding = findings[choice ? (choice.finding ?? -1) : summary.ending === 'running' ? -1 : 0];
@@ -88,13 +92,14 @@ export function RunPage({
           </p>
         ))}
       </header>
-      <Tiles totals={summary} />
+      <Tiles totals={summary} avoidable={avoidable} />
       {steps.length === 0 ? (
         <p class="dim">The model has not replied.</p>
       ) : (
         <>
           <Card title="Timeline" hint="Click a turn, or use the arrow keys">
             <Chart
+              isReplay={isReplay}
               steps={steps}
               findings={findings}
               selected={selected}
@@ -104,11 +109,18 @@ export function RunPage({
           </Card>
           <div class="split">
             <Findings
+              isReplay={isReplay}
               findings={findings}
               chosen={finding}
               onChoose={(place) => setChoice({ finding: place })}
             />
-            <Evidence steps={steps} selected={selected} finding={finding} loadDetails={loadDetails} />
+            <Evidence
+              isReplay={isReplay}
+              steps={steps}
+              selected={selected}
+              finding={finding}
+              loadDetails={loadDetails}
+            />
           </div>
         </>
       )}
