@@ -156,7 +156,10 @@ class Reader implements RunReader {
     }
     if (results.length) return;
     const texts = content.map(({ text }) => withoutAsides(text ?? ''));
-    if (line.isCompactSummary || texts[0]?.startsWith(SUMMARY)) return this.recording.compacted(agent);
+    if (line.isCompactSummary || texts[0]?.startsWith(SUMMARY)) {
+      this.recording.compacted(agent);
+      return;
+    }
     if (line.isMeta || line.isSynthetic) return;
     const typed = texts.filter((text) => text && !NOT_TYPED.test(text)).join('\n');
     if (typed || content.some(({ type }) => type === 'image')) this.recording.message(typed, agent);

@@ -1,9 +1,9 @@
 import type { Step } from '../../guard/types';
 import type { Usage } from '../../protocol/messages';
 import type { TranscriptRun, TranscriptTurn } from '../format';
-import { stepOf, turnOf } from '../turns';
+import { type CallResult, stepOf, turnOf } from '../turns';
 
-export type Result = NonNullable<Parameters<typeof stepOf>[2]> & Pick<Step, 'seconds' | 'changed'>;
+export type Result = CallResult & Pick<Step, 'seconds' | 'changed'>;
 
 interface OpenCall {
   tool: string;
