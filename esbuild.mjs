@@ -26,7 +26,7 @@ function licencesOf(inputs) {
 }
 
 /** Even parsing these would slow every start, so each is a file of its own, required when it is first imported. */
-const LAZY = { mcp: 'shared/tools/mcp/index.ts' };
+const LAZY = { audit: 'headless/audit/index.ts', mcp: 'shared/tools/mcp/index.ts' };
 
 const lazyBundles = {
   name: 'lazy-bundles',

@@ -11,6 +11,7 @@ interface Command {
 /** Each is loaded only when it is asked for. */
 const COMMANDS = {
   run: (): Promise<Command> => import('./commands/run'),
+  audit: (): Promise<Command> => import('./commands/audit'),
   sessions: (): Promise<Command> => import('./commands/sessions'),
 };
 

@@ -99,7 +99,7 @@ class Splitter {
   constructor(private readonly limit: number) {}
 
   *push(text: string): Generator<Entry> {
-    for (let start = 0; ; ) {
+    for (let start = 0; ;) {
       const end = text.indexOf('\n', start);
       if (!this.isTooLong) this.partial += text.slice(start, end < 0 ? undefined : end);
       if (this.heldChars + this.partial.length > this.limit) yield this.overflow();

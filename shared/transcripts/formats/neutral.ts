@@ -20,7 +20,11 @@ const Outline = z.object({ turns: z.array(z.unknown()) });
 
 function turnFrom({ user, text, calls }: z.infer<typeof Turn>): TranscriptTurn {
   const steps = (calls ?? []).map(({ tool, args, output, isError, exitCode }) =>
-    stepOf(tool, args ?? {}, { output: output ?? '', isError: isError ?? undefined, exitCode: exitCode ?? undefined }),
+    stepOf(tool, args ?? {}, {
+      output: output ?? '',
+      isError: isError ?? undefined,
+      exitCode: exitCode ?? undefined,
+    }),
   );
   return turnOf(text ?? '', steps, user ? { user, afterMessage: true } : undefined);
 }

@@ -1,0 +1,133 @@
+// The audit for people: where the money went.
+import { percent } from '../../shared/views/words';
+import { harmless } from '../output/harmless';
+import { brief, counted, dollars, tokens } from '../output/words';
+import type { RunReport } from './report';
+import type { Amount } from './spend';
+import type { Group, Totals } from './totals';
+
+const MAX_QUOTE = 300;
+const MAX_TASK = 80;
+const MAX_PATH = 1000;
+const AGENTS: Record<string, string> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  'codex-exec': 'Codex exec',
+  'gemini-cli': 'Gemini CLI',
+  atif: 'ATIF',
+  'swe-agent': 'SWE-agent',
+  openhands: 'OpenHands',
+  'openai-messages': 'OpenAI messages',
+  headway: 'Headway',
+};
+
+const agentOf = (format: string): string => AGENTS[format] ?? format;
+const whole = (count: number): string => count.toLocaleString('en');
+const tokensOf = (amount: Amount): string => `${amount.estimated > 0 ? '~' : ''}${tokens(amount.tokens)}`;
+const hasCost = ({ cost, unpriced }: Amount): boolean => cost > 0 || unpriced === 0;
+const costOf = (amount: Amount): string =>
+  hasCost(amount) ? `${dollars(amount.cost)}${amount.unpriced > 0 ? '+' : ''}` : 'unknown';
+const described = (amount: Amount): string =>
+  `${counted(amount.turns, 'turn')}, ${tokensOf(amount)} tokens${amount.cost > 0 ? `, ${costOf(amount)}` : ''}`;
+
+/** Names to the left, figures to the right. */
+function table(rows: string[][]): string[] {
+  const width = (at: number): number => Math.max(...rows.map((row) => row[at]?.length ?? 0));
+  return rows.map((row) =>
+    row.map((cell, at) => (at ? cell.padStart(width(at)) : cell.padEnd(width(at)))).join('  '),
+  );
+}
+
+function agents({ all, byFormat }: Totals): string[] {
+  const row = (name: string, { runs, stopped, spend: { total, idle, afterStop } }: Group): string[] => [
+    name,
+    ...[runs, stopped, total.turns].map(whole),
+    tokensOf(total),
+    costOf(total),
+    ...[idle, afterStop].map((part) => percent(part.tokens, total.tokens)),
+  ];
+  const groups = [...byFormat].sort(([, a], [, b]) => b.spend.total.tokens - a.spend.total.tokens);
+  return table([
+    ['AGENT', 'RUNS', 'STUCK', 'TURNS', 'TOKENS', 'COST', 'NO PROGRESS', 'AFTER STOP'],
+    ...groups.map(([format, group]) => row(agentOf(format), group)),
+    ...(groups.length > 1 ? [row('All', all)] : []),
+  ]);
+}
+
+function verdict({ all: { runs, stopped, spend }, byRule }: Totals): string[] {
+  const share = (label: string, part: Amount): string[] =>
+    part.turns > 0
+      ? [`${label}: ${described(part)} (${percent(part.tokens, spend.total.tokens)} of tokens).`]
+      : [];
+  const headline =
+    stopped > 0
+      ? `The guard would have stopped ${whole(stopped)} of ${counted(runs, 'run')}.`
+      : byRule.size > 0
+        ? 'No run was stuck. The guard would have spoken up, but stopped none.'
+        : `Nothing looped: the guard would have stayed silent in ${counted(runs, 'run')}.`;
+  return [
+    headline,
+    ...share('Spent without progress', spend.idle),
+    ...share('Spent after it would have stopped', spend.afterStop),
+  ];
+}
+
+function rules({ byRule }: Totals): string[] {
+  const rows = [...byRule]
+    .sort(([, a], [, b]) => b.findings - a.findings)
+    .map(([rule, { findings, runs, stops }]) => [rule, ...[findings, runs, stops].map(whole)]);
+  return rows.length > 0 ? table([['RULE', 'FINDINGS', 'RUNS', 'STOPS'], ...rows]) : [];
+}
+
+function worstRun(
+  { id, format, file, task, findings, stoppedAt, spend }: RunReport,
+  index: number,
+): string[] {
+  const last = findings.at(-1);
+  const ending =
+    stoppedAt === null
+      ? `${counted(findings.length, 'finding')} in ${counted(spend.total.turns, 'turn')}, not stopped`
+      : `stuck at turn ${stoppedAt} of ${spend.total.turns}`;
+  const facts = {
+    Task: task && brief(task, MAX_TASK),
+    Found: last && `${last.rule}: ${brief(last.message, MAX_QUOTE)}`,
+    Spent: [
+      ...(spend.idle.turns > 0 ? [`${described(spend.idle)} without progress`] : []),
+      ...(spend.afterStop.turns > 0 ? [`${described(spend.afterStop)} after the stop`] : []),
+    ].join(`\n${' '.repeat(10)}`),
+    File: brief(file, MAX_PATH),
+    Run: !file.includes(id) && brief(id, MAX_QUOTE),
+  };
+  return [
+    ...(index === 0 ? ['Worst runs'] : []),
+    `${index + 1}. ${agentOf(format)}, ${ending}`,
+    ...Object.entries(facts).flatMap(([label, text]) => (text ? `   ${label.padEnd(7)}${text}` : [])),
+  ];
+}
+
+function notes({ estimated, unpriced, cost }: Amount): string[] {
+  const wanted: [boolean, string][] = [
+    [true, 'Shares are of tokens. A replay assumes that the model ignores every reminder.'],
+    [cost > 0, 'Cost is as recorded, or else at list prices, which a subscription does not pay.'],
+    [estimated > 0, `~ Estimated from characters for ${counted(estimated, 'turn')} that recorded no tokens.`],
+    [cost > 0 && unpriced > 0, `+ Without ${counted(unpriced, 'turn')} whose cost is unknown.`],
+    [unpriced > estimated, 'A model without a list price can be given one under "prices" in the config.'],
+  ];
+  return wanted.flatMap(([applies, note]) => (applies ? note : []));
+}
+
+export function summaryOf(totals: Totals): string {
+  const sections = [
+    verdict(totals),
+    agents(totals),
+    rules(totals),
+    ...totals.worst.map(worstRun),
+    notes(totals.all.spend.total),
+  ];
+  return harmless(
+    `${sections
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.join('\n'))
+      .join('\n\n')}\n`,
+  );
+}

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { spendOf } from '../../headless/audit/spend';
+import { stepOf, turnOf } from '../../shared/transcripts/turns';
+import { folderWith } from '../support/folder';
+import { jsonLines, runCommand } from '../support/runner';
+
+const failing = { calls: [{ tool: 'bash', args: { command: 'make' }, output: 'no rule', exitCode: 2 }] };
+const loop = (id: string, count: number, user = 'Build it') =>
+  `${JSON.stringify({ id, turns: Array.from({ length: count }, (_, n) => (n ? failing : { ...failing, user })) })}\n`;
+const audit = (files: Record<string, string>, ...args: string[]) =>
+  runCommand(['audit', ...args], { cwd: folderWith(files) });
+const JSON_OUT = ['--output-format', 'json'];
+
+describe('headless-runner audit', () => {
+  it('prints a line for each run of standard input, and fails on a stuck one if asked', async () => {
+    const stdin = loop('short', 1) + loop('long', 30);
+    const { code, stdout } = await runCommand(['audit', '-', '--fail-on-stuck', ...JSON_OUT], { stdin });
+    const [short, long] = jsonLines(stdout);
+    assert.deepEqual(
+      [code, short.stopped_at, short.findings, long.num_turns, long.num_calls],
+      [3, null, [], 30, 30],
+    );
+    assert.equal(long.findings.at(-1).turn, long.stopped_at);
+    assert.deepEqual([long.spend.after_stop.turns, long.spend.total.cost_usd], [30 - long.stopped_at, null]);
+  });
+
+  it('reads on past a named file that it cannot read', async () => {
+    const { code, stdout, stderr } = await audit({ 'a.jsonl': loop('a', 1) }, 'gone.json', 'a.jsonl');
+    assert.equal(code, 2);
+    assert.match(stderr, /gone\.json: there is no such file/);
+    assert.match(stdout, /^Nothing looped/);
+  });
+
+  it('skips and counts what is no transcript in a folder, and reads no file twice', async () => {
+    const files = { 'd/e/a.jsonl': loop('a', 1), 'd/notes.json': '{}' };
+    const { code, stdout, stderr } = await audit(files, 'd', 'd/e/a.jsonl', ...JSON_OUT);
+    assert.deepEqual([code, jsonLines(stdout).length], [0, 1]);
+    assert.match(stderr, /Skipped 1 file/);
+  });
+
+  it('judges with the given settings, even if they turn the guard off', async () => {
+    const files = { 'a.jsonl': loop('a', 30), 'c.json': '{"guard":{"mode":"off"}}' };
+    const { stdout, stderr } = await audit(
+      files,
+      'a.jsonl',
+      '--config',
+      'c.json',
+      '--preset',
+      'strict',
+      ...JSON_OUT,
+    );
+    assert.equal(jsonLines(stdout)[0].stopped_at, 3);
+    assert.match(stderr, /guard\.mode is "off"/);
+  });
+
+  it('finds the histories, and shows their text harmlessly', async () => {
+    const root = folderWith({
+      'claude/projects/p/a.jsonl': loop('a', 30, 'Build \x1b[2Jit\n::error::now'),
+      'codex/sessions/2026/b.jsonl': loop('b', 1),
+      '.gemini/tmp/p/chats/c.json': loop('c', 1),
+    });
+    const env = {
+      CLAUDE_CONFIG_DIR: join(root, 'claude'),
+      CODEX_HOME: join(root, 'codex'),
+      GEMINI_CLI_HOME: root,
+    };
+    const { code, stdout } = await runCommand(['audit'], { env });
+    assert.equal(code, 0);
+    assert.match(stdout, /stopped 1 of 3 runs[^]*Task +Build it : :error::now\n[^]*a\.jsonl[^]*Estimated/);
+  });
+
+  it('says where it looked when it finds nothing', async () => {
+    const env = { CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', GEMINI_CLI_HOME: '' };
+    const { code, stderr, home } = await runCommand(['audit'], { env });
+    assert.equal(code, 0);
+    assert.ok(stderr.includes(join(home, '.codex', 'sessions')));
+  });
+
+  it("prices turns, and counts no waste past the person's next message", () => {
+    const usage = {
+      input_tokens: 900_000,
+      output_tokens: 100_000,
+      cache_read_tokens: 0,
+      cache_write_tokens: 0,
+    };
+    const turn = (more = {}) =>
+      turnOf('', [stepOf('bash', {}, { output: '' })], { usage, model: 'own', ...more });
+    const turns = [turn(), turn(), turn({ user: 'Now the docs', model: 'other' })];
+    const judged = { verdicts: [{ progress: false, findings: [] }, undefined, undefined], stoppedAt: 1 };
+    const one = { turns: 1, tokens: 1e6, cost: 2, estimated: 0, unpriced: 0 };
+    assert.deepEqual(spendOf(turns, judged, { own: { input: 1, output: 11 } }), {
+      total: { turns: 3, tokens: 3e6, cost: 4, estimated: 0, unpriced: 1 },
+      idle: one,
+      afterStop: one,
+    });
+  });
+});
