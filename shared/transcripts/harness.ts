@@ -4,7 +4,8 @@ import type { RunReader, TranscriptRun } from './format';
 import type { CallResult } from './turns';
 
 /** A field that only adds detail: missing, null or of another type, it costs no run. */
-export const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+export const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
+  schema.optional().catch(undefined);
 export const Text = maybe(z.string());
 export const Amount = maybe(z.number());
 
@@ -73,7 +74,10 @@ export function unwrapped(text: string): CallResult {
   const before = CODE_BEFORE.exec(text);
   if (before) {
     const rest = text.slice(before[0].length);
-    return { output: /^<output>\n?([^]*)<\/output>\s*$/.exec(rest)?.[1] ?? rest, exitCode: Number(before[1]) };
+    return {
+      output: /^<output>\n?([^]*)<\/output>\s*$/.exec(rest)?.[1] ?? rest,
+      exitCode: Number(before[1]),
+    };
   }
   const after = CODE_AFTER.exec(text);
   if (!after) return { output: text };

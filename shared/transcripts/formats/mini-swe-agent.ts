@@ -1,7 +1,17 @@
 import * as z from 'zod';
 import type { Step } from '../../guard/types';
 import type { Format, TranscriptRun, TranscriptTurn } from '../format';
-import { Amount, ChatCall, ChatResponse, maybe, paired, runPerRecord, spendOf, Text, unwrapped } from '../harness';
+import {
+  Amount,
+  ChatCall,
+  ChatResponse,
+  maybe,
+  paired,
+  runPerRecord,
+  spendOf,
+  Text,
+  unwrapped,
+} from '../harness';
 import { type CallResult, stepOf, textOf, turnOf } from '../turns';
 
 const Message = z.object({
@@ -79,7 +89,11 @@ function read(value: unknown): TranscriptRun {
 
 function callsOf({ tool_calls, extra, content }: Message): { id?: string; tool: string; args: unknown }[] {
   if (tool_calls?.length)
-    return tool_calls.map((call) => ({ id: call.id, tool: call.function.name, args: call.function.arguments }));
+    return tool_calls.map((call) => ({
+      id: call.id,
+      tool: call.function.name,
+      args: call.function.arguments,
+    }));
   if (extra?.actions)
     return extra.actions.map(({ command, tool_call_id: id }) => ({ id, tool: 'bash', args: { command } }));
   // Of a reply with several blocks, none is run.

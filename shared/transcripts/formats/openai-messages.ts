@@ -1,6 +1,16 @@
 import * as z from 'zod';
 import type { Format, TranscriptRun } from '../format';
-import { ChatCall, ChatUsage, isNudge, maybe, paired, runPerRecord, spendOf, Text, unwrapped } from '../harness';
+import {
+  ChatCall,
+  ChatUsage,
+  isNudge,
+  maybe,
+  paired,
+  runPerRecord,
+  spendOf,
+  Text,
+  unwrapped,
+} from '../harness';
 import { stepOf, textOf, turnOf } from '../turns';
 import { miniSweAgent } from './mini-swe-agent';
 
@@ -43,7 +53,8 @@ function read(value: unknown): TranscriptRun {
     else if (message.role === 'user' && !isNudge(text)) user = text;
   }
   const turns = exchanges.map(({ reply, results, user }) => {
-    const calls: z.infer<typeof ChatCall>[] = reply.tool_calls ?? (reply.function_call ? [{ function: reply.function_call }] : []);
+    const calls: z.infer<typeof ChatCall>[] =
+      reply.tool_calls ?? (reply.function_call ? [{ function: reply.function_call }] : []);
     const own = paired(calls, results);
     const steps = calls.map((call, index) => {
       const result = own[index];

@@ -72,7 +72,10 @@ export const openHands: Format = {
     return {
       add({ value }) {
         const list = listOf(value);
-        if (!list) return void lines.add(value);
+        if (!list) {
+          lines.add(value);
+          return undefined;
+        }
         const whole = new Events();
         for (const event of list.events) whole.add(event);
         return { id: list.id, turns: whole.turns() };
