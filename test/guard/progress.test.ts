@@ -49,7 +49,7 @@ const STUCK = {
     17,
   ],
   'a counter whose error a pipe hides': [
-    times(40, (n) => ran(`get x==1.${n} | tail`, `ERROR: nothing matches x==1.${n}`)),
+    times(40, (n) => ran(`get x==1.${n} | tail`, `ERROR: no x==1.${n} (there are 0.2, 0.3, 0.4, 0.5)`)),
     'stall',
     12,
   ],
