@@ -1,7 +1,7 @@
 // A bundle of its own, so that no other command parses the readers. It has its own copy of every module that it
 // imports, so the streams and the errors of the command stay outside.
 import type { Config } from '../../shared/config/schema';
-import { UsageError } from '../../shared/protocol/errors';
+import { messageOf, UsageError } from '../../shared/protocol/errors';
 import { NotATranscript, readRuns } from '../../shared/transcripts/read';
 import { reportLine, reportOn } from './report';
 import { findSources, type Source } from './sources';
@@ -58,7 +58,9 @@ export class Audit {
         if (error instanceof NotATranscript && !isNamed) this.skipped++;
         // Arguments that are nested thousands deep overflow the stack.
         else
-          complain(error instanceof UsageError ? error.message : `Cannot judge ${path}: ${error.message}.`);
+          complain(
+            error instanceof UsageError ? error.message : `Cannot judge ${path}: ${messageOf(error)}.`,
+          );
         this.hasFailed ||= isNamed;
       }
       this.bytesRead = Math.max(this.bytesRead, end);

@@ -7,8 +7,11 @@ import type { Amount } from './spend';
 import type { Group, Totals } from './totals';
 
 const MAX_QUOTE = 300;
-const MAX_TASK = 80;
+const MAX_TASK = 140;
 const MAX_PATH = 1000;
+/** What is left of 80 columns beside a label. */
+const LINE = /\S.{0,69}(?=\s|$)|\S+/g;
+const NEXT_LINE = `\n${' '.repeat(10)}`;
 const AGENTS: Record<string, string> = {
   'claude-code': 'Claude Code',
   codex: 'Codex',
@@ -22,6 +25,7 @@ const AGENTS: Record<string, string> = {
 };
 
 const agentOf = (format: string): string => AGENTS[format] ?? format;
+const wrapped = (text: string): string => text.match(LINE)?.join(NEXT_LINE) ?? '';
 const whole = (count: number): string => count.toLocaleString('en');
 const tokensOf = (amount: Amount): string => `${amount.estimated > 0 ? '~' : ''}${tokens(amount.tokens)}`;
 const hasCost = ({ cost, unpriced }: Amount): boolean => cost > 0 || unpriced === 0;
@@ -89,12 +93,12 @@ function worstRun(
       ? `${counted(findings.length, 'finding')} in ${counted(spend.total.turns, 'turn')}, not stopped`
       : `stuck at turn ${stoppedAt} of ${spend.total.turns}`;
   const facts = {
-    Task: task && brief(task, MAX_TASK),
-    Found: last && `${last.rule}: ${brief(last.message, MAX_QUOTE)}`,
+    Task: task && wrapped(brief(task, MAX_TASK)),
+    Found: last && wrapped(`${last.rule}: ${brief(last.message, MAX_QUOTE)}`),
     Spent: [
       ...(spend.idle.turns > 0 ? [`${described(spend.idle)} without progress`] : []),
       ...(spend.afterStop.turns > 0 ? [`${described(spend.afterStop)} after the stop`] : []),
-    ].join(`\n${' '.repeat(10)}`),
+    ].join(NEXT_LINE),
     File: brief(file, MAX_PATH),
     Run: !file.includes(id) && brief(id, MAX_QUOTE),
   };
