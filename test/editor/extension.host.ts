@@ -98,7 +98,7 @@ describe('in the extension host', () => {
   }
 
   it('reminds of a repeated call as the runner does', async () => {
-    const repeats = Array(8).fill(call('bash', { command: 'echo same' }));
+    const repeats = Array(4).fill(call('bash', { command: 'echo same' }));
     const [runner, editor] = await playInBoth([...repeats, { text: 'Done.' }]);
     assert.ok(runner.some(({ rule }) => rule === 'repeat'));
     assert.deepEqual(editor, runner);
