@@ -26,7 +26,12 @@ function licencesOf(inputs) {
 }
 
 /** Even parsing these would slow every start, so each is a file of its own, required when it is first imported. */
-const LAZY = { audit: 'headless/audit/index.ts', mcp: 'shared/tools/mcp/index.ts' };
+const LAZY = {
+  cli: 'headless/cli.ts',
+  hook: 'headless/hook/call.ts',
+  audit: 'headless/audit/index.ts',
+  mcp: 'shared/tools/mcp/index.ts',
+};
 
 const lazyBundles = {
   name: 'lazy-bundles',

@@ -1,5 +1,11 @@
 #!/usr/bin/env node
-import { main } from './main';
-import { exitWhenFlushed } from './output/streams';
+// A hook runs around every call of another agent, so it gets a small bundle of its own and never loads the rest.
+const [, , command, agent = ''] = process.argv;
 
-void main(process.argv.slice(2)).then(exitWhenFlushed);
+if (
+  command === 'hook' &&
+  /^(claude|codex|gemini|copilot)$/.test(agent) &&
+  !/^(-h|--help)$/.test(process.argv[4] ?? '')
+)
+  void import('./hook/call');
+else void import('./cli');

@@ -15,6 +15,7 @@ export const RUN_OPTIONS = {
   resume: { group: TASK, value: 'ID', help: 'Give the task to a stored session, under the options given now. The start of its id will do.' },
   continue: { group: TASK, help: "The same for this workspace's latest session." },
   cwd: { group: TASK, short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
+  'append-system-prompt': { group: TASK, value: 'TEXT', key: 'appendSystemPrompt', help: 'Add this to the system prompt.' },
   config: { group: TASK, value: 'FILE', help: 'Read this config file too (JSON, comments allowed).' },
   'trust-workspace': { group: TASK, help: "Let the workspace's .headway/config.json run checks, widen permissions and choose the model." },
 
@@ -54,6 +55,9 @@ export const RUN_OPTIONS = {
 
   'output-format': { group: OUTPUT, value: 'FORMAT', help: 'text (the default: answer on stdout, progress on stderr), json (the result alone) or stream-json (an event a line, the result last).' },
   journal: { group: OUTPUT, value: 'FILE', help: 'Also write the journal there, as for a CI artifact.' },
+  patch: { group: OUTPUT, value: 'FILE', help: "Write the run's changes there, for git apply." },
+  atif: { group: OUTPUT, value: 'FILE', help: 'Write the run there as an ATIF trajectory, for Harbor.' },
+  'output-schema': { group: OUTPUT, value: 'FILE', help: "A JSON Schema that the answer must fit. The result then has it as structured_output." },
   'exit-zero': { group: OUTPUT, help: 'Exit 0 in place of 3 to 6. The result stays truthful.' },
   help: { group: OUTPUT, short: 'h', help: 'Show this help.' },
   version: { group: OUTPUT, help: 'Show the version.' },

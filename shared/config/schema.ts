@@ -109,6 +109,7 @@ export const Config = z.strictObject({
   maxOutputTokens: count.optional().describe('The most tokens in one reply.'),
   streamTimeout: seconds.default(600).describe('Seconds that a reply may stay silent.'),
   prices: z.record(text, Price).default({}).describe('US dollars for a million tokens, by model name.'),
+  appendSystemPrompt: text.optional().describe('Words to add to the system prompt.'),
   guard: Guard.prefault({}),
   rescue: z.boolean().default(false).describe('Give an unattended run that is stuck one fresh start.'),
   rescueModel: text

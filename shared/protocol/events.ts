@@ -24,7 +24,7 @@ export const AgentEvent = z.discriminatedUnion('type', [
     session_id: z.string(),
     cwd: z.string(),
     /** `replay` is a transcript that the guard judged afterwards; `provider` then names its format. */
-    surface: z.enum(['headless', 'interactive', 'replay']),
+    surface: z.enum(['headless', 'interactive', 'replay', 'hooked']),
     provider: z.string(),
     model: z.string(),
     permission_mode: PermissionMode,

@@ -19,6 +19,8 @@ export const Result = z.object({
   is_error: z.boolean(),
   /** The model's last words. */
   result: z.string(),
+  /** With an output schema, on success: the answer as a value. */
+  structured_output: z.unknown().optional(),
   reason: z.string(),
   session_id: z.string(),
   num_turns: z.number(),
