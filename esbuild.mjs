@@ -29,7 +29,9 @@ function licencesOf(inputs) {
 const LAZY = {
   cli: 'headless/cli.ts',
   hook: 'headless/hook/call.ts',
+  'hook-settings': 'headless/hook/load-settings.ts',
   audit: 'headless/audit/index.ts',
+  report: 'headless/report/index.ts',
   mcp: 'shared/tools/mcp/index.ts',
 };
 
@@ -60,6 +62,8 @@ const forNode = {
     'headless-runner': 'headless/bin.ts',
     start: 'headless/demo/start.ts',
     extension: 'extension/activate.ts',
+    agent: 'headless/library/agent.ts',
+    guard: 'headless/library/guard.ts',
     ...LAZY,
   },
   external: ['vscode'],
@@ -74,8 +78,19 @@ const forNode = {
   supported: { 'dynamic-import': false },
 };
 
+const forAnywhere = {
+  entryPoints: { guard: 'headless/library/guard.ts' },
+  outExtension: { '.js': '.mjs' },
+  platform: 'neutral',
+  target: 'es2022',
+};
+
 const forWebviews = {
-  entryPoints: { chat: 'extension/webview/chat/main.tsx', panel: 'extension/webview/panel/main.tsx' },
+  entryPoints: {
+    chat: 'extension/webview/chat/main.tsx',
+    panel: 'extension/webview/panel/main.tsx',
+    'report-page': 'headless/report/page/main.tsx',
+  },
   platform: 'browser',
   target: 'es2022',
   format: 'iife',
@@ -84,11 +99,18 @@ const forWebviews = {
 };
 
 const builds = await Promise.all(
-  [forNode, forWebviews].map((options) => build({ ...COMMON, ...options })),
+  [forNode, forAnywhere, forWebviews].map((options) => build({ ...COMMON, ...options })),
 ).catch(() => process.exit(1)); // esbuild has printed the errors.
 
 mkdirSync(dist, { recursive: true });
 for (const { path, contents } of builds.flatMap(({ outputFiles }) => outputFiles))
   replace(path, contents, 0o755);
+for (const name of ['agent.d.cts', 'guard.d.cts', 'guard.d.mts']) {
+  replace(
+    join(dist, name),
+    readFileSync(join(root, `headless/library/${name.split('.')[0]}-api.d.ts`)),
+    0o644,
+  );
+}
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 replace(join(dist, 'licenses.txt'), licencesOf(inputs).join('\n\n'), 0o644);

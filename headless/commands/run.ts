@@ -2,12 +2,10 @@ import { resolve } from 'node:path';
 import { version } from '../../package.json';
 import { Session } from '../../shared/agent/session';
 import { headwayHome } from '../../shared/config/home';
-import { loadConfig, WORKSPACE_CONFIG } from '../../shared/config/load';
 import { journalPath } from '../../shared/journal/format';
 import { contentStore, Journal, newSessionId } from '../../shared/journal/journal';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
 import type { Image } from '../../shared/protocol/messages';
-import { chooseModel, HOW_TO_SET_A_MODEL } from '../../shared/providers/select';
 import { redactor } from '../../shared/workspace/secrets';
 import { exitCodeOf } from '../exit-codes';
 import { overridesOf, parseOptions } from '../options';
@@ -15,21 +13,11 @@ import { outputFormat } from '../output/formats';
 import { complain, stdout } from '../output/streams';
 import { headerSecrets } from '../../shared/config/headers';
 import { RUN_OPTIONS, runHelp } from '../run/options';
-import { openProvider } from '../run/provider';
+import { loadRunConfig, openProviders } from '../run/setup';
+import { openSinks } from '../run/sinks';
 import { Supervisor, withinGrace } from '../run/supervise';
 import { readTask } from '../run/task';
-import { workspaceAt } from '../run/workspace';
-
-function trustWarnings(skipped: string[]): string[] {
-  if (skipped.includes('checks')) {
-    throw new UsageError(
-      `${WORKSPACE_CONFIG} declares checks, but this workspace is not trusted to run them, and a run without them ` +
-        'could pass unchecked. Read the file, then pass --trust-workspace.',
-    );
-  }
-  if (skipped.length === 0) return [];
-  return [`Skipped in ${WORKSPACE_CONFIG} until you pass --trust-workspace: ${skipped.join(', ')}.`];
-}
+import { outputFiles, workspaceAt } from '../run/workspace';
 
 async function readImages(paths: string[] | undefined): Promise<Image[] | undefined> {
   if (!paths) return undefined;
@@ -60,29 +48,22 @@ export async function execute(args: string[]): Promise<number> {
   const { env } = process;
   const createRenderer = outputFormat(given['output-format']?.at(-1) ?? 'text');
   const root = workspaceAt(given.cwd?.at(-1));
-  const { config, warnings, skipped } = loadConfig({
+  const { config, warnings } = loadRunConfig({
     root,
     env,
     file: given.config?.at(-1),
     trusted: given['trust-workspace'] !== undefined,
     ...overridesOf(RUN_OPTIONS, parsed),
   });
-  warnings.push(...trustWarnings(skipped));
   if (!config.sandbox.enabled && (given['sandbox-network'] ?? given['sandbox-writable'])) {
     throw new UsageError('--sandbox-network and --sandbox-writable confine nothing without --sandbox.');
   }
   const images = await readImages(given.image);
   const text = await readTask(positionals, given['task-file']?.at(-1));
-  const choice = chooseModel(config, env);
-  // A skipped or misspelt setting may be the very reason.
-  if (!choice)
-    throw new UsageError([...warnings, `No model is configured. ${HOW_TO_SET_A_MODEL}`].join('\n'));
-  const { provider, problems } = await openProvider(choice, config);
-
-  const rescuer =
-    config.rescueModel === undefined
-      ? undefined
-      : await openProvider({ ...choice, model: config.rescueModel }, config);
+  const schemaPath = given['output-schema']?.at(-1);
+  const answerFormat =
+    schemaPath === undefined ? undefined : (await import('../run/output-schema')).answerFormatOf(schemaPath);
+  const providers = await openProviders(config, env, warnings);
 
   const home = headwayHome(env);
   const resumed =
@@ -96,7 +77,7 @@ export async function execute(args: string[]): Promise<number> {
   let session: Session | undefined;
   try {
     const supervisor = new Supervisor({ sessionId: id, checks: config.checks, redact }, (event) => {
-      journal?.append(event);
+      sinks.add(event, journal?.append(event));
       render(event);
     });
     // Before a new journal or a copy, so that bad usage leaves no empty one and overwrites no earlier one.
@@ -104,8 +85,9 @@ export async function execute(args: string[]): Promise<number> {
       id,
       root,
       config,
-      provider,
-      rescueProvider: rescuer?.provider,
+      ...providers,
+      answerFormat,
+      ownFiles: outputFiles([copyTo, given.patch?.at(-1), given.atif?.at(-1)]),
       env,
       secrets,
       history: resumed?.history,
@@ -113,17 +95,27 @@ export async function execute(args: string[]): Promise<number> {
       store: contentStore(home),
       onEvent: supervisor.onEvent,
     }));
+    const where = {
+      store: contentStore(home),
+      journalPath: copyTo ?? journalPath(home, id),
+      patchPath: given.patch?.at(-1),
+    };
+    const sinks = await openSinks(
+      { root, env, config, ...where, warn: (message) => onFailure(redact(message)) },
+      given.atif?.at(-1),
+    );
     if (copyTo !== undefined) journal?.copyTo(copyTo);
     journal ??= Journal.create({ home, id, copyTo, onFailure });
     const render = createRenderer(copyTo ?? journal.path);
 
-    for (const message of [...warnings, ...problems, ...(resumed?.warnings ?? [])]) {
+    for (const message of [...warnings, ...(resumed?.warnings ?? [])]) {
       supervisor.onEvent({ type: 'warning', message: redact(message) });
     }
     stdout.onClosed(() => supervisor.interrupt('SIGPIPE'));
     const result = await supervisor.watch((signal) =>
       opened.run({ text, ...(images && { images }) }, signal),
     );
+    await sinks.finish(result);
     return exitCodeOf(result.subtype, given['exit-zero'] !== undefined, supervisor.signal);
   } finally {
     journal?.close();

@@ -69,7 +69,12 @@ export function runHelp(): string {
 Usage: headless-runner [run] [options] "task"
        headless-runner [run] [options] --task-file FILE
        headless-runner [run] [options] -              (the task is on standard input)
-       headless-runner sessions [prune] [--help]      (list or remove stored sessions)
+
+Other commands, each with its own --help:
+  audit      Replay other agents' transcripts through the guard: where did the money go?
+  report     Show stored runs as a table, or as one HTML file.
+  hook       Put the guard inside Claude Code, Codex, Gemini CLI or Copilot.
+  sessions   List or remove stored sessions.
 
 Examples:
   headless-runner "Where is the retry logic, and what does it miss?"

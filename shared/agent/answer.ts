@@ -7,10 +7,18 @@ import { runHooks } from './hooks';
 import type { End } from './run';
 import { report } from './verdict';
 
+/** A form that the final answer must have. */
+export interface AnswerFormat {
+  /** For the system prompt. */
+  instruction: string;
+  read(text: string): { value: unknown } | { problem: string };
+}
+
 /** Judges a reply without calls. Undefined means that it was sent back. */
 export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   const { run, guard, state } = agent;
-  if (run.plan.isOn) {
+  const misfit = misfitOf(agent);
+  if (run.plan.isOn && misfit.length === 0) {
     await stopHookObjections(agent);
     return { ending: 'success', reason: 'The model answered in plan mode.' };
   }
@@ -19,9 +27,9 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   const { ledger } = run.state;
   const wrote = ledger.writes > agent.writesAtStart;
   // A person who only asked a question does not want to wait for the test suite.
-  const verifies = agent.name === MAIN_AGENT && (wrote || !run.person);
+  const verifies = agent.name === MAIN_AGENT && !run.plan.isOn && (wrote || !run.person);
   const unmet = verifies ? await run.checks.unmet(run) : [];
-  unmet.push(...(await stopHookObjections(agent)));
+  unmet.push(...misfit, ...(await stopHookObjections(agent)));
   if (run.halted) return run.halted;
   const checked = verifies && run.config.checks.length > 0;
   const judgement = guard.judge(
@@ -50,6 +58,13 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
       if (judgement.ending === 'error_unverified') find('stop', judgement.reason);
       return judgement;
   }
+}
+
+function misfitOf({ name, run, state }: Agent): Unmet[] {
+  const read = name === MAIN_AGENT ? run.answerFormat?.read(state.lastText) : undefined;
+  return read && 'problem' in read
+    ? [{ what: 'The answer does not fit the schema', detail: read.problem }]
+    : [];
 }
 
 async function stopHookObjections(agent: Agent): Promise<Unmet[]> {

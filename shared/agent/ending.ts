@@ -31,11 +31,17 @@ export async function finish(run: Run, end: End, started: number): Promise<Resul
   } catch (error) {
     run.emit({ type: 'warning', message: `Could not tidy up after the run: ${messageOf(error)}` });
   }
+  const { lastText } = run.state.of(MAIN_AGENT);
+  const read = end.ending === 'success' ? run.answerFormat?.read(lastText) : undefined;
+  const answer =
+    read && 'value' in read
+      ? { result: JSON.stringify(read.value), structured_output: read.value }
+      : { result: lastText };
   return {
     type: 'result',
     subtype: end.ending,
     is_error: end.ending !== 'success',
-    result: run.state.of(MAIN_AGENT).lastText,
+    ...answer,
     reason: end.reason,
     session_id: run.sessionId,
     num_turns: budget.turns,

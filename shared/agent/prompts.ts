@@ -28,7 +28,9 @@ export function systemPrompt(run: Run, isMain: boolean): string {
     isMain && !run.person && UNATTENDED,
     isMain && checks.length > 0 && `These must pass before you are done: ${quoted(checks)}.`,
     protect.length > 0 && `Leave these files as they are: ${quoted(protect)}.`,
+    isMain && run.answerFormat?.instruction,
     instructions && `\nThe project's AGENTS.md:\n${instructions}`,
+    run.config.appendSystemPrompt,
   ]
     .filter(Boolean)
     .join('\n');

@@ -7,6 +7,7 @@ import type { Provider } from '../providers/provider';
 import type { Sandbox } from '../workspace/sandbox';
 import type { Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
+import type { AnswerFormat } from './answer';
 import type { Budget } from './budget';
 import type { Checks } from './checks';
 import type { ModelLimits } from './model-limits';
@@ -39,6 +40,7 @@ export interface Run {
   state: SessionState;
   budget: Budget;
   checks: Checks;
+  answerFormat: AnswerFormat | undefined;
   denials: Result['permission_denials'];
   /** Calls that the person has rejected since their last message, with their reasons. */
   rejections: Map<string, string>;

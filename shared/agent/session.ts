@@ -9,6 +9,7 @@ import { redactor } from '../workspace/secrets';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
 import { type Agent, startAgent, type UserMessage } from './agent';
+import type { AnswerFormat } from './answer';
 import { Budget } from './budget';
 import { Checks, checkWhatWasLeft } from './checks';
 import { endByError, finish } from './ending';
@@ -33,10 +34,13 @@ export interface SessionOptions {
   store: string;
   /** Where the host stores the events; hooks are told. */
   journalPath?: string;
+  /** More files that the host writes during a run. Their changes are no work of the agent's. */
+  ownFiles?: string[];
   /** The events of a stored session to go on from. */
   history?: readonly AgentEvent[];
   /** Values to redact besides those in `env`. */
   secrets?: string[];
+  answerFormat?: AnswerFormat;
   /** The surface: given only where someone is watching. */
   person?: Person;
   /** Gets every event, already redacted. */
@@ -144,7 +148,7 @@ export class Session {
   };
 
   private async startRun(signal: AbortSignal): Promise<Run> {
-    const { id, root, config, provider, env, store, person, journalPath } = this.options;
+    const { id, root, config, provider, env, store, person, journalPath, ownFiles } = this.options;
     const { policy, model, rescuer, servers, sandbox } = this.outfit;
     const { hooks, passEnv } = config;
     this.emit({
@@ -168,7 +172,13 @@ export class Session {
       signal,
       policy,
       sandbox,
-      workspace: new Workspace({ root, store, protect: config.protect, confined: sandbox !== undefined }),
+      workspace: new Workspace({
+        root,
+        store,
+        protect: config.protect,
+        confined: sandbox !== undefined,
+        own: [journalPath ?? [], ownFiles ?? []].flat(),
+      }),
       shell: new Shell({
         root,
         env,
@@ -185,6 +195,7 @@ export class Session {
       state: this.state,
       budget: new Budget(config.budget, model.price !== undefined),
       checks: new Checks(config.checks),
+      answerFormat: this.options.answerFormat,
       denials: [],
       rejections: new Map(),
       leftRunning: false,

@@ -20,11 +20,11 @@ export class Scanner {
   private unseen = new Set<string>();
   private scannedAt = 0;
 
-  /** `excluded` is a folder of ours that may lie in the workspace. */
+  /** `excluded` are files and folders of ours that may lie in the workspace. */
   constructor(
     private readonly root: string,
     private readonly contents: Contents,
-    private readonly excluded: string,
+    private readonly excluded: string[],
     private readonly mayRunGit = true,
   ) {
     this.tree = new Tree(root);
@@ -50,7 +50,7 @@ export class Scanner {
     const read = versionReader((content) => this.contents.keepIfRoom(content));
     const changes: FileChange[] = [];
     for (const path of new Set([...this.known.keys(), ...files.keys()])) {
-      if (path.startsWith(`${this.excluded}/`)) continue;
+      if (this.excluded.some((own) => path === own || path.startsWith(`${own}/`))) continue;
       const last = this.known.get(path);
       const version = read(`${this.root}/${path}`, last);
       this.known.set(path, version);

@@ -11,6 +11,8 @@ export interface WorkspaceOptions {
   /** A private folder for earlier contents, made on first need. */
   store: string;
   protect: string[];
+  /** Files and folders that the host itself writes during a run, such as a journal. */
+  own?: string[];
   /** Commands run in a sandbox. Git is then not asked: they could make it run a program outside. */
   confined?: boolean;
 }
@@ -30,11 +32,14 @@ export class Workspace {
   private scanDue = false;
   private lookedAt = 0;
 
-  constructor({ root, store, protect, confined }: WorkspaceOptions) {
+  constructor({ root, store, protect, confined, own = [] }: WorkspaceOptions) {
     this.root = locate(root, '').absolute;
     this.protect = protect;
     this.contents = new Contents(store);
-    this.scanner = new Scanner(this.root, this.contents, locate(this.root, store).relative, !confined);
+    const excluded = [store, ...own]
+      .map((path) => locate(this.root, path))
+      .flatMap(({ inside, relative }) => (inside && relative) || []);
+    this.scanner = new Scanner(this.root, this.contents, excluded, !confined);
   }
 
   /** A hash of the state by content, relative to the start: undoing a change brings its old value back. */

@@ -1,0 +1,78 @@
+// The types of `headless-runner`. They ship as they are, and the code is checked against them.
+
+export interface RunOptions {
+  /** The workspace. Default: the current folder. */
+  cwd?: string;
+  /** The keys of a config file. They win over the user's and the workspace's own, as flags do. */
+  config?: Record<string, unknown>;
+  /** For keys, `HEADWAY_*` and commands. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+  trustWorkspace?: boolean;
+  /** Ends the run as `error_interrupted`. So does leaving the loop over its events. */
+  signal?: AbortSignal;
+}
+
+/** The last event of every run. */
+export interface ResultEvent {
+  type: 'result';
+  subtype:
+    | 'success'
+    | 'error_provider'
+    | 'error_internal'
+    | 'error_stuck'
+    | 'error_blocked'
+    | 'error_unverified'
+    | 'error_budget'
+    | 'error_interrupted';
+  is_error: boolean;
+  result: string;
+  reason: string;
+  session_id: string;
+  num_turns: number;
+  duration_ms: number;
+  usage: { input_tokens: number; output_tokens: number };
+  total_cost_usd: number | null;
+  files_changed: string[];
+  checks: { command: string; passed: boolean }[];
+  permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; reason: string }[];
+}
+
+export interface GuardEvent {
+  type: 'guard';
+  rule: string;
+  action: 'remind' | 'refuse' | 'wrap_up' | 'rescue' | 'pause' | 'stop';
+  turn: number;
+  agent: string;
+  message: string;
+}
+
+/** Good for display. Its kinds and their fields may change in any release. */
+export interface OtherEvent {
+  type:
+    | 'run_start'
+    | 'agent_start'
+    | 'user'
+    | 'note'
+    | 'request'
+    | 'delta'
+    | 'retry'
+    | 'reply'
+    | 'tool_start'
+    | 'tool_output'
+    | 'tool_result'
+    | 'changes'
+    | 'progress'
+    | 'todos'
+    | 'mode'
+    | 'compaction'
+    | 'check_start'
+    | 'check'
+    | 'rewind'
+    | 'warning';
+  [field: string]: unknown;
+}
+
+export type RunEvent = ResultEvent | GuardEvent | OtherEvent;
+
+/** Runs a task unattended, as the command does. Bad configuration throws before the first event. */
+export declare function run(task: string, options?: RunOptions): AsyncGenerator<RunEvent, void, undefined>;

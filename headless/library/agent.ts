@@ -1,0 +1,64 @@
+import { PassThrough } from 'node:stream';
+import { Session } from '../../shared/agent/session';
+import { headerSecrets } from '../../shared/config/headers';
+import { headwayHome } from '../../shared/config/home';
+import { journalPath } from '../../shared/journal/format';
+import { contentStore, Journal, newSessionId } from '../../shared/journal/journal';
+import { UsageError } from '../../shared/protocol/errors';
+import { loadRunConfig, openProviders } from '../run/setup';
+import { workspaceAt } from '../run/workspace';
+import type { RunEvent, RunOptions } from './agent-api';
+
+export async function* run(
+  task: string,
+  options: RunOptions = {},
+): AsyncGenerator<RunEvent, void, undefined> {
+  const { cwd, env = process.env, trustWorkspace = false, signal } = options;
+  if (typeof task !== 'string' || !task.trim()) throw new UsageError('The task is empty.');
+  const root = workspaceAt(cwd);
+  const { config, warnings } = loadRunConfig({
+    root,
+    env,
+    trusted: trustWorkspace,
+    overrides: options.config ?? {},
+  });
+  const providers = await openProviders(config, env, warnings);
+
+  const events = new PassThrough({ objectMode: true });
+  const publish = (event: RunEvent): void => void events.write(event);
+  const warn = (message: string): void => publish({ type: 'warning', message });
+  const [id, home] = [newSessionId(), headwayHome(env)];
+  const session = await Session.open({
+    id,
+    root,
+    config,
+    env,
+    ...providers,
+    secrets: headerSecrets(config.headers),
+    store: contentStore(home),
+    journalPath: journalPath(home, id),
+    onEvent: (event) => {
+      journal.append(event);
+      publish(event);
+    },
+  });
+  const journal = Journal.create({ home, id, onFailure: warn });
+  warnings.forEach(warn);
+
+  const left = new AbortController();
+  const stop = (): void => left.abort(signal?.reason);
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
+  const ended = session.run({ text: task }, left.signal).finally(async () => {
+    journal.close();
+    await session.close();
+    events.end();
+  });
+  try {
+    yield* events.iterator({ destroyOnReturn: false }) as AsyncIterable<RunEvent>;
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    stop();
+    await ended;
+  }
+}
