@@ -12,7 +12,9 @@ interface Command {
 const COMMANDS = {
   run: (): Promise<Command> => import('./commands/run'),
   audit: (): Promise<Command> => import('./commands/audit'),
+  report: (): Promise<Command> => import('./commands/report'),
   sessions: (): Promise<Command> => import('./commands/sessions'),
+  hook: (): Promise<Command> => import('./commands/hook'),
 };
 
 const isCommand = (word: string): word is keyof typeof COMMANDS => Object.hasOwn(COMMANDS, word);
