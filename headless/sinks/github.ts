@@ -1,3 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { messageOf } from '../../shared/protocol/errors';
+import type { EventOf } from '../../shared/protocol/events';
+import type { Result } from '../../shared/protocol/result';
+import { clip } from '../../shared/views/words';
+import { ENDINGS } from '../exit-codes';
+import { harmless } from '../output/harmless';
+import { stderr } from '../output/streams';
+import { brief } from '../output/words';
 import type { Sink, SinkSetting } from '../run/sink';
+import { findingLine, jobSummary } from './github-summary';
 
-export declare function openGitHub(setting: SinkSetting, path?: string): Sink;
+/** GitHub shows ten warnings of a step. */
+const MAX_ANNOTATED_RULES = 5;
+const MAX_ANNOTATION = 500;
+/** Even at three bytes each these fit a variable, which Linux holds to 128 KiB. */
+const MAX_RESULT = 40_000;
+
+/** The title is ours. The message becomes one line, where only `%` has a meaning. */
+function annotate(level: 'notice' | 'warning' | 'error', title: string, message: string): void {
+  stderr.write(`::${level} title=${title}::${brief(message, MAX_ANNOTATION).replaceAll('%', '%25')}\n`);
+}
+
+function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): string {
+  const outputs = {
+    subtype: result.subtype,
+    'is-error': result.is_error,
+    cost: result.total_cost_usd ?? '',
+    turns: result.num_turns,
+    'session-id': result.session_id,
+    journal: resolve(journalPath),
+    patch: patchPath === undefined ? '' : resolve(patchPath),
+    result: harmless(clip(result.result, MAX_RESULT)),
+  };
+  // Drawn after the model's last word, so no value can hold it.
+  const delimiter = `headway-${randomUUID()}`;
+  return Object.entries(outputs)
+    .map(([name, value]) => `${name}<<${delimiter}\n${String(value)}\n${delimiter}\n`)
+    .join('');
+}
+
+export function openGitHub(setting: SinkSetting): Sink {
+  const findings: EventOf<'guard'>[] = [];
+
+  function append(variable: string, text: string): void {
+    const path = setting.env[variable];
+    try {
+      if (path) appendFileSync(path, text);
+    } catch (error) {
+      setting.warn(`Cannot write to ${variable}: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    add({ event }) {
+      if (event.type === 'guard') findings.push(event);
+    },
+    finish(result) {
+      const lastOfEachRule = new Map(findings.map((finding) => [finding.rule, finding]));
+      for (const finding of [...lastOfEachRule.values()].slice(-MAX_ANNOTATED_RULES))
+        annotate('warning', 'Headway guard', findingLine(finding));
+      const ending = `${ENDINGS[result.subtype].label} (${result.subtype}): ${result.reason}`;
+      annotate(result.is_error ? 'error' : 'notice', 'Headway', ending);
+      append('GITHUB_OUTPUT', outputsOf(result, setting));
+      append('GITHUB_STEP_SUMMARY', jobSummary(result, findings));
+      return Promise.resolve();
+    },
+  };
+}
