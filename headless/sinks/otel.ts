@@ -1,3 +1,19 @@
 import type { Sink, SinkSetting } from '../run/sink';
+import { Exporter } from './otel-exporter';
+import { otelSettings } from './otel-settings';
+import { Spans } from './otel-spans';
 
-export declare function openOtel(setting: SinkSetting, path?: string): Sink;
+/** Exports the run as OpenTelemetry spans. No setting and no collector can fail the run. */
+export function openOtel(setting: SinkSetting): Sink {
+  const settings = otelSettings(setting);
+  if (!settings) return { add: () => undefined, finish: () => Promise.resolve() };
+  const exporter = new Exporter(settings, setting.env);
+  const spans = new Spans(settings, (span) => exporter.add(span));
+  return {
+    add: (entry) => spans.add(entry),
+    finish(result) {
+      spans.finish(result);
+      return exporter.close();
+    },
+  };
+}
