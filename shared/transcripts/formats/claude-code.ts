@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Step } from '../../guard/types';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
 import { textOf } from '../turns';
+import { claudeResult, withoutAsides } from '../wrappers';
 import { count, fieldOf, flag, maybeText, read } from './lenient';
 import { type OpenReply, Recording, type Result, say } from './recording';
 
@@ -58,35 +58,8 @@ const RECORD_TYPE = /^(?:user|assistant|system|result)$/;
 const NOT_TYPED =
   /^(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook)|\[Request interrupted|Caveat: The messages below|Stop hook feedback:)/;
 const SUMMARY = 'This session is being continued from a previous conversation';
-/** What the program adds to messages and results, for the model alone. */
-const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
-
-const PERMISSION = { source: 'permission', rule: 'denied' } as const;
-const REFUSALS: [RegExp, Step['refusal']][] = [
-  [/^The user doesn't want to (?:proceed|take)|^User rejected/, { source: 'person', rule: 'rejected' }],
-  [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],
-  [
-    /^(?:Error: )?(?:PreToolUse:|Hook PreToolUse|.{0,60}blocked by (?:a )?hook)/,
-    { source: 'hook', rule: 'PreToolUse' },
-  ],
-  [
-    /^(?:Error: )?(?:Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires approval|contains multiple operations))/,
-    PERMISSION,
-  ],
-];
-
-const withoutAsides = (text: string): string => text.replace(ASIDE, '').trim();
-
-function resultOf({ content, is_error: isError }: Block): Result {
-  const output = withoutAsides(textOf(content));
-  if (!isError) return { output };
-  const exit = /^(?:Error: )?Exit code (-?\d+)\n?/.exec(output);
-  if (exit) return { output: output.slice(exit[0].length), isError, exitCode: Number(exit[1]) };
-  if (/^(?:Sibling tool call errored|Cancelled: parallel tool call)/.test(output))
-    return { output, cancelled: true };
-  const refusal = REFUSALS.find(([pattern]) => pattern.test(output))?.[1];
-  return refusal ? { output, refusal } : { output, isError };
-}
+const resultOf = ({ content, is_error: isError }: Block): Result =>
+  claudeResult(textOf(content), Boolean(isError));
 
 class Reader implements RunReader {
   private recording = new Recording();

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Usage } from '../../protocol/messages';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
 import { textOf } from '../turns';
+import { codexResult } from '../wrappers';
 import { CodexUsage } from './codex-usage';
 import { fieldOf, maybeNumber, maybeText, read } from './lenient';
 import { type OpenReply, Recording, type Result, say, spend } from './recording';
@@ -30,24 +31,13 @@ const Wrapped = z.object({
 
 const CALL = /^(function|custom_tool|local_shell|web_search|tool_search)_call$/;
 const OUTPUT = /_(?:call|search)_output$/;
-/** The lines that newer versions put before a command's output. They differ at every call. */
-const HEADER =
-  /^(?:(?:Chunk ID:|Wall time:|Exit code:|Process (?:exited|running) with|Original token count:|Total output lines:) .*\n)+Output:\n?/;
 /** What the program says in the person's name. */
 const NOT_TYPED =
   /^\s*(?:<(?:environment_context|user_instructions|user_shell_command|turn_aborted|skill|subagent_notification|hook_prompt|INSTRUCTIONS)\b|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
 
 function unwrapped(text: string): Result | undefined {
-  const header = HEADER.exec(text)?.[0];
-  if (header) {
-    const exit = /(?:Exit code:|exited with code) (-?\d+)/.exec(header);
-    const time = /Wall time: ([\d.]+)/.exec(header);
-    return {
-      output: text.slice(header.length),
-      exitCode: exit ? Number(exit[1]) : undefined,
-      seconds: time ? Number(time[1]) : undefined,
-    };
-  }
+  const headed = codexResult(text);
+  if (headed) return headed;
   if (!text.startsWith('{') || !text.includes('"metadata"')) return undefined;
   try {
     const { output, metadata } = Wrapped.parse(JSON.parse(text));

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
 import { textOf } from '../turns';
+import { geminiShellResult } from '../wrappers';
 import { count, fieldOf, maybeText, read } from './lenient';
 import { type OpenReply, Recording, type Result } from './recording';
 
@@ -42,20 +43,6 @@ const StreamEvent = z.object({
 });
 const STREAM_TYPE = /^(?:init|message|tool_use|tool_result|result)$/;
 
-/** What the shell tool puts around a command's output. The process ids differ at every call. */
-const SHELL_HEAD = /^(?:Command: [^]*?\nDirectory: .*\n)?(?:Output|Stdout): /;
-const SHELL_TAIL =
-  /^(?:(?:Exit Code|Signal|Background PIDs|Process Group PGID): |(?:Error|Stderr): \(none\))/;
-
-function shellResult(text: string, isError: boolean): Result {
-  const lines = text.replace(SHELL_HEAD, '').split('\n');
-  const tail = lines.splice(lines.findLastIndex((line) => !SHELL_TAIL.test(line)) + 1);
-  const exit = /Exit Code: (-?\d+)/.exec(tail.join('\n'));
-  const exitCode = exit ? Number(exit[1]) : undefined;
-  const output = lines.join('\n').replace(/^\(empty\)$/, '');
-  return { output, exitCode, isError: isError || Boolean(exitCode) };
-}
-
 function resultOf(tool: string, status: string | undefined, output: string): Result {
   const isError = status === 'error';
   if (status === 'cancelled')
@@ -66,7 +53,7 @@ function resultOf(tool: string, status: string | undefined, output: string): Res
     return { output, refusal: { source: 'permission', rule: 'denied' } };
   if (isError && /^Tool execution blocked/.test(output))
     return { output, refusal: { source: 'hook', rule: 'BeforeTool' } };
-  return tool === 'run_shell_command' ? shellResult(output, isError) : { output, isError };
+  return tool === 'run_shell_command' ? geminiShellResult(output, isError) : { output, isError };
 }
 
 /** The words of Gemini's parts: text without thoughts, or what a function answered. */

@@ -1,0 +1,140 @@
+// Writes a hooked session as an ordinary journal, a few lines in each call.
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Counter, Halt, Step, Verdict } from '../../shared/guard/types';
+import { linesFromEnd, parseLine } from '../../shared/journal/files';
+import { JOURNAL_VERSION, NO_TOTALS, type Totals, totalsAfter } from '../../shared/journal/format';
+import type { AgentEvent, EventOf } from '../../shared/protocol/events';
+import { MAIN_AGENT, NO_USAGE } from '../../shared/protocol/stream';
+import { clipped, clippedDeep } from './clip';
+import { fieldsOf } from './signal';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from './store';
+
+const SHOWN = 2000;
+
+export interface JournalState {
+  lastId: number;
+  totals: Totals;
+  /** While a run is open: when it began, and the turns before it. */
+  run?: { at: number; turns: number };
+}
+
+/** For a journal whose state was pruned or lost, so that its ids go on. */
+export function journalEnd(path: string): JournalState {
+  let lastId = 0;
+  for (const line of existsSync(path) ? linesFromEnd(path) : []) {
+    const { id, totals } = fieldsOf(parseLine(line));
+    if (typeof id === 'number') lastId ||= id;
+    const { turns } = fieldsOf(totals);
+    if (typeof turns === 'number') return { lastId, totals: { ...NO_TOTALS, turns } };
+  }
+  return { lastId, totals: NO_TOTALS };
+}
+
+export class Recorder {
+  private lines = '';
+
+  constructor(
+    private readonly state: JournalState,
+    private readonly start: EventOf<'run_start'>,
+    private readonly agent: string,
+  ) {}
+
+  user(text: string): void {
+    this.add({ type: 'user', agent: MAIN_AGENT, text: clipped(text, SHOWN) });
+  }
+
+  note(text: string): void {
+    this.add({ type: 'note', agent: this.agent, source: 'guard', text });
+  }
+
+  batch(turn: number, steps: Step[]): void {
+    const place = { agent: this.agent, turn };
+    const idOf = (index: number): string => `${this.agent}-${turn}-${index}`;
+    this.add({
+      type: 'reply',
+      ...place,
+      purpose: 'turn',
+      text: '',
+      reasoning: [],
+      calls: steps.map(({ tool, args }, index) => ({
+        id: idOf(index),
+        name: tool,
+        arguments: JSON.stringify(clippedDeep(args, (text) => clipped(text, SHOWN))),
+      })),
+      stop: 'end',
+      usage: NO_USAGE,
+      cost_usd: null,
+    });
+    for (const [index, step] of steps.entries()) {
+      const call = { ...place, call_id: idOf(index), tool: step.tool };
+      this.add({ type: 'tool_start', ...call, subject: clipped(step.command ?? step.path ?? '', SHOWN) });
+      this.add({
+        type: 'tool_result',
+        ...call,
+        kind: step.outcome,
+        text: clipped(step.output, SHOWN),
+        exit_code: step.exitCode,
+        refusal: step.refusal,
+        changes: [],
+        duration_ms: Math.round((step.seconds ?? 0) * 1000),
+      });
+    }
+  }
+
+  verdict(turn: number, { progress, failingTests, findings }: Verdict, counters: Counter[]): void {
+    const place = { agent: this.agent, turn };
+    this.add({ type: 'progress', ...place, progress, failing_tests: failingTests, counters });
+    for (const finding of findings) this.add({ type: 'guard', ...place, ...finding });
+  }
+
+  /** Ends the open run, if there is one. Without `answer` the agent did not get to the end. */
+  result(halt: Halt | undefined, answer?: string): void {
+    const { run, totals } = this.state;
+    if (!run) return;
+    const subtype = halt?.ending ?? (answer === undefined ? 'error_interrupted' : 'success');
+    this.add({
+      type: 'result',
+      subtype,
+      is_error: subtype !== 'success',
+      result: clipped(answer ?? '', SHOWN),
+      reason:
+        halt?.reason ??
+        (answer === undefined
+          ? 'The agent did not finish its turn.'
+          : 'The agent answered; nothing was checked.'),
+      session_id: this.start.session_id,
+      num_turns: totals.turns - run.turns,
+      duration_ms: Date.now() - run.at,
+      usage: NO_USAGE,
+      total_cost_usd: null,
+      files_changed: [],
+      checks: [],
+      permission_denials: [],
+    });
+    this.state.run = undefined;
+  }
+
+  open(): void {
+    if (this.state.run) return;
+    this.state.run = { at: Date.now(), turns: this.state.totals.turns };
+    this.add(this.start);
+  }
+
+  save(path: string): void {
+    if (this.lines === '') return;
+    const isNew = !existsSync(path);
+    if (isNew) mkdirSync(dirname(path), PRIVATE_FOLDER);
+    const head = isNew ? `${JSON.stringify({ type: 'journal', version: JOURNAL_VERSION })}\n` : '';
+    appendFileSync(path, head + this.lines, PRIVATE_FILE);
+  }
+
+  private add(event: AgentEvent): void {
+    this.open();
+    const { state } = this;
+    const parent = state.lastId++;
+    state.totals = totalsAfter(state.totals, event);
+    const totals = event.type === 'reply' || event.type === 'result' ? state.totals : undefined;
+    this.lines += `${JSON.stringify({ ...event, id: state.lastId, parent, at: Date.now(), totals })}\n`;
+  }
+}

@@ -1,0 +1,125 @@
+// One event of one session: its files are read, changed and written under the session's lock.
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GuardSettings } from '../../shared/guard/settings';
+import { journalPath } from '../../shared/journal/format';
+import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { journalEnd, type JournalState, Recorder } from './recorder';
+import { type Decision, fieldsOf, type Signal } from './signal';
+import { prune, readText, remove, replaceText, safeName, withLock } from './store';
+import { freshWatch, Watch, type WatchState } from './watch';
+
+/** To be raised whenever the shape of the state changes. Older state is dropped. */
+const STATE_VERSION = 1;
+
+interface SessionState extends WatchState {
+  journal: JournalState;
+  cwd: string;
+  /** For each kind of event, the installed command that is listened to, as a host may run two of ours. */
+  sources: Record<string, string>;
+}
+
+export interface Occasion {
+  home: string;
+  folder: string;
+  /** The host, and the name under which it called us. */
+  agent: string;
+  source: string;
+  root: string;
+  settings: GuardSettings;
+  startedAt: number;
+}
+
+/** The guard's part has a line of its own, which spares escaping it. */
+function save(path: string, { guard, ...rest }: WatchState): void {
+  replaceText(path, `${JSON.stringify({ ...rest, version: STATE_VERSION })}\n${guard}`);
+}
+
+function load(path: string): WatchState | undefined {
+  const [head = '', guard] = readText(path).split('\n');
+  try {
+    const state = fieldsOf(JSON.parse(head));
+    return state.version === STATE_VERSION ? ({ ...state, guard } as unknown as WatchState) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string): Decision | undefined {
+  const { state } = watch;
+  if (signal.kind === 'boundary') return watch.boundary(signal);
+  if (signal.kind === 'pre' || signal.kind === 'post') {
+    recorder.open();
+    const decision =
+      signal.kind === 'pre'
+        ? watch.before(signal.call, signal)
+        : watch.after(signal.call, signal.result, signal, agent === 'claude' && state.hasBoundaries);
+    state.batch.answeredAt = Date.now();
+    return decision;
+  }
+  watch.close();
+  if (signal.kind === 'compaction') watch.change((guard) => guard.compacted());
+  else if (signal.kind === 'news') watch.change((guard) => guard.interject());
+  else if (signal.subagent === undefined)
+    recorder.result(state.ending?.halt, signal.kind === 'stop' ? signal.text : undefined);
+  if (signal.kind === 'prompt' || (signal.kind === 'stop' && signal.subagent !== undefined)) watch.reset();
+  if (signal.kind === 'prompt' && signal.subagent === undefined) recorder.user(signal.text);
+  return undefined;
+}
+
+export function handle(signal: Signal, occasion: Occasion): Decision | undefined {
+  const { home, folder, agent, source, root, settings, startedAt } = occasion;
+  const id = `hook-${agent}-${safeName(signal.session)}`;
+  const journal = journalPath(home, id);
+  const path = join(folder, `${id}.json`);
+  const subagent = signal.subagent && `sub-${safeName(signal.subagent)}`;
+  const ownPath = subagent ? join(folder, `${id}.${subagent}.json`) : path;
+
+  function begin(): SessionState {
+    prune(folder);
+    const end = journalEnd(journal);
+    const cwd = existsSync(root) ? realpathSync(root) : root;
+    return { ...freshWatch(), turns: end.totals.turns, journal: end, cwd, sources: {} };
+  }
+
+  function update(): Decision | undefined {
+    const session = (load(path) as SessionState | undefined) ?? begin();
+    if ((session.sources[signal.kind] ??= source) !== source) return undefined;
+    // The person may have pruned it.
+    if (!existsSync(journal)) session.journal = journalEnd(journal);
+    const state = subagent
+      ? (load(ownPath) ?? { ...freshWatch(), hasBoundaries: session.hasBoundaries })
+      : session;
+    if (settings.mode !== 'enforce') state.ending = undefined;
+    const recorder = new Recorder(
+      session.journal,
+      {
+        type: 'run_start',
+        session_id: id,
+        cwd: session.cwd,
+        surface: 'hooked',
+        provider: agent,
+        model: signal.model ?? '',
+        permission_mode: 'default',
+        guard_mode: settings.mode,
+      },
+      subagent ?? MAIN_AGENT,
+    );
+    const decision = react(signal, new Watch(state, settings, recorder, startedAt), recorder, agent);
+    if (subagent) save(ownPath, state);
+    save(path, session);
+    recorder.save(journal);
+    return decision;
+  }
+
+  return withLock(folder, id, () => {
+    try {
+      return update();
+    } catch (error) {
+      // Damaged state would fail every later call too.
+      remove(ownPath);
+      remove(path);
+      throw error;
+    }
+  });
+}
