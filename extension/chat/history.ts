@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { headwayHome } from '../../shared/config/home';
+import { hookedAgent } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary } from '../../shared/journal/list';
 import { locate } from '../../shared/workspace/paths';
 
@@ -41,7 +42,8 @@ export async function pickSession({
   ];
   const items: ReturnType<typeof itemOf>[] = [];
   for (const session of listSessions(headwayHome(process.env))) {
-    const { cwd, task } = session;
+    const { id, cwd, task } = session;
+    if (hookedAgent(id)) continue;
     if (cwd === null || task === null || !folders.some((folder) => locate(folder, cwd).inside)) continue;
     if (items.push(itemOf(session)) === MAX_LISTED) break;
   }

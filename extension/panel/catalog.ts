@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
 import { journalPath } from '../../shared/journal/format';
+import { isHookedLately } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
 import { liveClaims } from '../../shared/journal/lock';
 import { messageOf } from '../../shared/protocol/errors';
@@ -91,8 +92,9 @@ export class Catalog {
 
   private async scan(onPartial?: () => void): Promise<void> {
     if (!this.isLoaded) await this.load();
-    const ids = new Set(storedSessions(this.home).map(({ id }) => id));
-    const live = new Set(liveClaims(this.home).map(({ id }) => id));
+    const stored = storedSessions(this.home);
+    const ids = new Set(stored.map(({ id }) => id));
+    const live = new Set([...liveClaims(this.home), ...stored.filter(isHookedLately)].map(({ id }) => id));
     if ([...live].join() !== [...this.live].join()) this.revision++;
     this.live = live;
     for (const id of this.followed.keys()) if (!live.has(id)) this.followed.delete(id);

@@ -19,6 +19,10 @@ export function registerPanel(context: vscode.ExtensionContext, chat: LiveChat):
 
   context.subscriptions.push(
     vscode.commands.registerCommand('headway.openPanel', () => withPanel((panel) => panel.open())),
+    // The status bar's own, and so not in the manifest.
+    vscode.commands.registerCommand('headway.openSession', (id: string) =>
+      withPanel((panel) => panel.openSession(id)),
+    ),
     vscode.commands.registerCommand('headway.openJournal', (uri: unknown) =>
       withPanel((panel) => panel.openJournal(uri instanceof vscode.Uri ? uri : undefined)),
     ),

@@ -2,8 +2,9 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { headwayHome } from '../../shared/config/home';
+import { isJournal } from '../../shared/journal/files';
 import { JOURNAL_EXTENSION, journalPath } from '../../shared/journal/format';
-import { isLive } from '../../shared/journal/lock';
+import { isActive } from '../../shared/journal/list';
 import type { Entry } from '../../shared/protocol/entry';
 import { messageOf } from '../../shared/protocol/errors';
 import { type ExportFormat, exportRun, exportRuns } from '../../shared/views/export';
@@ -15,7 +16,7 @@ import { webviewHtml, webviewOptions } from '../html';
 import { Catalog } from './catalog';
 import { type Page, Route, ToHost, type ToView } from './messages';
 import { chooseFormat, saveExport } from './save';
-import { isJournal, JournalTail } from './tail';
+import { JournalTail } from './tail';
 import type { Replayed } from './transcript';
 
 const TITLE = 'Headway Guard';
@@ -55,6 +56,10 @@ export class GuardPanel {
 
   open(): void {
     this.reveal({ page: this.chat.entries.length > 0 ? 'editor' : 'runs' });
+  }
+
+  openSession(session: string): void {
+    this.reveal({ page: 'stored', session });
   }
 
   async openJournal(given?: vscode.Uri): Promise<void> {
@@ -189,7 +194,7 @@ export class GuardPanel {
     const path = route.page === 'file' ? route.path : journalPath(this.home, route.session);
     const id = basename(path, JOURNAL_EXTENSION);
     // Asked first, so that a run that ends in between is not taken for one that died.
-    const isRunning = isLive(this.home, id);
+    const isRunning = isActive(this.home, id);
     if (this.tail?.path !== path) this.tail = new JournalTail(path);
     this.tail.refresh();
     return { id, entries: this.tail.entries, problems: this.tail.problems, isRunning };

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import * as z from 'zod';
 import { linesFromEnd, parseLine } from '../../shared/journal/files';
 import { readJournal, type StoredJournal } from '../../shared/journal/read';
@@ -11,18 +11,6 @@ const Link = z.object({ id: z.int(), parent: z.int(), at: z.number() });
 export function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.size}@${stats.mtimeMs}` : 'missing';
-}
-
-/** By its first bytes, as another agent's transcript may be one huge line. */
-export function isJournal(path: string): boolean {
-  const start = Buffer.alloc(256);
-  const file = openSync(path, 'r');
-  try {
-    readSync(file, start);
-  } finally {
-    closeSync(file);
-  }
-  return /^\s*\{\s*"type"\s*:\s*"journal"/.test(start.toString());
 }
 
 /** A journal that may be growing. Throws a `UsageError` for a file that is none. */

@@ -12,7 +12,7 @@ interface Look {
 }
 
 export function lookOf(
-  { running, mode, prompts }: ChatState,
+  { running, mode, prompts }: Pick<ChatState, 'running' | 'mode' | 'prompts'>,
   { finding, counters, result, tests }: GuardStatus,
 ): Look {
   if (prompts.some(({ kind }) => kind === 'pause'))
@@ -30,6 +30,15 @@ export function lookOf(
   if (mode === 'plan') return { icon: running ? 'sync~spin' : 'checklist', label: 'plan mode' };
   if (running) return { icon: 'sync~spin', label: tests ?? 'working' };
   return { icon: result?.is_error ? 'circle-slash' : 'pulse', label: 'idle' };
+}
+
+/** Another agent's session, which was written to lately. */
+export function hookedLook(agent: string, guard: GuardStatus): Look {
+  const { result } = guard;
+  if (result?.subtype === 'error_stuck')
+    return { icon: 'circle-slash', label: `${agent} stuck`, attention: 'error' };
+  const look = lookOf({ running: !result, mode: 'default', prompts: [] }, guard);
+  return { ...look, label: `${agent} ${look.label}` };
 }
 
 /** As Markdown that shows exactly this text. The editor links bare addresses, except in code. */

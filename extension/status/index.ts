@@ -1,21 +1,33 @@
 import * as vscode from 'vscode';
+import { headwayHome } from '../../shared/config/home';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import { GuardStatus } from '../../shared/views/guard-status';
 import type { LiveChat } from '../chat/live';
-import { lookOf, tooltipOf } from './describe';
+import { hookedLook, lookOf, tooltipOf } from './describe';
+import type { HookedRun, HookedWatch } from './hooked';
+
+/** Polled, since file events are lost on network and container mounts. */
+const POLL_MS = 3000;
 
 export function registerStatusBar(context: vscode.ExtensionContext, chat: LiveChat): void {
   const item = vscode.window.createStatusBarItem('headway.status', vscode.StatusBarAlignment.Right, 100);
   item.name = 'Headway';
-  item.command = 'headway.openPanel';
   let guard = new GuardStatus();
+  let watch: HookedWatch | undefined;
+  let hooked: HookedRun | undefined;
 
   function show(): void {
-    const { icon, label, attention } = lookOf(chat.state, guard);
+    const other = chat.state.running ? undefined : hooked;
+    const { icon, label, attention } = other
+      ? hookedLook(other.agent, other.guard)
+      : lookOf(chat.state, guard);
+    item.command = other
+      ? { title: 'Open the run', command: 'headway.openSession', arguments: [other.id] }
+      : 'headway.openPanel';
     item.text = `$(${icon}) Headway: ${label}`;
     item.backgroundColor = attention && new vscode.ThemeColor(`statusBarItem.${attention}Background`);
     item.accessibilityInformation = { label: `Headway: ${label}`, role: 'button' };
-    item.tooltip = new vscode.MarkdownString(tooltipOf(label, guard));
+    item.tooltip = new vscode.MarkdownString(tooltipOf(label, other?.guard ?? guard));
   }
 
   function refold(): void {
@@ -24,7 +36,18 @@ export function registerStatusBar(context: vscode.ExtensionContext, chat: LiveCh
     show();
   }
 
+  async function poll(): Promise<void> {
+    if (chat.state.running) return;
+    const before = hooked;
+    watch ??= new (await import('./hooked')).HookedWatch(headwayHome(process.env));
+    hooked = watch.latest(vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? []);
+    if (hooked ?? before) show();
+  }
+
+  // A sessions folder that cannot be read is reported by the panel and the history, not every few seconds.
+  const timer = setInterval(() => void poll().catch(() => undefined), POLL_MS);
   context.subscriptions.push(
+    { dispose: () => clearInterval(timer) },
     item,
     chat.onReset(refold),
     chat.onState(show),

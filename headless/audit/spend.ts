@@ -2,7 +2,7 @@
 import type { Config } from '../../shared/config/schema';
 import { costOf, priceOf } from '../../shared/providers/prices';
 import type { TranscriptTurn } from '../../shared/transcripts/format';
-import type { JudgedRun } from '../../shared/transcripts/judge';
+import { isNeutral, type JudgedRun } from '../../shared/transcripts/judge';
 
 const CHARS_PER_TOKEN = 4;
 
@@ -59,6 +59,12 @@ function listCost({ model, usage }: TranscriptTurn, prices: Config['prices']): n
   return usage && price && costOf(usage, price);
 }
 
+/** The turns at list prices, unless the transcript has costs of its own. */
+export function withCosts(turns: TranscriptTurn[], prices: Config['prices']): TranscriptTurn[] {
+  if (turns.some(({ cost }) => cost !== undefined)) return turns;
+  return turns.map((turn) => ({ ...turn, cost: listCost(turn, prices) }));
+}
+
 export function spendOf(
   turns: TranscriptTurn[],
   { verdicts, stoppedAt }: JudgedRun,
@@ -75,10 +81,9 @@ export function spendOf(
     const unpriced = cost === undefined && (tokens > 0 || estimate) ? 1 : 0;
     const amount: Amount = { turns: 1, tokens, cost: cost ?? 0, estimated: estimate ? 1 : 0, unpriced };
     const verdict = verdicts[index];
-    const isAnswer = turn.steps.length === 0 && (turn.reply ?? 'text') === 'text';
     hasMovedOn ||= index >= (stoppedAt ?? Infinity) && turn.agent === undefined && turn.afterMessage === true;
     addTo(spend.total, amount);
-    if (verdict && !verdict.progress && !isAnswer) addTo(spend.idle, amount);
+    if (verdict && !verdict.progress && !isNeutral(turn, verdict)) addTo(spend.idle, amount);
     if (!verdict && !hasMovedOn) addTo(spend.afterStop, amount);
   });
   return spend;

@@ -3,7 +3,7 @@ import type { Config } from '../../shared/config/schema';
 import { UsageError } from '../../shared/protocol/errors';
 import type { Audit } from '../audit';
 import { ENDINGS, EXIT_USAGE } from '../exit-codes';
-import { type Arguments, describeOptions, type Option, overridesOf, parseOptions } from '../options';
+import { describeOptions, type Option, overridesOf, parseOptions } from '../options';
 import { harmless } from '../output/harmless';
 import { Screen } from '../output/screen';
 import { complain, stderr, stdout } from '../output/streams';
@@ -12,9 +12,13 @@ import { counted } from '../output/words';
 const BAR_WIDTH = 24;
 
 // prettier-ignore
-const OPTIONS = {
+export const JUDGING = {
   config: { group: 'Judging', value: 'FILE', help: 'Read this config file too, to try its guard settings and prices.' },
   preset: { group: 'Judging', value: 'NAME', key: 'guard.preset', help: 'How soon the guard ends a run: default, frugal or strict.' },
+} satisfies Record<string, Option>;
+// prettier-ignore
+const OPTIONS = {
+  ...JUDGING,
   'fail-on-stuck': { group: 'Output', help: 'Exit with 3 if the guard would have stopped a run.' },
   'output-format': { group: 'Output', value: 'FORMAT', help: 'text (the default) or json (a line for each run).' },
   help: { group: 'Output', short: 'h', help: 'Show this help.' },
@@ -32,13 +36,13 @@ ${describeOptions(OPTIONS)}
   return 0;
 }
 
-function configOf(parsed: Arguments<keyof typeof OPTIONS>): Config {
+export function configOf(file: string | undefined, overrides: ReturnType<typeof overridesOf>): Config {
   const { config, warnings } = loadConfig({
     root: process.cwd(),
     env: process.env,
-    file: parsed.given.config?.at(-1),
+    file,
     trusted: false,
-    ...overridesOf(OPTIONS, parsed),
+    ...overrides,
   });
   warnings.forEach(complain);
   const { mode } = config.guard;
@@ -67,7 +71,7 @@ export async function execute(args: string[]): Promise<number> {
   const isJson = format === 'json';
   if (!isJson && format !== 'text')
     throw new UsageError(`--output-format must be text or json, not ${JSON.stringify(format)}.`);
-  const config = configOf(parsed);
+  const config = configOf(given.config?.at(-1), overridesOf(OPTIONS, parsed));
   const { Audit, historyFolders, summaryOf } = await import('../audit');
 
   // JSON lines on the terminal show progress by themselves.

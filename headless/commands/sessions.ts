@@ -6,7 +6,7 @@ import { EXIT_FAULT } from '../exit-codes';
 import { describeOptions, type Option, parseOptions } from '../options';
 import { harmless, jsonLine } from '../output/harmless';
 import { complain, stderr, stdout } from '../output/streams';
-import { brief, counted, dollars } from '../output/words';
+import { brief, counted, dollars, localTime } from '../output/words';
 import { workspaceAt } from '../run/workspace';
 
 const MAX_CELL = 60;
@@ -54,11 +54,6 @@ function amount(flag: string, text: string | undefined, shape: RegExp, meaning: 
   if (text === undefined) return undefined;
   if (shape.test(text.trim())) return Number(text);
   throw new UsageError(`${flag} must be ${meaning}, 0 or more, not ${JSON.stringify(text)}.`);
-}
-
-function localTime(ms: number): string {
-  const offset = new Date(ms).getTimezoneOffset() * 60_000;
-  return new Date(ms - offset).toISOString().slice(0, 16).replace('T', ' ');
 }
 
 function table(sessions: SessionSummary[], withWorkspace: boolean): string {

@@ -9,3 +9,8 @@ export function brief(text: string, limit: number): string {
     .trim();
   return line.length > limit ? `${line.slice(0, limit - 3).replace(/[\ud800-\udbff]$/, '')}...` : line;
 }
+
+export function localTime(ms: number): string {
+  const offset = new Date(ms).getTimezoneOffset() * 60_000;
+  return new Date(ms - offset).toISOString().slice(0, 16).replace('T', ' ');
+}

@@ -55,6 +55,16 @@ export function* linesFromEnd(path: string): Generator<Buffer> {
   }
 }
 
+/** By its first bytes, as another agent's transcript may be one huge line. */
+export function isJournal(path: string): boolean {
+  try {
+    const [start = ''] = chunksOf(path);
+    return /^\s*\{\s*"type"\s*:\s*"journal"/.test(start.toString());
+  } catch (error) {
+    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
+  }
+}
+
 /** Undefined for what is not JSON. Trimming drops a BOM and a carriage return. */
 export function parseLine(line: Buffer): unknown {
   try {

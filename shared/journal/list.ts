@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { UsageError } from '../protocol/errors';
 import { filesIn, linesFromEnd, linesOf, parseLine } from './files';
 import { JOURNAL_EXTENSION, journalPath, sessionsFolder } from './format';
-import { liveClaims } from './lock';
+import { hookedAgent, isHookedLately } from './hooked';
+import { isLive, liveClaims } from './lock';
 
 const MAX_TASK_LENGTH = 500;
 const MAX_MATCHES_SHOWN = 5;
@@ -21,7 +22,7 @@ export interface SessionSummary {
   id: string;
   /** When it was last written, in milliseconds since 1970. */
   updatedAt: number;
-  /** The last run's `subtype`; else `running`, `interrupted` (it died without a result), `empty` or `unreadable`. */
+  /** The last run's `subtype`; else `running`, `interrupted` (it died without a result), `idle` (hooked), `empty` or `unreadable`. */
   status: string;
   turns: number;
   costUsd: number | null;
@@ -40,13 +41,20 @@ function storedIds(home: string): string[] {
 }
 
 /** Latest first, without opening any. */
-export function storedSessions(home: string): Stored[] {
+export function storedSessions(home: string, isWanted: (id: string) => unknown = () => true): Stored[] {
   return storedIds(home)
+    .filter(isWanted)
     .flatMap((id) => {
       const stats = statSync(journalPath(home, id), { throwIfNoEntry: false });
       return stats ? { id, updatedAt: stats.mtimeMs } : [];
     })
     .sort((a, b) => b.updatedAt - a.updatedAt || b.id.localeCompare(a.id));
+}
+
+/** Whether a process holds the session, or another agent's hooks wrote to it lately. */
+export function isActive(home: string, id: string): boolean {
+  const updatedAt = statSync(journalPath(home, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return isHookedLately({ id, updatedAt }) || isLive(home, id);
 }
 
 function* readable(lines: Iterable<Buffer>): Generator<z.infer<typeof Line>> {
@@ -56,7 +64,8 @@ function* readable(lines: Iterable<Buffer>): Generator<z.infer<typeof Line>> {
   }
 }
 
-function headOf(path: string, workspace: string | undefined): Pick<SessionSummary, 'cwd' | 'task'> {
+/** It stops early at a session of another workspace than the one given. */
+export function headOf(path: string, workspace: string | undefined): Pick<SessionSummary, 'cwd' | 'task'> {
   let cwd: string | null = null;
   for (const line of readable(linesOf(path))) {
     if (line.type === 'user') return { cwd, task: line.text?.slice(0, MAX_TASK_LENGTH) ?? null };
@@ -97,6 +106,9 @@ export function* listSessions(home: string, workspace?: string): Generator<Sessi
     } catch {
       // One bad file must not hide the others.
     }
+    // Not every agent tells its hooks when it has finished.
+    if (summary.status === 'interrupted' && hookedAgent(stored.id))
+      summary.status = isHookedLately(stored) ? 'running' : 'idle';
     if (isWanted()) yield live.has(stored.id) ? { ...summary, status: 'running' } : summary;
   }
 }
@@ -113,8 +125,8 @@ export function findSession(home: string, prefix: string): string {
   throw new UsageError(`${matches.length} sessions begin with ${JSON.stringify(prefix)}, such as ${shown}.`);
 }
 
-/** The id of the workspace's latest session that holds a message. */
+/** The id of the workspace's latest session that holds a message and is not another agent's. */
 export function latestSession(home: string, workspace: string): string {
-  for (const { id, task } of listSessions(home, workspace)) if (task !== null) return id;
+  for (const { id, task } of listSessions(home, workspace)) if (task !== null && !hookedAgent(id)) return id;
   throw new UsageError(`There is no session of ${workspace} to continue.`);
 }

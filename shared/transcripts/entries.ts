@@ -3,7 +3,7 @@ import type { Entry } from '../protocol/entry';
 import type { AgentEvent } from '../protocol/events';
 import { MAIN_AGENT, NO_USAGE } from '../protocol/stream';
 import type { TranscriptRun, TranscriptTurn } from './format';
-import type { JudgedRun } from './judge';
+import { isNeutral, type JudgedRun } from './judge';
 
 interface Place {
   agent: string;
@@ -80,7 +80,10 @@ export function entriesOf(
     // Numbered through the whole run, as the verdicts' messages are.
     const place = { agent: turn.agent ?? MAIN_AGENT, turn: index + 1 };
     const verdict = verdicts[index];
-    for (const event of [...turnEvents(place, turn), ...(verdict ? verdictEvents(place, verdict) : [])])
+    for (const event of [
+      ...turnEvents(place, turn),
+      ...(verdict && !isNeutral(turn, verdict) ? verdictEvents(place, verdict) : []),
+    ])
       entries.push({ id: entries.length + 1, at: turn.at ?? 0, event });
   }
   return entries;

@@ -18,7 +18,7 @@ export const RunSummary = z.object({
   /** Its place in the session, from 0. */
   run: z.number(),
   task: z.string(),
-  /** The result's `subtype`; else `running`, `replay`, or `unfinished` if it died without one. */
+  /** The result's `subtype`; else `running`, `replay`, `idle` if it is hooked and silent, or `unfinished` if it died without one. */
   ending: z.string(),
   surface: z.string(),
   model: z.string(),
@@ -68,9 +68,15 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     session,
     run,
     task,
-    ending: result?.subtype ?? (timeline.isReplay ? 'replay' : 'unfinished'),
+    ending:
+      result?.subtype ?? (timeline.isReplay ? 'replay' : start?.surface === 'hooked' ? 'idle' : 'unfinished'),
     surface: start
-      ? { interactive: 'editor', headless: 'headless', replay: start.provider }[start.surface]
+      ? {
+          interactive: 'editor',
+          headless: 'headless',
+          replay: start.provider,
+          hooked: `${start.provider} (hooked)`,
+        }[start.surface]
       : '',
     model: start?.model ?? '',
     cwd: start?.cwd ?? '',
@@ -87,7 +93,7 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
 
 /** The summary of the last run of a session that a process still holds. */
 export const whileLive = (summary: RunSummary): RunSummary =>
-  summary.ending === 'unfinished' ? { ...summary, ending: 'running' } : summary;
+  ['unfinished', 'idle'].includes(summary.ending) ? { ...summary, ending: 'running' } : summary;
 
 function replayReason({ stops }: Timeline): string {
   const stop = stops.get(MAIN_AGENT);

@@ -55,6 +55,13 @@ export const result = (subtype) => ({
   reason: '',
   checks: [],
   duration_ms: 0,
+  result: '',
+  session_id: 's',
+  num_turns: 0,
+  files_changed: [],
+  permission_denials: [],
+  total_cost_usd: null,
+  usage,
 });
 export const entriesOf = (...events) =>
   events.flat().map((event, index) => ({ id: index + 1, at: 0, event }));

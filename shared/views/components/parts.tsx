@@ -11,6 +11,7 @@ const ENDINGS = new Map<string, [glyph: string, tone: Tone]>([
   ['success', ['✓', 'good']],
   ['running', ['●', 'live']],
   ['replay', ['↺', 'plain']],
+  ['idle', ['○', 'plain']],
   ['unfinished', ['○', 'plain']],
   ['error_interrupted', ['○', 'plain']],
   ['error_blocked', ['⊘', 'warn']],

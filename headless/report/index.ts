@@ -1,0 +1,4 @@
+// A bundle of its own, with its own copy of every module that it imports: streams and errors stay with the command.
+export { Collection } from './collect';
+export { HtmlReport, wouldDestroy } from './html';
+export { TextReport } from './text';

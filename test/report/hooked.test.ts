@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Catalog } from '../../extension/panel/catalog';
+import { hookedLook } from '../../extension/status/describe';
+import { HookedWatch } from '../../extension/status/hooked';
+import { resumeSession } from '../../headless/run/resume';
+import { folderWith } from '../support/folder';
+import { result } from '../views/entries';
+import { hooked } from './journals';
+
+describe('a hooked session', () => {
+  let root, home, path;
+  const age = () => utimesSync(path, 1, 1);
+  beforeEach(() => {
+    root = folderWith();
+    home = folderWith({
+      'sessions/hook-claude-1.jsonl': hooked(root),
+      'sessions/hook-codex-2.jsonl': 'torn',
+    });
+    path = join(home, 'sessions/hook-claude-1.jsonl');
+  });
+
+  it("is followed in its own window's status bar until it falls silent", () => {
+    const watch = new HookedWatch(home);
+    const label = (folder) => {
+      const run = watch.latest([folder]);
+      return run && hookedLook(run.agent, run.guard).label;
+    };
+    assert.equal(label(folderWith()), undefined);
+    assert.equal(label(root), 'claude repeat 3/5');
+    writeFileSync(path, hooked(root, result('error_stuck')));
+    assert.equal(label(root), 'claude stuck');
+    age();
+    assert.equal(label(root), undefined);
+  });
+
+  it('is listed with its agent, as running and then as idle', async () => {
+    const catalog = new Catalog(home, join(home, 'cache.json'));
+    const listed = async () => {
+      await catalog.refresh();
+      return catalog.listing.runs.map(({ surface, ending }) => [surface, ending]);
+    };
+    assert.deepEqual(await listed(), [['claude (hooked)', 'running']]);
+    age();
+    assert.deepEqual(await listed(), [['claude (hooked)', 'idle']]);
+  });
+
+  it('is neither continued nor resumed', async () => {
+    await assert.rejects(resumeSession(home, root, undefined, assert.fail), /no session of/);
+    await assert.rejects(resumeSession(home, root, 'hook-cl', assert.fail), /only claude can resume/);
+  });
+});
