@@ -1,0 +1,78 @@
+// Runs the real Claude Code, Codex and Gemini CLI with and without our hook: `npm run test:hosts [-- AGENT...]`.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { installPeer, type PeerName, PEERS, runIsolated } from './peers';
+import type { Observed } from './scenario';
+
+const SCENARIO = fileURLToPath(new URL('scenario.ts', import.meta.url));
+const MOST_EXECUTED_IN_A_BROKEN_LOOP = 10;
+
+interface Trial {
+  title: string;
+  args: string[];
+  /** What must hold, by name. */
+  expected: (seen: Observed, name: PeerName) => Record<string, boolean>;
+}
+
+const TRIALS: Trial[] = [
+  {
+    title: 'loop, without the hook',
+    args: ['loop', 'plain'],
+    expected: ({ ending, executed, requests }) => ({
+      'the agent lets the loop run': ending === 'capped' && executed === requests,
+    }),
+  },
+  {
+    title: 'loop, with the hook',
+    args: ['loop', 'hooked'],
+    expected: ({ ending, executed, findings }, name) => ({
+      'the guard sees the loop': Boolean(findings?.length),
+      'the command stops being executed': executed > 0 && executed <= MOST_EXECUTED_IN_A_BROKEN_LOOP,
+      // The tool hooks of Codex can only refuse, and the script ignores refusals.
+      'the run ends': ending === 'exited' || (name === 'codex' && ending === 'capped'),
+    }),
+  },
+  {
+    title: '5 parallel failures, with the hook',
+    args: ['parallel', 'hooked'],
+    expected: ({ ending, answered, executed, findings }) => ({
+      'the run reaches its answer': ending === 'exited' && answered,
+      'no call is refused': executed === 6,
+      'the guard watches and finds nothing': findings?.length === 0,
+    }),
+  },
+];
+
+const row = (agent, trial, requests, executed, ending) =>
+  console.log(
+    agent.padEnd(16),
+    trial.padEnd(35),
+    `${requests}`.padStart(8),
+    `${executed}`.padStart(9),
+    ` ${ending}`,
+  );
+
+function passes(name: PeerName, version: string, { title, args, expected }: Trial): boolean {
+  const folder = mkdtempSync(join(tmpdir(), 'headway-hosts-'));
+  const seen: Observed = JSON.parse(runIsolated(SCENARIO, [name, ...args, folder]));
+  row(`${name} ${version}`, title, seen.requests, seen.executed, seen.ending);
+  const unmet = Object.entries(expected(seen, name)).flatMap(([claim, holds]) => (holds ? [] : [claim]));
+  if (unmet.length === 0) rmSync(folder, { recursive: true });
+  else
+    console.error(
+      `FAILED. Expected: ${unmet.join('; ')}. The run is kept in ${folder}. Its output ended:\n${seen.output}`,
+    );
+  return unmet.length === 0;
+}
+
+const names = (process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PEERS)) as PeerName[];
+if (!names.every((name) => Object.hasOwn(PEERS, name))) {
+  console.error(`Choose from: ${Object.keys(PEERS).join(', ')}.`);
+  process.exit(2);
+}
+const versions = names.map(installPeer);
+row('AGENT', 'SCRIPT', 'REQUESTS', 'EXECUTED', 'ENDING');
+const results = names.flatMap((name, at) => TRIALS.map((trial) => passes(name, versions[at], trial)));
+process.exitCode = results.every(Boolean) ? 0 : 1;
