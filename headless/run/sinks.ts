@@ -11,7 +11,7 @@ export async function openSinks(setting: SinkSetting, atifPath: string | undefin
   if (patchPath !== undefined) sinks.push((await import('../sinks/patch')).openPatch(setting, patchPath));
   if (atifPath !== undefined) sinks.push((await import('../sinks/atif')).openAtif(setting, atifPath));
   if (env.GITHUB_ACTIONS === 'true') sinks.push((await import('../sinks/github')).openGitHub(setting));
-  if (env.OTEL_EXPORTER_OTLP_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT)
+  if ([env.OTEL_EXPORTER_OTLP_ENDPOINT, env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT].some(Boolean))
     sinks.push((await import('../sinks/otel')).openOtel(setting));
   return new Sinks(sinks, warn);
 }

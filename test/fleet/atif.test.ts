@@ -50,12 +50,13 @@ describe('--atif', () => {
       CHECKS[name]?.(trajectory);
     });
 
-  it('is audited to the turn at which the run was stopped', async () => {
-    const path = join(folderWith(), 'run.json');
-    await play('stuck', ['--atif', path]);
-    const { stdout } = await runCommand(['audit', path, '--output-format', 'json']);
-    assert.equal(JSON.parse(stdout).stopped_at, load(path).extra.guard.findings.at(-1).turn);
-  });
+  for (const name of ['stuck', 'storm'])
+    it(`is audited to the turn at which the run was stopped: ${name}`, async () => {
+      const path = join(folderWith(), 'run.json');
+      await play(name, ['--atif', path]);
+      const { stdout } = await runCommand(['audit', path, '--output-format', 'json']);
+      assert.equal(JSON.parse(stdout).stopped_at, load(path).extra.guard.findings.at(-1).turn);
+    });
 
   it('refuses a path that cannot be written, before any request', async () => {
     const { code, stderr, requests } = await play('plain', ['--atif', folderWith()]);

@@ -3,6 +3,7 @@ import type { Step } from '../../guard/types';
 import type { Format, TranscriptRun, TranscriptTurn } from '../format';
 import { Amount, isNudge, maybe, paired, runPerRecord, spendOf, Text, timeOf, unwrapped } from '../harness';
 import { stepOf, textOf, turnOf } from '../turns';
+import { readOwnTrajectory } from './atif-headway';
 
 const Mark = z.object({ schema_version: z.string().startsWith('ATIF-') });
 const Entry = z.object({
@@ -35,7 +36,7 @@ const PROMPT_LINE = /^[\w-]+@[\w.-]+:[^\n#$]*[#$](?: .*)?$\n?/gm;
 export const atif: Format = {
   name: 'atif',
   recognises: (value) => Mark.safeParse(value).success,
-  open: runPerRecord(read),
+  open: runPerRecord((value) => readOwnTrajectory(value) ?? read(value)),
 };
 
 function read(value: unknown): TranscriptRun {
