@@ -17,6 +17,12 @@ function resultOf(payload: Fields): CallResult {
   };
 }
 
+/** A batch's list does not say which calls failed, so the wording has to. */
+function listedResult(text: string): CallResult {
+  const result = claudeResult(text, true);
+  return { ...result, isError: text.includes('<tool_use_error>') };
+}
+
 /** It also lists the calls that fail validation or are denied, which get no event of their own. */
 function batchIn({ tool_calls: calls }: Fields): Happening {
   return {
@@ -24,7 +30,7 @@ function batchIn({ tool_calls: calls }: Fields): Happening {
     takesContext: true,
     calls: (Array.isArray(calls) ? calls : []).map(fieldsOf).map((call) => ({
       ...callIn(call),
-      result: claudeResult(printed(call.tool_response), true),
+      result: listedResult(printed(call.tool_response)),
     })),
   };
 }
