@@ -25,12 +25,18 @@ const UNATTENDED = {
 /** These may hold a login, which is redacted, but without them the network or all of git fails. */
 const INDISPENSABLE = /^((HTTPS?|ALL)_PROXY|GIT_CONFIG_(KEY|VALUE)_\d+)$/i;
 
+/** Files by which a step sets the outputs, variables and programs of later steps, which may hold a token. */
+const STEERS_THE_JOB = /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/;
+
 /** What a command inherits. */
 export function commandEnvironment(env: NodeJS.ProcessEnv, passEnv: string[]): NodeJS.ProcessEnv {
   const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name);
   const passed = new Set(passEnv.map(fold));
   const kept = Object.entries(env).filter(
-    ([name, value = '']) => passed.has(fold(name)) || INDISPENSABLE.test(name) || !looksSecret(name, value),
+    ([name, value = '']) =>
+      passed.has(fold(name)) ||
+      INDISPENSABLE.test(name) ||
+      !(STEERS_THE_JOB.test(name) || looksSecret(name, value)),
   );
   return { ...Object.fromEntries(kept), ...UNATTENDED };
 }

@@ -137,6 +137,13 @@ describe('the agent loop', () => {
     );
   });
 
+  it("does not show commands the files that steer a CI job's later steps", async () => {
+    const run = await runSession([bash('echo "[$GITHUB_ENV][$GITHUB_SHA]"'), done], {
+      env: { GITHUB_ENV: '/e', GITHUB_SHA: 'abc' },
+    });
+    assert.equal(run.requests[1].news, '[][abc]');
+  });
+
   it('keeps secrets from the model and the events', async () => {
     const run = await runSession([read('.env'), done], {
       env: { DEPLOY_TOKEN: 'tok-0123456789' },
