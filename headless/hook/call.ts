@@ -1,35 +1,46 @@
-// `headless-runner hook AGENT`: one event of another agent in, our answer out. It runs when it is imported.
+// `headless-runner hook AGENT`. Compiling the guard takes longer than running it, so V8's bytecode is kept between calls.
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Script } from 'node:vm';
 import { headwayHome } from '../../shared/config/home';
-import { messageOf } from '../../shared/protocol/errors';
-import { redactor } from '../../shared/workspace/secrets';
-import { clipped, clippedDeep } from './clip';
-import { dialectOf } from './dialects';
-import { handle } from './session';
-import { guardSettings } from './settings';
-import { readPayload, say } from './stdio';
 
-/** Of each text in a call or a result, the guard reads this much. */
-const JUDGED = 64_000;
+/** Only functions that have run are kept, so the first calls each add theirs. */
+const LEARNING_CALLS = 12;
 
-async function answer(source: string): Promise<object | undefined> {
-  const startedAt = Date.now() - process.uptime() * 1000;
-  const payload = readPayload();
-  const dialect = dialectOf(source, payload);
-  const raw = dialect.read(payload);
-  if (!raw) return undefined;
-  const home = headwayHome(process.env);
-  const folder = join(home, 'hooks');
-  const root = raw.cwd ?? process.cwd();
-  const settings = await guardSettings(home, folder, root);
-  // Redacted first, since a cut could leave half of a secret.
-  const redact = redactor(process.env);
-  const signal = { ...clippedDeep(raw, (text) => clipped(redact(text), JUDGED)), session: raw.session };
-  const decision = handle(signal, { home, folder, agent: dialect.agent, source, root, settings, startedAt });
-  return decision && dialect.answer(decision, signal, payload);
+const bundle = join(__dirname, 'hook-answer.cjs');
+const { size, mtimeMs } = statSync(bundle);
+const stamp = Buffer.from(`${process.version} ${process.arch} ${size} ${mtimeMs}\n`);
+const cachePath = (): string => join(headwayHome(process.env), 'hooks', 'code.bin');
+
+/** The stamp, a count of calls, and the bytecode twice: V8 would crash on damage, and comparing is the quickest check. */
+function readCache(): { calls: number; code?: Buffer } {
+  try {
+    const file = readFileSync(cachePath());
+    const twice = file.subarray(stamp.length + 1);
+    const code = twice.subarray(0, twice.length >> 1);
+    if (stamp.equals(file.subarray(0, stamp.length)) && code.equals(twice.subarray(code.length)))
+      return { calls: file.readUInt8(stamp.length), code };
+  } catch {
+    // There is none yet.
+  }
+  return { calls: 0 };
 }
 
-// A fault of ours never blocks the host: the exit code stays 0, and the answer decides nothing.
-void answer(process.argv[3] ?? '')
-  .catch((error: unknown) => say(2, `Headway's guard skipped this event: ${messageOf(error)}`))
-  .then((output) => say(1, JSON.stringify(output ?? {})));
+const cache = readCache();
+const script = new Script(`(function (require) {${readFileSync(bundle, 'utf8')}\n})`, {
+  filename: bundle,
+  cachedData: cache.code,
+});
+const calls = script.cachedDataRejected ? 0 : cache.calls;
+if (calls < LEARNING_CALLS)
+  process.on('exit', () => {
+    try {
+      const code = script.createCachedData();
+      const draft = `${cachePath()}.${process.pid}.tmp`;
+      writeFileSync(draft, Buffer.concat([stamp, Buffer.of(calls + 1), code, code]), { mode: 0o600 });
+      renameSync(draft, cachePath());
+    } catch {
+      // The next call is only slower.
+    }
+  });
+(script.runInThisContext() as (load: NodeJS.Require) => void)(require);

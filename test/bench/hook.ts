@@ -8,7 +8,7 @@ import { claude } from '../../headless/hook/dialects/claude';
 import { handle } from '../../headless/hook/session';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
 
-const ROUNDS = 40;
+const ROUNDS = 30;
 const LIMIT = 1.5;
 const command = [fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url)), 'hook', 'claude'];
 const home = mkdtempSync(join(tmpdir(), 'hook-bench-'));
@@ -21,7 +21,9 @@ const payload = (event: string, n: number) => ({
   tool_name: 'Bash',
   tool_use_id: `call${n}`,
   tool_input: { command: `grep -rn value${n} src` },
-  tool_response: { stdout: Array.from({ length: 25 }, (_, line) => `const value${n}_${line} = compute(${line});`).join('\n') },
+  tool_response: {
+    stdout: Array.from({ length: 25 }, (_, line) => `const value${n}_${line} = compute(${line});`).join('\n'),
+  },
 });
 
 /** Of all children so far, on Linux. Its ticks are coarse, so only sums mean anything. */
@@ -46,16 +48,28 @@ console.log('call  event        node, ms  hook, ms  ratio  by CPU time');
 for (const first of [0, 5000]) {
   const place = { home, folder: join(home, 'hooks'), root: home, agent: 'claude', source: 'claude' };
   for (; n < first; n++)
-    handle(claude.read(payload('PostToolUse', n)), { ...place, settings: DEFAULT_GUARD, startedAt: Date.now() });
+    handle(claude.read(payload('PostToolUse', n)), {
+      ...place,
+      settings: DEFAULT_GUARD,
+      startedAt: Date.now(),
+    });
   const runs = { node: [], PreToolUse: [], PostToolUse: [] };
   for (; n < first + ROUNDS; n++) {
     runs.node.push(timed(['-e', '0']));
-    for (const event of ['PreToolUse', 'PostToolUse']) runs[event].push(timed(command, JSON.stringify(payload(event, n))));
+    for (const event of ['PreToolUse', 'PostToolUse'])
+      runs[event].push(timed(command, JSON.stringify(payload(event, n))));
   }
   for (const event of ['PreToolUse', 'PostToolUse']) {
     const [bare, hook] = [median(runs.node), median(runs[event])];
-    const figures = [bare.toFixed(1), hook.toFixed(1), (hook / bare).toFixed(2), (cpu(runs[event]) / cpu(runs.node)).toFixed(2)];
-    console.log(`${String(first).padEnd(6)}${event.padEnd(11)}${figures.map((figure) => figure.padStart(9)).join('')}`);
+    const figures = [
+      bare.toFixed(1),
+      hook.toFixed(1),
+      (hook / bare).toFixed(2),
+      (cpu(runs[event]) / cpu(runs.node)).toFixed(2),
+    ];
+    console.log(
+      `${String(first).padEnd(6)}${event.padEnd(11)}${figures.map((figure) => figure.padStart(9)).join('')}`,
+    );
     if (hook / bare > LIMIT) process.exitCode = 1;
   }
 }

@@ -19,7 +19,8 @@ function host(named = 'claude', common = {}) {
     const dialect = dialectOf(source, payload);
     const signal = dialect.read(payload);
     const place = { home, folder: join(home, 'hooks'), root: home, agent: dialect.agent, source };
-    const decision = signal && handle(signal, { ...place, settings: DEFAULT_GUARD, startedAt: Date.now() - early });
+    const decision =
+      signal && handle(signal, { ...place, settings: DEFAULT_GUARD, startedAt: Date.now() - early });
     return decision && dialect.answer(decision, signal, payload);
   }
   const call = (n: number) => ({ tool_name: 'Bash', tool_input: { command: 'ls' }, tool_use_id: `t${n}` });
@@ -54,12 +55,18 @@ describe('a hooked agent', () => {
 
   it('is stopped from results alone', () => {
     const { post } = host();
-    assert.equal(upTo(8).map((n) => stepOf(post(n))).join(' '), '- - remind remind remind remind remind halt');
+    assert.equal(
+      upTo(8)
+        .map((n) => stepOf(post(n)))
+        .join(' '),
+      '- - remind remind remind remind remind halt',
+    );
   });
 
   it('is denied for good where the host cannot halt, whatever wraps its results', () => {
     const { pre, post } = host('codex');
-    const wrapped = (n) => `Chunk ID: x${n}z\nWall time: 0.${n} seconds\nProcess exited with code 2\nOutput:\nno`;
+    const wrapped = (n) =>
+      `Chunk ID: x${n}z\nWall time: 0.${n} seconds\nProcess exited with code 2\nOutput:\nno`;
     const steps = upTo(9).map((n) => stepOf(pre(n) ?? post(n, { tool_response: wrapped(n) })));
     assert.equal(steps.join(' '), '- remind remind remind deny deny deny deny deny');
   });
@@ -78,7 +85,12 @@ describe('a hooked agent', () => {
   it('does not wait for ever for a lost result', () => {
     const { pre, post } = host();
     pre(0, { tool_input: { command: 'lost' } });
-    assert.equal(upTo(12).map((n) => stepOf(pre(n) ?? post(n))).at(-1), 'halt');
+    assert.equal(
+      upTo(12)
+        .map((n) => stepOf(pre(n) ?? post(n)))
+        .at(-1),
+      'halt',
+    );
   });
 
   it("goes by the host's own batches once it has seen one", () => {
@@ -97,7 +109,11 @@ describe('a hooked agent', () => {
   const use = (id, n) => ({ message: { id, content: [{ type: 'tool_use', id: `t${n}` }] } });
   for (const [agent, records] of Object.entries({
     claude: [use('a', 1), use('a', 2), use('b', 3)],
-    codex: [...[1, 2].map((n) => item('function_call', n)), item('function_call_output', 1), item('function_call', 3)],
+    codex: [
+      ...[1, 2].map((n) => item('function_call', n)),
+      item('function_call_output', 1),
+      item('function_call', 3),
+    ],
   }))
     it(`reads from the transcript of ${agent} which calls belong together`, () => {
       const path = join(folderWith(), 'transcript.jsonl');
@@ -125,7 +141,8 @@ describe('a hooked agent', () => {
       send({ hook_event_name: 'BeforeModel' });
       const tool_response = { llmContent: `Output: no\nExit Code: 2\nProcess Group PGID: ${n}` };
       return stepOf(
-        send({ hook_event_name: 'BeforeTool', ...call }) ?? send({ hook_event_name: 'AfterTool', ...call, tool_response }),
+        send({ hook_event_name: 'BeforeTool', ...call }) ??
+          send({ hook_event_name: 'AfterTool', ...call, tool_response }),
       );
     });
     assert.equal(steps.join(' '), '- remind remind remind deny deny deny halt');

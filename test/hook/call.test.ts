@@ -18,15 +18,21 @@ describe('headless-runner hook AGENT', () => {
   it('keeps every concurrent call, privately, without secrets and inside its folder', async () => {
     const home = folderWith();
     const payload = { ...POST, session_id: '../../out', tool_response: `hunter2-key ${'x'.repeat(99_000)}` };
-    await Promise.all(['a', 'b', 'c', 'd'].map((id) => hook(home, { ...payload, tool_use_id: id }, { API_KEY: 'hunter2-key' })));
+    await Promise.all(
+      ['a', 'b', 'c', 'd'].map((id) =>
+        hook(home, { ...payload, tool_use_id: id }, { API_KEY: 'hunter2-key' }),
+      ),
+    );
     await hook(home, { ...payload, hook_event_name: 'Stop' });
-    const files = ['hooks', 'sessions'].flatMap((name) => readdirSync(join(home, name)).map((file) => join(home, name, file)));
-    assert.equal(files.length, 2);
+    const files = ['hooks', 'sessions'].flatMap((name) =>
+      readdirSync(join(home, name)).map((file) => join(home, name, file)),
+    );
+    assert.equal(files.length, 3);
     for (const file of files) {
       assert.doesNotMatch(readFileSync(file, 'utf8'), /hunter2|x{3000}/);
       if (process.platform !== 'win32') assert.equal(statSync(file).mode & 0o077, 0);
     }
-    const { events } = readJournal(files[1]);
+    const { events } = readJournal(files[2]);
     assert.equal(events.filter(({ type }) => type === 'tool_result').length, 4);
     assert.equal(events.at(-1).subtype, 'success');
   });
@@ -43,10 +49,16 @@ describe('headless-runner hook AGENT', () => {
     assert.match(stderr, /guard\.mode/);
   });
 
-  it('gets past damaged state and the lock of a dead process', async () => {
-    const home = folderWith({ 'hooks/hook-claude-s.json': '{"ver', 'hooks/hook-claude-s.lock': '2147483000' });
+  it('gets past damaged state, a damaged cache and the lock of a dead process', async () => {
+    const home = folderWith({
+      'hooks/hook-claude-s.json': '{"ver',
+      'hooks/hook-claude-s.lock': '2147483000',
+    });
     assert.deepEqual(await hook(home, POST), { answer: {}, stderr: '' });
-    assert.deepEqual(readdirSync(join(home, 'hooks')), ['hook-claude-s.json']);
+    assert.deepEqual(readdirSync(join(home, 'hooks')), ['code.bin', 'hook-claude-s.json']);
+    const cache = readFileSync(join(home, 'hooks', 'code.bin'));
+    writeFileSync(join(home, 'hooks', 'code.bin'), cache.fill(7, 300, 9000));
+    assert.deepEqual(await hook(home, POST), { answer: {}, stderr: '' });
   });
 
   it('decides nothing on bad input, input that never comes, or a home that cannot be written', async () => {

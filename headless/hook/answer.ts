@@ -1,0 +1,35 @@
+// One event of another agent in, our answer out. It runs when call.ts loads its bundle.
+import { join } from 'node:path';
+import { headwayHome } from '../../shared/config/home';
+import { messageOf } from '../../shared/protocol/errors';
+import { redactor } from '../../shared/workspace/secrets';
+import { clipped, clippedDeep } from './clip';
+import { dialectOf } from './dialects';
+import { handle } from './session';
+import { guardSettings } from './settings';
+import { readPayload, say } from './stdio';
+
+/** Of each text in a call or a result, the guard reads this much. */
+const JUDGED = 64_000;
+
+async function answer(source: string): Promise<object | undefined> {
+  const startedAt = Date.now() - process.uptime() * 1000;
+  const payload = readPayload();
+  const dialect = dialectOf(source, payload);
+  const raw = dialect.read(payload);
+  if (!raw) return undefined;
+  const home = headwayHome(process.env);
+  const folder = join(home, 'hooks');
+  const root = raw.cwd ?? process.cwd();
+  const settings = await guardSettings(home, folder, root);
+  // Redacted first, since a cut could leave half of a secret.
+  const redact = redactor(process.env);
+  const signal = { ...clippedDeep(raw, (text) => clipped(redact(text), JUDGED)), session: raw.session };
+  const decision = handle(signal, { home, folder, agent: dialect.agent, source, root, settings, startedAt });
+  return decision && dialect.answer(decision, signal, payload);
+}
+
+// A fault of ours never blocks the host: the exit code stays 0, and the answer decides nothing.
+void answer(process.argv[3] ?? '')
+  .catch((error: unknown) => say(2, `Headway's guard skipped this event: ${messageOf(error)}`))
+  .then((output) => say(1, JSON.stringify(output ?? {})));
