@@ -41,7 +41,7 @@ export const AGENTS = {
     projectFile: '.codex/hooks.json',
     events: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'PreCompact', 'Stop'],
     handler: ({ posix, powershell }, onWindows) => ({ type: 'command', command: onWindows ? powershell : posix, timeout: TIMEOUT_SECONDS }),
-    nextStep: 'Start Codex and trust the hooks in /hooks: until then it skips them. Unattended, pass it --dangerously-bypass-hook-trust.',
+    nextStep: 'Start Codex and trust the hooks in /hooks: until then it skips them. It reads the hooks of a project only if it trusts the project. Unattended, pass it --dangerously-bypass-hook-trust.',
   },
   gemini: {
     title: 'Gemini CLI',
