@@ -29,6 +29,7 @@ function licencesOf(inputs) {
 const LAZY = {
   cli: 'headless/cli.ts',
   hook: 'headless/hook/call.ts',
+  'hook-answer': 'headless/hook/answer.ts',
   'hook-settings': 'headless/hook/load-settings.ts',
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',

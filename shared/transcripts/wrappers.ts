@@ -5,7 +5,7 @@ import type { CallResult } from './turns';
 /** What Claude Code adds to messages and results, for the model alone. */
 const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
 
-const PERMISSION = { source: 'permission', rule: 'denied' } as const;
+export const PERMISSION = { source: 'permission', rule: 'denied' } as const;
 const REFUSALS: [RegExp, Step['refusal']][] = [
   [/^The user doesn't want to (?:proceed|take)|^User rejected/, { source: 'person', rule: 'rejected' }],
   [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],

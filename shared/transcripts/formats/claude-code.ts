@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
 import { textOf } from '../turns';
-import { claudeResult, withoutAsides } from '../wrappers';
+import { claudeResult, PERMISSION, withoutAsides } from '../wrappers';
 import { count, fieldOf, flag, maybeText, read } from './lenient';
 import { type OpenReply, Recording, type Result, say } from './recording';
 
