@@ -58,8 +58,7 @@ const RECORD_TYPE = /^(?:user|assistant|system|result)$/;
 const NOT_TYPED =
   /^(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook)|\[Request interrupted|Caveat: The messages below|Stop hook feedback:)/;
 const SUMMARY = 'This session is being continued from a previous conversation';
-const resultOf = ({ content, is_error: isError }: Block): Result =>
-  claudeResult(textOf(content), Boolean(isError));
+const resultOf = ({ content, is_error: isError }: Block): Result => claudeResult(textOf(content), isError);
 
 class Reader implements RunReader {
   private recording = new Recording();
