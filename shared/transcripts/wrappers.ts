@@ -53,8 +53,13 @@ const SHELL_HEAD = /^(?:Command: [^]*?\nDirectory: .*\n)?(?:Output|Stdout): /;
 const SHELL_TAIL =
   /^(?:(?:Exit Code|Signal|Background PIDs|Process Group PGID): |(?:Error|Stderr): \(none\))/;
 
+/** Newer versions of Gemini CLI put this around a result, which would hide its exit code. */
+const UNTRUSTED = /^<untrusted_context[^>]*>\n([^]*)\n<\/untrusted_context>/;
+
+export const unmarked = (text: string): string => text.replace(UNTRUSTED, '$1');
+
 export function geminiShellResult(text: string, isError: boolean): CallResult {
-  const lines = text.replace(SHELL_HEAD, '').split('\n');
+  const lines = unmarked(text).replace(SHELL_HEAD, '').split('\n');
   const tail = lines.splice(lines.findLastIndex((line) => !SHELL_TAIL.test(line)) + 1);
   const exit = /Exit Code: (-?\d+)/.exec(tail.join('\n'));
   const exitCode = exit ? Number(exit[1]) : undefined;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { Replay } from '../../shared/guard/replay';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
+import { geminiShellResult } from '../../shared/transcripts/wrappers';
 import type { Format } from '../../shared/transcripts/format';
 import { claudeCode } from '../../shared/transcripts/formats/claude-code';
 import { codexExec } from '../../shared/transcripts/formats/codex-exec';
@@ -281,5 +282,13 @@ describe('Gemini CLI transcripts', () => {
         ['Done.', undefined],
       ],
     );
+  });
+});
+
+describe("Gemini CLI's shell result", () => {
+  it('is read inside its untrusted mark', () => {
+    const text =
+      '<untrusted_context>\nOutput: no\nExit Code: 1\nProcess Group PGID: 77\n</untrusted_context>';
+    assert.deepEqual(geminiShellResult(text, false), { output: 'no', exitCode: 1, isError: true });
   });
 });

@@ -1,15 +1,12 @@
 import type { CallResult } from '../../../shared/transcripts/turns';
-import { geminiShellResult } from '../../../shared/transcripts/wrappers';
+import { geminiShellResult, unmarked } from '../../../shared/transcripts/wrappers';
 import { type Dialect, type Fields, fieldsOf, type Happening, stringOf } from '../signal';
 import { callIn, haltOutput, printed, signalOf, specificOutput } from './common';
-
-/** Newer versions put this around a result, which would hide its exit code. */
-const UNTRUSTED = /^<untrusted_context[^>]*>\n([^]*)\n<\/untrusted_context>/;
 
 function resultOf(payload: Fields): CallResult {
   const { llmContent, error } = fieldsOf(payload.tool_response);
   const text = printed(llmContent ?? fieldsOf(error).message ?? error ?? payload.tool_response);
-  const output = text.replace(UNTRUSTED, '$1');
+  const output = unmarked(text);
   const isError = Boolean(error);
   return payload.tool_name === 'run_shell_command' ? geminiShellResult(output, isError) : { output, isError };
 }
