@@ -18,7 +18,7 @@ describe('a rescue', () => {
       messages[0].text,
       /Do the task\.[^]*Files changed\nkept[^]*before the loop[^]*write_file[^]*in vain[^]*no-such-program: command not found/,
     );
-    assert.ok(messages[0].text.split('"no-such-program"').length <= 3);
+    assert.equal(messages[0].text.split('in vain')[1].match(/"no-such-program"/g).length, 1);
   });
 
   it('happens once', async () => {
