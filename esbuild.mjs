@@ -1,6 +1,16 @@
 // Bundles the commands with their libraries, so that the package has no dependencies.
 import { build } from 'esbuild';
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -48,6 +58,32 @@ const lazyBundles = {
   },
 };
 
+/** Modules that take milliseconds to load, with the functions that we use. No run needs them before its first request. */
+const LAZY_BUILTINS = { crypto: ['createHash', 'randomBytes', 'randomUUID'] };
+
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(bundler) {
+    const filter = new RegExp(`^node:(${Object.keys(LAZY_BUILTINS).join('|')})$`);
+    bundler.onResolve({ filter }, ({ path, importer }) =>
+      importer.includes('node_modules') ? undefined : { path: path.slice('node:'.length), namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: LAZY_BUILTINS[path]
+        .map((name) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+        .join('\n'),
+    }));
+  },
+};
+
+/** Compiling is much of the start-up, so it is done here. If that fails, the command only starts slower. */
+function precompile(bundle) {
+  const home = mkdtempSync(join(tmpdir(), 'headway-build-'));
+  const options = { cwd: home, env: { HEADWAY_HOME: home }, stdio: 'ignore', timeout: 30_000 };
+  spawnSync(process.execPath, [join(root, '.ci/precompile.mjs'), bundle], options);
+  rmSync(home, { recursive: true, force: true });
+}
+
 const COMMON = {
   absWorkingDir: root,
   outdir: dist,
@@ -68,7 +104,7 @@ const forNode = {
     ...LAZY,
   },
   external: ['vscode'],
-  plugins: [lazyBundles],
+  plugins: [lazyBundles, lazyBuiltins],
   outExtension: { '.js': '.cjs' },
   platform: 'node',
   target: 'node20',
@@ -113,5 +149,6 @@ for (const name of ['agent.d.cts', 'guard.d.cts', 'guard.d.mts']) {
     0o644,
   );
 }
+precompile(join(dist, 'cli.cjs'));
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 replace(join(dist, 'licenses.txt'), licencesOf(inputs).join('\n\n'), 0o644);

@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 // A hook runs around every call of another agent, so it gets a small bundle of its own and never loads the rest.
+import { runPrecompiled } from './precompiled';
+
 const [, , command, agent = ''] = process.argv;
 
 if (
@@ -8,4 +10,4 @@ if (
   !/^(-h|--help)$/.test(process.argv[4] ?? '')
 )
   void import('./hook/call');
-else void import('./cli');
+else runPrecompiled('cli.cjs');
