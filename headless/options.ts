@@ -112,3 +112,9 @@ export function describeOptions(table: Record<string, Option>): string {
     options.filter(([, { group }]) => group === heading).map(([name, option]) => helpLine(name, option));
   return [...groups].map((heading) => [`${heading}:`, ...section(heading)].join('\n')).join('\n\n');
 }
+
+/** For commands whose `--output-format` is text or json. */
+export function wantsJson(format = 'text'): boolean {
+  if (format === 'text' || format === 'json') return format === 'json';
+  throw new UsageError(`--output-format must be text or json, not ${JSON.stringify(format)}.`);
+}

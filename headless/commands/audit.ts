@@ -1,9 +1,8 @@
 import { loadConfig } from '../../shared/config/load';
 import type { Config } from '../../shared/config/schema';
-import { UsageError } from '../../shared/protocol/errors';
 import type { Audit } from '../audit';
 import { ENDINGS, EXIT_USAGE } from '../exit-codes';
-import { describeOptions, type Option, overridesOf, parseOptions } from '../options';
+import { describeOptions, type Option, overridesOf, parseOptions, wantsJson } from '../options';
 import { harmless } from '../output/harmless';
 import { Screen } from '../output/screen';
 import { complain, stderr, stdout } from '../output/streams';
@@ -67,10 +66,7 @@ export async function execute(args: string[]): Promise<number> {
   const parsed = parseOptions(OPTIONS, args);
   const { given, positionals: paths } = parsed;
   if (given.help) return showHelp();
-  const format = given['output-format']?.at(-1) ?? 'text';
-  const isJson = format === 'json';
-  if (!isJson && format !== 'text')
-    throw new UsageError(`--output-format must be text or json, not ${JSON.stringify(format)}.`);
+  const isJson = wantsJson(given['output-format']?.at(-1));
   const config = configOf(given.config?.at(-1), overridesOf(OPTIONS, parsed));
   const { Audit, historyFolders, summaryOf } = await import('../audit');
 

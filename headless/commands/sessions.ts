@@ -3,7 +3,7 @@ import { listSessions, type SessionSummary } from '../../shared/journal/list';
 import { pruneSessions } from '../../shared/journal/prune';
 import { UsageError } from '../../shared/protocol/errors';
 import { EXIT_FAULT } from '../exit-codes';
-import { describeOptions, type Option, parseOptions } from '../options';
+import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless, jsonLine } from '../output/harmless';
 import { complain, stderr, stdout } from '../output/streams';
 import { brief, counted, dollars, localTime } from '../output/words';
@@ -38,11 +38,6 @@ Usage: headless-runner sessions [--all]
 ${describeOptions({ ...LIST, ...PRUNE, ...COMMON })}
 `);
   return 0;
-}
-
-function wantsJson(format = 'text'): boolean {
-  if (format === 'text' || format === 'json') return format === 'json';
-  throw new UsageError(`--output-format must be text or json, not ${JSON.stringify(format)}.`);
 }
 
 function refuseExtra(word: string | undefined): void {
