@@ -1,6 +1,7 @@
 // Where each agent keeps its hooks, and how it wants them written.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { shellLine } from '../../shared/workspace/quote';
 
 /** The words of one command, for each kind of shell. */
 export interface CommandLine {
@@ -65,15 +66,11 @@ export const AGENTS = {
 
 export type AgentName = keyof typeof AGENTS;
 
-export function commandLine(words: string[]): CommandLine {
-  const line = (escape: (word: string) => string): string =>
-    words.map((word) => (/^[\w./:-]+$/.test(word) ? word : `'${escape(word)}'`)).join(' ');
-  return {
-    // Gemini CLI expands $NAME in its settings even between quotes, so the two are kept apart.
-    posix: line((word) => word.replaceAll("'", "'\\''").replaceAll('$', () => "$''")),
-    powershell: `& ${line((word) => word.replace(/['‘’‚‛]/g, '$&$&'))}`,
-  };
-}
+export const commandLine = (words: string[]): CommandLine => ({
+  // Gemini CLI expands $NAME in its settings even between quotes, so the two are kept apart.
+  posix: shellLine(words).replaceAll('$', () => "$''"),
+  powershell: `& ${shellLine(words, 'powershell')}`,
+});
 
 const WORD = String.raw`(?:[\w./:-]|'[^']*'|\\')+`;
 const WRITTEN = new RegExp(String.raw`^(?:& )?${WORD} ${WORD} hook \w+(?:; exit 0)?$`);
