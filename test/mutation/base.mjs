@@ -1,0 +1,27 @@
+/** Stryker's options for one target: which files to `mutate`, and which `spec` files must notice. */
+export function mutationConfig(name, { mutate, spec, ...more }) {
+  const folder = `.cache/mutation/${name}`;
+  return {
+    mutate,
+    testRunner: 'mocha',
+    testRunnerNodeArgs: ['--import=tsx'],
+    mochaOptions: { spec, require: ['test/support/isolate.ts'], 'no-config': true },
+    coverageAnalysis: 'perTest',
+    ignorePatterns: ['/.cache', '/dist', '/docs', '*.vsix', '*.tgz'],
+    disableTypeChecks: false,
+    concurrency: 1,
+    // A timeout counts as a kill, so a busy machine must not cause one.
+    timeoutMS: 20_000,
+    timeoutFactor: 3,
+    thresholds: { high: 90, low: 90, break: 90 },
+    reporters: ['clear-text', 'progress-append-only', 'json', 'html'],
+    clearTextReporter: { reportTests: false, reportMutants: false },
+    tempDirName: `${folder}/sandbox`,
+    cleanTempDir: 'always',
+    incremental: true,
+    incrementalFile: `${folder}/incremental.json`,
+    jsonReporter: { fileName: `${folder}/report.json` },
+    htmlReporter: { fileName: `${folder}/report.html` },
+    ...more,
+  };
+}

@@ -1,0 +1,6 @@
+import { mutationConfig } from './base.mjs';
+
+export default mutationConfig('guard', {
+  mutate: ['shared/guard/**/*.ts'],
+  spec: ['test/guard/*.test.ts'],
+});
