@@ -44,6 +44,7 @@ const LAZY = {
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',
   mcp: 'shared/tools/mcp/index.ts',
+  'extension-parts': 'extension/parts.ts',
 };
 
 const lazyBundles = {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { pageHtml } from '../shared/views/page';
 
 const assets = (extensionUri: vscode.Uri): vscode.Uri => vscode.Uri.joinPath(extensionUri, 'dist');
 
@@ -23,27 +24,15 @@ export function webviewHtml(
   const asset = (type: string): string =>
     webview.asWebviewUri(vscode.Uri.joinPath(assets(extensionUri), `${bundle}.${type}`)).toString();
   const nonce = randomUUID();
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-    'img-src data:',
-    "base-uri 'none'",
-    "form-action 'none'",
-  ].join('; ');
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>${title}</title>
-    <link rel="stylesheet" href="${asset('css')}">
-  </head>
-  <body>
-    <div id="root"></div>
-    <script nonce="${nonce}" src="${asset('js')}"></script>
-  </body>
-</html>`;
+  return pageHtml({
+    title,
+    allowed: [
+      `script-src 'nonce-${nonce}'`,
+      `style-src ${webview.cspSource}`,
+      `font-src ${webview.cspSource}`,
+      'img-src data:',
+    ],
+    head: `<link rel="stylesheet" href="${asset('css')}">`,
+    body: `<script nonce="${nonce}" src="${asset('js')}"></script>`,
+  });
 }

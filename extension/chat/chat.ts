@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import type { UserMessage } from '../../shared/agent/agent';
 import type { Entry } from '../../shared/protocol/entry';
-import { messageOf } from '../../shared/protocol/errors';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Answer } from '../../shared/protocol/prompts';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { load } from '../load';
+import { showFailure } from '../notify';
 import type { Models } from '../setup';
 import { Desk } from './desk';
 import type { ChatState, LiveChat } from './live';
@@ -67,7 +68,7 @@ export class Chat implements LiveChat, vscode.Disposable {
       this.announce();
       const { sessionId } = this.memory;
       if (sessionId === undefined) return;
-      const { Thread } = await import('./thread');
+      const { Thread } = await load('thread');
       try {
         await this.switchTo(Thread.load(sessionId, this.listener));
       } catch {
@@ -118,7 +119,7 @@ export class Chat implements LiveChat, vscode.Disposable {
   async resume(sessionId: string): Promise<void> {
     await this.inTurn(async () => {
       if (sessionId !== this.thread?.id)
-        await this.switchTo((await import('./thread')).Thread.load(sessionId, this.listener));
+        await this.switchTo((await load('thread')).Thread.load(sessionId, this.listener));
     });
   }
 
@@ -143,19 +144,16 @@ export class Chat implements LiveChat, vscode.Disposable {
 
   /** One change of session at a time. A failure is shown, and gives undefined. */
   private inTurn<Value>(step: () => Promise<Value>): Promise<Value | undefined> {
-    const result = this.lastStep.then(step).catch((error: unknown) => {
-      void vscode.window.showErrorMessage(`Headway: ${messageOf(error)}`);
-      return undefined;
-    });
+    const result = this.lastStep.then(step).catch(showFailure);
     this.lastStep = result;
     return result;
   }
 
   private async start(message: UserMessage): Promise<boolean> {
     const [{ Thread }, { editorConfig }, { chooseRoot }] = await Promise.all([
-      import('./thread'),
-      import('../setup/config'),
-      import('../setup/folder'),
+      load('thread'),
+      load('config'),
+      load('folder'),
     ]);
     const root = this.thread?.root ?? (await chooseRoot(this.context));
     const model = root === undefined ? undefined : await this.models.open(editorConfig(root));
@@ -198,7 +196,12 @@ export class Chat implements LiveChat, vscode.Disposable {
   private afterRun({ aborted }: AbortSignal): void {
     this.run = undefined;
     const last = aborted ? undefined : this.queued.pop();
-    if (last) void this.send(last);
+    if (last)
+      void this.send(last).then((sent) => {
+        if (sent) return;
+        this.queued.push(last);
+        this.announce();
+      });
     this.announce();
   }
 

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { UsageError } from '../../shared/protocol/errors';
 import { writeAtomically } from '../../shared/workspace/files';
 import { locate } from '../../shared/workspace/paths';
+import { notify } from '../notify';
 import { editorConfig } from '../setup/config';
 import type { Chat } from './chat';
 import { headlessCommand, taskFileOf } from './headless-task';
@@ -31,8 +32,7 @@ export async function handOver(context: vscode.ExtensionContext, chat: Chat): Pr
   );
   const [copy, terminal] = ['Copy command', 'Put in terminal'];
   const message = `The plan is in ${place.relative}. The runner takes its key from the environment. Run it with: ${command}`;
-  // In a notification, [text](command:…) would be a link.
-  const choice = await vscode.window.showInformationMessage(message.replaceAll('](', '] ('), copy, terminal);
+  const choice = await notify('information', message, copy, terminal);
   if (choice === copy) await vscode.env.clipboard.writeText(command);
   if (choice !== terminal) return;
   const shell = vscode.window.createTerminal({

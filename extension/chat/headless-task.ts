@@ -1,6 +1,7 @@
 import { type Config, PROVIDER_NAMES } from '../../shared/config/schema';
 import type { AgentEvent } from '../../shared/protocol/events';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { shellLine } from '../../shared/workspace/quote';
 
 /** A plan alone leaves out why, so the request that led to it goes along. */
 export function taskFileOf(events: readonly AgentEvent[], plan: string): string {
@@ -17,12 +18,6 @@ interface HandOver {
   taskFile: string;
   config: Config;
   events: readonly AgentEvent[];
-}
-
-/** For a POSIX shell, or PowerShell on Windows. */
-function quoted(word: string, platform: NodeJS.Platform): string {
-  if (/^[\w./:=-]+$/.test(word)) return word;
-  return `'${platform === 'win32' ? word.replace(/['‘’‚‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
 }
 
 /** The editor's settings do not reach the runner, so those that bound or judge the work become flags. */
@@ -54,7 +49,6 @@ export function headlessCommand(
   const words = Object.entries(flags).flatMap(([flag, values]) =>
     [values ?? []].flat().flatMap((value) => [`--${flag}`, String(value)]),
   );
-  return ['node', runner, ...words, ...(config.sandbox.enabled ? ['--sandbox'] : [])]
-    .map((word) => quoted(word, platform))
-    .join(' ');
+  if (config.sandbox.enabled) words.push('--sandbox');
+  return shellLine(['node', runner, ...words], platform === 'win32' ? 'powershell' : 'posix');
 }

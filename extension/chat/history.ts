@@ -2,9 +2,12 @@ import * as vscode from 'vscode';
 import { headwayHome } from '../../shared/config/home';
 import { hookedAgent } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary } from '../../shared/journal/list';
+import { spendText } from '../../shared/views/spend';
+import { clip, spoken } from '../../shared/views/words';
 import { locate } from '../../shared/workspace/paths';
 
 const MAX_LISTED = 200;
+const MAX_LABEL = 100;
 const ICONS: Partial<Record<string, string>> = {
   success: 'pass',
   running: 'sync',
@@ -20,16 +23,12 @@ function itemOf({
   costUsd,
   updatedAt,
 }: SessionSummary): vscode.QuickPickItem & { id: string } {
-  const facts = [
-    status.replace('error_', ''),
-    `${turns} ${turns === 1 ? 'turn' : 'turns'}`,
-    costUsd !== null && `$${costUsd.toFixed(2)}`,
-  ];
+  const spend = spendText({ turns, tokens: 0, cost: costUsd });
   return {
     id,
     iconPath: new vscode.ThemeIcon(ICONS[status] ?? 'warning'),
-    label: (task ?? '').trim().replace(/\n.*/s, '').slice(0, 100).replaceAll('$(', '\\$('),
-    detail: [new Date(updatedAt).toLocaleString(), ...facts].filter(Boolean).join(' · '),
+    label: clip((task ?? '').trim().replace(/\n.*/s, ''), MAX_LABEL).replaceAll('$(', '\\$('),
+    detail: [new Date(updatedAt).toLocaleString(), spoken(status), spend].join(' · '),
   };
 }
 

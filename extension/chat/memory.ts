@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { PermissionMode } from '../../shared/protocol/outcome';
+import { load } from '../load';
 
 /**
  * What the window remembers over a reload: its session, and the permission mode. It is a file,
@@ -16,20 +17,18 @@ export class Memory {
   private configured: PermissionMode = 'default';
   private readonly path: string;
 
-  constructor({ storageUri, globalStorageUri }: vscode.ExtensionContext) {
-    this.path = join((storageUri ?? globalStorageUri).fsPath, 'window.json');
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.path = join((context.storageUri ?? context.globalStorageUri).fsPath, 'window.json');
   }
 
   async load(): Promise<void> {
-    const { Remembered } = await import('./remembered');
+    const { Remembered } = await load('remembered');
     try {
       Object.assign(this, Remembered.parse(JSON.parse(readFileSync(this.path, 'utf8'))));
     } catch {
       // A new window, or a torn file: start empty.
     }
-    const [folder] = vscode.workspace.workspaceFolders ?? [];
-    if (folder)
-      this.follow((await import('../setup/config')).editorConfig(folder.uri.fsPath).permissions.mode);
+    this.follow((await load('config')).windowConfig(this.context).permissions.mode);
   }
 
   follow(configured: PermissionMode): void {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Approval, ApprovalRequest, PauseChoice, Person, PlanReview } from '../../shared/agent/person';
-import { messageOf } from '../../shared/protocol/errors';
 import type { Question } from '../../shared/tools/tool';
 import { locate } from '../../shared/workspace/paths';
+import { showFailure } from '../notify';
 import { watchDiagnostics } from '../review/diagnostics';
 import { allowAlways } from '../setup/config';
 import type { Desk } from './desk';
@@ -10,7 +10,7 @@ import { PlanDocument } from './plan-document';
 
 /** A tab that fails to open or close must not decide or fail the call. */
 function aside(work: Promise<unknown> | undefined): void {
-  work?.catch((error: unknown) => vscode.window.showWarningMessage(`Headway: ${messageOf(error)}`));
+  work?.catch(showFailure);
 }
 
 /** The person at the editor, as the agent loop meets them. */
@@ -70,6 +70,6 @@ export class EditorPerson implements Person {
   }
 
   watchEdit(path: string): (signal: AbortSignal) => Promise<string | undefined> {
-    return watchDiagnostics([path]);
+    return watchDiagnostics(path);
   }
 }

@@ -12,7 +12,7 @@ const CHOICES: Record<Prompt['kind'], Answer['choice'][]> = {
 interface Waiting {
   prompt: Prompt;
   settle: (answer: Answer) => void;
-  reveal?: () => void;
+  reveal: () => void;
 }
 
 /** What the run is waiting for the person to decide. Parallel subagents can ask several things at once. */
@@ -61,6 +61,6 @@ export class Prompts {
   }
 
   reveal(id: number): void {
-    this.waiting.get(id)?.reveal?.();
+    this.waiting.get(id)?.reveal();
   }
 }

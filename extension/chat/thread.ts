@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import * as vscode from 'vscode';
 import type { UserMessage } from '../../shared/agent/agent';
 import { Session } from '../../shared/agent/session';
 import { headerSecrets } from '../../shared/config/headers';
@@ -14,6 +13,7 @@ import type { AgentEvent } from '../../shared/protocol/events';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Provider } from '../../shared/providers/provider';
+import { notify } from '../notify';
 import type { Desk } from './desk';
 import { EditorPerson } from './person';
 
@@ -30,7 +30,7 @@ export interface Setting {
   mode: PermissionMode;
 }
 
-const warn = (message: string): void => void vscode.window.showWarningMessage(`Headway: ${message}`);
+const warn = (message: string): void => void notify('warning', `Headway: ${message}`);
 const hasTask = (entries: Entry[]): boolean => entries.some(({ event }) => event.type === 'user');
 
 /** One stored conversation and the session that continues it. Its journal is locked only during a run. */

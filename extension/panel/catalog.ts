@@ -7,7 +7,8 @@ import { isHookedLately } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
 import { liveClaims } from '../../shared/journal/lock';
 import { messageOf } from '../../shared/protocol/errors';
-import { RunSummary, summarise, whileLive } from '../../shared/views/summary';
+import { summarise, whileLive } from '../../shared/views/summary';
+import { RunSummary } from '../../shared/views/summary-schema';
 import { Timeline, Timelines } from '../../shared/views/timeline';
 import { JournalTail, stampOf } from './tail';
 

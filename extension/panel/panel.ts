@@ -13,6 +13,7 @@ import { reportOf, summarise, whileLive } from '../../shared/views/summary';
 import { type Timeline, Timelines } from '../../shared/views/timeline';
 import type { LiveChat } from '../chat/live';
 import { webviewHtml, webviewOptions } from '../html';
+import { showFailure } from '../notify';
 import { Catalog } from './catalog';
 import { type Page, Route, ToHost, type ToView } from './messages';
 import { chooseFormat, saveExport } from './save';
@@ -100,8 +101,7 @@ export class GuardPanel {
     view.webview.html = webviewHtml(view.webview, extensionUri, 'panel', TITLE);
     view.webview.onDidReceiveMessage((raw) => {
       const message = ToHost.safeParse(raw).data;
-      if (message)
-        this.receive(message).catch((error: unknown) => vscode.window.showErrorMessage(messageOf(error)));
+      if (message) this.receive(message).catch(showFailure);
     });
     view.onDidChangeViewState(() => void this.poll());
     view.onDidDispose(() => {
@@ -174,7 +174,7 @@ export class GuardPanel {
         this.showRuns();
       } else if (route.page === 'transcript') {
         this.replayed ??= import('./transcript').then(({ replay }) =>
-          replay(route.path, route.place, this.context.globalStorageUri.fsPath),
+          replay(route.path, route.place, this.context),
         );
         if (!this.shown) this.showNotice('Reading the transcript…');
         const replayed = await this.replayed;

@@ -1,4 +1,3 @@
-import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Entry } from '../../shared/protocol/entry';
@@ -7,7 +6,7 @@ import { entriesOf } from '../../shared/transcripts/entries';
 import { judgeRun } from '../../shared/transcripts/judge';
 import { readRuns } from '../../shared/transcripts/read';
 import { clip, counted } from '../../shared/views/words';
-import { editorConfig } from '../setup/config';
+import { windowConfig } from '../setup/config';
 
 const MAX_TASK = 200;
 
@@ -42,10 +41,13 @@ export async function chooseRun(path: string): Promise<number | undefined> {
   return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.place;
 }
 
-/** One run of a transcript, judged with the settings of the window's first folder, or else of `emptyFolder`. */
-export async function replay(path: string, place: number, emptyFolder: string): Promise<Replayed> {
-  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file');
-  const { guard } = editorConfig(folder ? await realpath(folder.uri.fsPath) : emptyFolder);
+/** One run of a transcript, judged with the window's settings. */
+export async function replay(
+  path: string,
+  place: number,
+  context: vscode.ExtensionContext,
+): Promise<Replayed> {
+  const { guard } = windowConfig(context);
   const problems: string[] = [];
   let passed = 0;
   for await (const run of readRuns(path, { onProblem: (problem) => problems.push(problem) })) {

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
+import { counted } from '../../shared/views/words';
 import type { LiveChat } from '../chat/live';
-import { baselineUri, count, rangeOf } from './display';
+import { notify } from '../notify';
+import { baselineUri, rangeOf } from './display';
 import type { Hunk } from './hunks';
 import { pointsOf } from './points';
 import type { Change, Reverted, Review } from './review';
 
 const MAX_NAMED_FILES = 10;
-
-/** Notifications turn `[text](target)` into a link, and a file may be named so. */
-const inert = (text: string): string => text.replaceAll('](', ']\u200b(');
 
 function named(paths: string[]): string {
   const rest = paths.length - MAX_NAMED_FILES;
@@ -20,9 +19,9 @@ function named(paths: string[]): string {
 function report({ notes }: Reverted): void {
   const rest = notes.length - MAX_NAMED_FILES;
   const text =
-    notes.slice(0, MAX_NAMED_FILES).join(' ') + (rest > 0 ? ` Likewise ${count(rest, 'more file')}.` : '');
+    notes.slice(0, MAX_NAMED_FILES).join(' ') + (rest > 0 ? ` Likewise ${counted(rest, 'more file')}.` : '');
   // A notification without a button is cut to one line.
-  if (text) void vscode.window.showWarningMessage(inert(text), 'OK');
+  if (text) void notify('warning', text, 'OK');
 }
 
 export async function open(change: Change): Promise<void> {
@@ -30,7 +29,7 @@ export async function open(change: Change): Promise<void> {
   if (baseline === undefined) {
     const { left } = change.revert();
     const why = left ? `It cannot be reverted: ${left}.` : 'It is binary, and can be kept or reverted whole.';
-    void vscode.window.showInformationMessage(inert(`There is no comparison for ${path}. ${why}`));
+    void notify('information', `There is no comparison for ${path}. ${why}`);
     if (kind !== 'deleted' && change.snapshot) await vscode.commands.executeCommand('vscode.open', uri);
     return;
   }
@@ -59,7 +58,7 @@ export async function revertAll(chat: LiveChat, review: Review): Promise<void> {
   const changes = [...review.changes.values()];
   if (changes.length === 0) return;
   const detail = `${named(changes.map(({ path }) => path))}\n\nFiles that it created are deleted. Your own edits stay.`;
-  const question = `Revert the agent's changes to ${count(changes.length, 'file')}?`;
+  const question = `Revert the agent's changes to ${counted(changes.length, 'file')}?`;
   if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Revert All')) {
     await revert(chat, review, changes);
   }
@@ -71,7 +70,7 @@ export function hunkOf({ hunks }: Change, mark: unknown): Hunk | undefined {
   const editor = vscode.window.activeTextEditor;
   const hunk =
     editor && hunks.find((hunk) => rangeOf(hunk, editor.document).contains(editor.selection.active));
-  if (!hunk) void vscode.window.showInformationMessage('Put the cursor in a change that the agent made.');
+  if (!hunk) void notify('information', 'Put the cursor in a change that the agent made.');
   return hunk;
 }
 

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, extname, join, relative, sep } from 'node:path';
+import { basename, extname } from 'node:path';
 import * as vscode from 'vscode';
 import { tryRead } from '../../shared/workspace/files';
+import { editorUri } from '../uri';
 import { describeProblems, newProblems, type Problem } from './problems';
 
 /** The longest wait for a language server's word on a write. */
@@ -30,13 +30,10 @@ interface Watch {
 const earlier = new Map<string, Watch & { version: number | undefined; until: number }>();
 
 /** Call just before a write. The result, called after it, says which errors and warnings the write brought. */
-export function watchDiagnostics(
-  absolutePaths: string[],
-): (signal: AbortSignal) => Promise<string | undefined> {
-  const watches = absolutePaths.map(startWatch);
+export function watchDiagnostics(path: string): (signal: AbortSignal) => Promise<string | undefined> {
+  const watch = startWatch(path);
   return async (signal) => {
-    const heard = await Promise.all(watches.map(async ({ uri }) => !signal.aborted && reported(uri, signal)));
-    for (const watch of watches.filter((_, index) => heard[index])) {
+    if (!signal.aborted && (await reported(watch.uri, signal))) {
       const version = documentOf(watch.uri)?.version;
       earlier.set(watch.uri.toString(), { ...watch, version, until: Date.now() + LATE_MS });
     }
@@ -52,7 +49,7 @@ function dropOutdated(): void {
 }
 
 function startWatch(path: string): Watch {
-  const uri = uriOf(path);
+  const uri = editorUri(path);
   dropOutdated();
   const watch = earlier.get(uri.toString());
   if (watch) return watch;
@@ -71,15 +68,6 @@ function takeNews(watch: Watch): Problem[] {
 
 const documentOf = (uri: vscode.Uri): vscode.TextDocument | undefined =>
   vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
-
-/** A folder that was opened through a link has its documents under the link's name. */
-function uriOf(path: string): vscode.Uri {
-  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
-    const real = existsSync(uri.fsPath) ? realpathSync(uri.fsPath) : uri.fsPath;
-    if (path.startsWith(real + sep)) return vscode.Uri.file(join(uri.fsPath, relative(real, path)));
-  }
-  return vscode.Uri.file(path);
-}
 
 const isInTab = (uri: vscode.Uri): boolean =>
   vscode.window.tabGroups.all.some(({ tabs }) =>

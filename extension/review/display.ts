@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { counted } from '../../shared/views/words';
 import type { Hunk } from './hunks';
 import type { Change } from './review';
 
 export const BASELINE_SCHEME = 'headway-baseline';
 const ICONS = { added: 'diff-added', changed: 'diff-modified', deleted: 'diff-removed' };
 const COLOURS = { added: 'added', changed: 'modified', deleted: 'deleted' };
-
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 /** The query names the file; with none the document is empty. */
 export const baselineUri = ({ uri, path }: Change): vscode.Uri =>
@@ -30,7 +29,7 @@ export function treeItem(change: Change): vscode.TreeItem {
     new vscode.ThemeColor(`editorGutter.${COLOURS[kind]}Background`),
   );
   item.accessibilityInformation = {
-    label: `${path}, ${kind}${lines ? `, ${count(lines.added, 'line')} added, ${lines.removed} removed` : ''}`,
+    label: `${path}, ${kind}${lines ? `, ${counted(lines.added, 'line')} added, ${lines.removed} removed` : ''}`,
   };
   item.command = { command: 'headway.review.open', title: 'Open Changes', arguments: [uri] };
   return item;
@@ -48,7 +47,7 @@ export function lenses({ uri, kind, hunks }: Change): vscode.CodeLens[] {
     lens(start, 'Keep', 'keepHunk', mark),
     overlaps ? lens(start, 'Also edited by you', 'open') : lens(start, 'Revert', 'revertHunk', mark),
     ...(old.length > 0
-      ? [lens(start, `${count(old.length, 'line')} ${end > start ? 'replaced' : 'removed'}`, 'open')]
+      ? [lens(start, `${counted(old.length, 'line')} ${end > start ? 'replaced' : 'removed'}`, 'open')]
       : []),
   ]);
 }

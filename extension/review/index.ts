@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf } from '../../shared/protocol/errors';
+import { counted } from '../../shared/views/words';
 import type { LiveChat } from '../chat/live';
-import { BASELINE_SCHEME, count, Decorations, lenses, treeItem } from './display';
+import { load } from '../load';
+import { command, notify, showFailure } from '../notify';
+import { BASELINE_SCHEME, Decorations, lenses, treeItem } from './display';
 import type { Change, Review } from './review';
 
 type Actions = typeof import('./actions');
@@ -46,7 +48,7 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
 
   function show(): void {
     const value = review?.changes.size ?? 0;
-    tree.badge = { value, tooltip: `${count(value, 'file')} to review` };
+    tree.badge = { value, tooltip: `${counted(value, 'file')} to review` };
     void vscode.commands.executeCommand('setContext', 'headway.hasChanges', value > 0);
     changed.fire();
     for (const { uri } of vscode.workspace.textDocuments)
@@ -54,24 +56,26 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
     showInEditors();
   }
 
-  function load(): void {
+  function reload(): void {
     loadedId = chat.state.sessionId;
-    loading = loading.then(async () => {
-      review?.dispose();
-      review = undefined;
-      const { Review } = await import('./review');
-      const { root, sessionId } = chat.state;
-      if (root !== undefined && sessionId !== undefined) {
-        review = new Review(
-          chat,
-          root,
-          { folder: join(context.globalStorageUri.fsPath, 'review'), sessionId },
-          show,
-        );
-        await review.refresh();
-      }
-      show();
-    });
+    loading = loading
+      .then(async () => {
+        review?.dispose();
+        review = undefined;
+        const { Review } = await load('review');
+        const { root, sessionId } = chat.state;
+        if (root !== undefined && sessionId !== undefined) {
+          review = new Review(
+            chat,
+            root,
+            { folder: join(context.globalStorageUri.fsPath, 'review'), sessionId },
+            show,
+          );
+          await review.refresh();
+        }
+        show();
+      })
+      .catch(showFailure);
   }
 
   /** With nothing pending, the left side is the file itself, so that an open comparison empties. */
@@ -87,28 +91,24 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
     );
   }
 
-  const command = (
+  const sessionCommand = (
     name: string,
     run: (actions: Actions, review: Review, ...args: unknown[]) => unknown,
   ): vscode.Disposable =>
-    vscode.commands.registerCommand(`headway.${name}`, async (...args: unknown[]) => {
-      try {
-        await loading;
-        await review?.refresh();
-        if (review) await run(await import('./actions'), review, ...args);
-        else void vscode.window.showInformationMessage('No session is open yet.');
-      } catch (error) {
-        void vscode.window.showErrorMessage(`Headway: ${messageOf(error)}`);
-      }
+    command(name, async (...args) => {
+      await loading;
+      await review?.refresh();
+      if (review) await run(await load('actions'), review, ...args);
+      else void notify('information', 'No session is open yet.');
     });
   const fileCommand = (
     name: string,
     run: (actions: Actions, review: Review, change: Change, mark: unknown) => unknown,
   ): vscode.Disposable =>
-    command(`review.${name}`, (actions, review, target, mark) => {
+    sessionCommand(`review.${name}`, (actions, review, target, mark) => {
       const change = changeOf(target);
       if (change) return run(actions, review, change, mark);
-      return void vscode.window.showInformationMessage('This file has no change of the agent to review.');
+      return void notify('information', 'This file has no change of the agent to review.');
     });
 
   context.subscriptions.push(
@@ -117,9 +117,9 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
     changed,
     baselineChanged,
     { dispose: () => review?.dispose() },
-    chat.onReset(load),
+    chat.onReset(reload),
     chat.onState(({ sessionId }) => {
-      if (sessionId !== loadedId) load();
+      if (sessionId !== loadedId) reload();
     }),
     vscode.window.onDidChangeVisibleTextEditors(showInEditors),
     vscode.window.onDidChangeActiveTextEditor(showInEditors),
@@ -150,9 +150,8 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
       const hunk = hunkOf(change, mark);
       return hunk && revert(chat, review, [change], hunk);
     }),
-    command('review.keepAll', (_, review) => review.keep(all())),
-    command('review.revertAll', ({ revertAll }, review) => revertAll(chat, review)),
-    command('rewind', ({ rewind }, review, entryId) => rewind(chat, review, entryId)),
+    sessionCommand('review.keepAll', (_, review) => review.keep(all())),
+    sessionCommand('review.revertAll', ({ revertAll }, review) => revertAll(chat, review)),
+    sessionCommand('rewind', ({ rewind }, review, entryId) => rewind(chat, review, entryId)),
   );
-  if (chat.state.sessionId !== undefined) load();
 }

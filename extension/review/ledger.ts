@@ -1,5 +1,7 @@
-import { join } from 'node:path';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as z from 'zod';
+import { journalPath } from '../../shared/journal/format';
 import type { Entry } from '../../shared/protocol/entry';
 import type { FileChange } from '../../shared/protocol/outcome';
 import { tryRead, writeAtomically } from '../../shared/workspace/files';
@@ -68,5 +70,17 @@ export class Ledger {
 
   save(): void {
     writeAtomically(this.file, Buffer.from(JSON.stringify([...this.decisions])));
+  }
+}
+
+/** Removes the ledgers of sessions whose journal has been pruned. */
+export function pruneLedgers(folder: string, home: string): void {
+  try {
+    for (const name of readdirSync(folder).filter((name) => name.endsWith('.json'))) {
+      const sessionId = decodeURIComponent(basename(name, '.json'));
+      if (!existsSync(journalPath(home, sessionId))) rmSync(join(folder, name), { force: true });
+    }
+  } catch {
+    // There is none yet, or the next session tries again.
   }
 }

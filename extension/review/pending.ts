@@ -7,7 +7,7 @@ import { splitLines } from './lines';
 export type ContentOf = (hash: string) => Promise<Buffer | undefined>;
 
 /** What a revert comes to. */
-export interface Reversal {
+interface Reversal {
   /** Null takes the file away. Unset if nothing can be done. */
   content?: Buffer | null;
   hunks: Hunk[];

@@ -1,5 +1,6 @@
 import type { Entry } from '../../shared/protocol/entry';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { clip } from '../../shared/views/words';
 
 const MAX_LABEL_CHARACTERS = 80;
 
@@ -20,8 +21,7 @@ export function pointsOf(entries: readonly Entry[]): Point[] {
     const add = (text: string): void => {
       if (!last) return;
       const summary = [last.summary, text.replace(/\s+/g, ' ').trim()].filter(Boolean).join(' · ');
-      last.summary =
-        summary.length > MAX_LABEL_CHARACTERS ? `${summary.slice(0, MAX_LABEL_CHARACTERS)}…` : summary;
+      last.summary = clip(summary, MAX_LABEL_CHARACTERS);
     };
     if (event.type === 'run_start') points.push({ id, kind: 'message', title: 'Your message', summary: '' });
     else if (event.type === 'request' && event.purpose === 'turn') {

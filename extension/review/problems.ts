@@ -1,3 +1,5 @@
+import { clip } from '../../shared/views/words';
+
 const MAX_PROBLEMS = 10;
 const MAX_MESSAGE_CHARACTERS = 300;
 
@@ -35,7 +37,7 @@ export function describeProblems(problems: Problem[]): string | undefined {
     .toSorted((a, b) => Number(b.isError) - Number(a.isError) || a.line - b.line)
     .slice(0, MAX_PROBLEMS)
     .map(({ path, line, isError, message }) => {
-      const text = Array.from(message.replace(/\s+/g, ' ')).slice(0, MAX_MESSAGE_CHARACTERS).join('');
+      const text = clip(message.replace(/\s+/g, ' '), MAX_MESSAGE_CHARACTERS);
       return `${path}:${line}: ${isError ? '' : 'warning: '}${text}`;
     });
   const rest = problems.length - lines.length;

@@ -4,9 +4,10 @@ import { contentStore } from '../../shared/journal/journal';
 import { messageOf } from '../../shared/protocol/errors';
 import { earlierContent } from '../../shared/workspace/git';
 import type { LiveChat } from '../chat/live';
+import { editorUri } from '../uri';
 import { openDocuments, pathOf, Snapshot } from './files';
 import type { Hunk } from './hunks';
-import { Ledger, type Step, stepsByPath } from './ledger';
+import { Ledger, pruneLedgers, type Step, stepsByPath } from './ledger';
 import { blocked, type Pending, pendingOf } from './pending';
 
 /** Typing settles for this long before a file's hunks are worked out again. */
@@ -29,6 +30,7 @@ export interface Reverted {
 /** One session's pending changes, kept up to date with the disk and the open buffers. */
 export class Review implements vscode.Disposable {
   readonly changes = new Map<string, Change>();
+  private readonly home = headwayHome(process.env);
   private readonly ledger: Ledger;
   private readonly folder: vscode.Uri;
   private readonly listeners: vscode.Disposable[];
@@ -44,10 +46,8 @@ export class Review implements vscode.Disposable {
     private readonly onChange: () => void,
   ) {
     this.ledger = new Ledger(ledger.folder, ledger.sessionId);
-    // A folder that was opened through a link has its documents under the link's name.
-    this.folder =
-      vscode.workspace.workspaceFolders?.find(({ uri }) => pathOf(root, uri) === '')?.uri ??
-      vscode.Uri.file(root);
+    pruneLedgers(ledger.folder, this.home);
+    this.folder = editorUri(root);
     this.steps = stepsByPath(chat.entries);
     const watcher = vscode.workspace.createFileSystemWatcher('**');
     const touch = (uri: vscode.Uri): void => this.touch([this.pathOf(uri) ?? '']);
@@ -168,7 +168,7 @@ export class Review implements vscode.Disposable {
     if (place.entry <= decisions.keptThrough) return undefined;
     try {
       const snapshot = new Snapshot(this.root, path, document);
-      const store = contentStore(headwayHome(process.env));
+      const store = contentStore(this.home);
       const pending = await pendingOf(steps, decisions, snapshot.content, (hash) =>
         earlierContent(store, this.root, path, hash),
       );

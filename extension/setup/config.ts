@@ -1,10 +1,11 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { isList, isSection } from '../../shared/config/layer';
 import type { Problem } from '../../shared/config/lenient';
 import type { Config } from '../../shared/config/schema';
+import { notify } from '../notify';
+import { editorUri } from '../uri';
 import { configFrom } from './layers';
-import { inert } from './notice';
 
 /** More than this at once would bury the window. The rest show once these are fixed. */
 const MAX_NOTICES = 5;
@@ -15,7 +16,7 @@ const told = new Map<string, Set<string>>();
 async function showProblem({ message, source }: Problem): Promise<void> {
   const buttons =
     source === 'environment' ? [] : [typeof source === 'string' ? 'Open Settings' : 'Open File'];
-  if (!(await vscode.window.showErrorMessage(inert(`Headway: ${message}`), ...buttons))) return;
+  if (!(await notify('error', `Headway: ${message}`, ...buttons))) return;
   if (typeof source !== 'string') await vscode.window.showTextDocument(vscode.Uri.file(source.file));
   else if (source === 'user settings')
     await vscode.commands.executeCommand('workbench.action.openSettings', 'headway.');
@@ -23,14 +24,13 @@ async function showProblem({ message, source }: Problem): Promise<void> {
 }
 
 async function showSkipped(message: string): Promise<void> {
-  if (await vscode.window.showWarningMessage(inert(message), 'Manage Workspace Trust'))
+  if (await notify('warning', message, 'Manage Workspace Trust'))
     await vscode.commands.executeCommand('workbench.trust.manage');
 }
 
 /** The configuration for a session in `root`. What is wrong with it is shown and left out. */
 export function editorConfig(root: string): Config {
-  const folder = folderAt(root);
-  const set = vscode.workspace.getConfiguration(undefined, folder).inspect('headway');
+  const set = vscode.workspace.getConfiguration(undefined, editorUri(root)).inspect('headway');
   const { config, problems, skipped } = configFrom({
     root,
     env: process.env,
@@ -53,15 +53,12 @@ export function editorConfig(root: string): Config {
   return config;
 }
 
-/** The editor knows a folder by the path that it was opened with, which may be a link to `root`. */
-function folderAt(root: string): vscode.WorkspaceFolder | undefined {
-  return vscode.workspace.workspaceFolders?.find(({ uri }) => {
-    try {
-      return realpathSync.native(uri.fsPath) === root;
-    } catch {
-      return false;
-    }
-  });
+/** For what belongs to no session: that of the window's first folder, or the user's own if it has none. */
+export function windowConfig({ globalStorageUri }: vscode.ExtensionContext): Config {
+  const folder = vscode.workspace.workspaceFolders?.find(
+    ({ uri }) => uri.scheme === 'file' && existsSync(uri.fsPath),
+  );
+  return editorConfig(folder ? realpathSync.native(folder.uri.fsPath) : globalStorageUri.fsPath);
 }
 
 /** The rules go into the user's own settings, which a checkout cannot write. */

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { Config } from '../../shared/config/schema';
 import type { Provider } from '../../shared/providers/provider';
+import { load } from '../load';
+import { command } from '../notify';
 import { MODEL_KEYS } from './model-keys';
 
 export interface OpenModel {
@@ -27,8 +29,8 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
 
   async function lookUp(): Promise<void> {
     const own = ++lookups;
-    const { chosenEditorModel, currentChoice } = await import('./model');
-    const found = chosenEditorModel() ?? (await currentChoice(context).catch(() => undefined))?.model;
+    const { chosenEditorModel, currentChoice } = await load('model');
+    const found = chosenEditorModel() ?? (await currentChoice(context))?.model;
     if (own !== lookups) return;
     label = found;
     changed.fire();
@@ -41,11 +43,11 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
     }),
-    vscode.commands.registerCommand('headway.chooseModel', async () => {
-      await (await import('./model')).chooseModel(secrets);
+    command('chooseModel', async () => {
+      await (await load('model')).chooseModel(secrets);
     }),
-    vscode.commands.registerCommand('headway.setKey', async () => {
-      const [{ setKey }, { currentChoice }] = await Promise.all([import('./keys'), import('./model')]);
+    command('setKey', async () => {
+      const [{ setKey }, { currentChoice }] = await Promise.all([load('keys'), load('model')]);
       await setKey(secrets, (await currentChoice(context))?.baseUrl);
     }),
   );
@@ -64,7 +66,7 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
     },
     onChange: changed.event,
     async open(config) {
-      const { chosenEditorModel, openModel } = await import('./model');
+      const { chosenEditorModel, openModel } = await load('model');
       return openModel(config, secrets, chosenEditorModel());
     },
   };

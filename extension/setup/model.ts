@@ -1,5 +1,4 @@
 // From the settings to a provider, through the picker where they name no model that works.
-import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { headerSecrets } from '../../shared/config/headers';
@@ -8,7 +7,7 @@ import { readJournal } from '../../shared/journal/read';
 import { UsageError } from '../../shared/protocol/errors';
 import { replayProvider } from '../../shared/providers/replay';
 import { createProvider, type ModelChoice } from '../../shared/providers/select';
-import { editorConfig } from './config';
+import { windowConfig } from './config';
 import { editorProvider } from './editor-provider';
 import type { OpenModel } from './index';
 import { askKey } from './keys';
@@ -44,13 +43,8 @@ export async function chooseModel(
 }
 
 /** The server and model that the window's first folder would use. */
-export async function currentChoice({
-  secrets,
-  globalStorageUri,
-}: vscode.ExtensionContext): Promise<ModelChoice | undefined> {
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-  const root = folder ? await realpath(folder) : globalStorageUri.fsPath;
-  return resolveModel(editorConfig(root), secrets, process.env).catch(() => undefined);
+export function currentChoice(context: vscode.ExtensionContext): Promise<ModelChoice | undefined> {
+  return resolveModel(windowConfig(context), context.secrets, process.env).catch(() => undefined);
 }
 
 async function openServer(
@@ -86,7 +80,7 @@ export async function openModel(
     const choice = await resolveModel(config, secrets, process.env).catch((error: unknown) => {
       if (!(error instanceof UsageError)) throw error;
       // What follows the cause is advice for a command line.
-      reason = error.message.split(/\n|: (?:pass|set) /)[0];
+      reason = error.message.split(/\n|: (?:pass |set |--)/)[0];
     });
     if (choice) return openServer(choice, config, secrets);
   }

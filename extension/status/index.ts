@@ -3,6 +3,7 @@ import { headwayHome } from '../../shared/config/home';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import { GuardStatus } from '../../shared/views/guard-status';
 import type { LiveChat } from '../chat/live';
+import { load } from '../load';
 import { hookedLook, lookOf, tooltipOf } from './describe';
 import type { HookedRun, HookedWatch } from './hooked';
 
@@ -39,7 +40,7 @@ export function registerStatusBar(context: vscode.ExtensionContext, chat: LiveCh
   async function poll(): Promise<void> {
     if (chat.state.running) return;
     const before = hooked;
-    watch ??= new (await import('./hooked')).HookedWatch(headwayHome(process.env));
+    watch ??= new (await load('hooked')).HookedWatch(headwayHome(process.env));
     hooked = watch.latest(vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? []);
     if (hooked ?? before) show();
   }

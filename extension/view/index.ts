@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../shared/protocol/errors';
 import type { LiveChat } from '../chat/live';
+import { load } from '../load';
+import { command } from '../notify';
 import type { Models } from '../setup';
 import type { Chip } from './messages';
 import type { ChatView } from './view';
@@ -12,7 +13,7 @@ type Context = typeof import('./context');
 export function registerChatView(context: vscode.ExtensionContext, chat: LiveChat, models: Models): void {
   let loading: Promise<ChatView> | undefined;
   const view = (): Promise<ChatView> =>
-    (loading ??= import('./view').then(({ ChatView }) => new ChatView(context, chat, models)));
+    (loading ??= load('view').then(({ ChatView }) => new ChatView(context, chat, models)));
 
   async function focus(chips: Chip[]): Promise<void> {
     await vscode.commands.executeCommand(`${VIEW}.focus`);
@@ -20,24 +21,19 @@ export function registerChatView(context: vscode.ExtensionContext, chat: LiveCha
   }
 
   async function attach(take: (from: Context) => Chip[]): Promise<void> {
-    try {
-      await focus(take(await import('./context')));
-    } catch (error) {
-      void vscode.window.showWarningMessage(messageOf(error));
-    }
+    await focus(take(await load('context')));
   }
 
-  const { registerCommand } = vscode.commands;
   context.subscriptions.push(
     vscode.window.registerWebviewViewProvider(
       VIEW,
       { resolveWebviewView: async (webviewView) => (await view()).show(webviewView) },
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
-    registerCommand('headway.focus', () => focus([])),
-    registerCommand('headway.addSelection', () => attach((from) => [from.selectionChip()])),
-    registerCommand('headway.addProblems', () => attach((from) => [from.problemsChip()])),
-    registerCommand('headway.addFile', (clicked: unknown, selected: unknown) =>
+    command('focus', () => focus([])),
+    command('addSelection', () => attach((from) => [from.selectionChip()])),
+    command('addProblems', () => attach((from) => [from.problemsChip()])),
+    command('addFile', (clicked, selected) =>
       attach((from) => from.fileChips(Array.isArray(selected) && selected.length ? selected : [clicked])),
     ),
   );

@@ -5,7 +5,9 @@ import { Transcript } from '../../shared/views/chat';
 import type { ChatItem } from '../../shared/views/chat-items';
 import type { LiveChat } from '../chat/live';
 import { webviewHtml, webviewOptions } from '../html';
+import { showFailure } from '../notify';
 import type { Models } from '../setup';
+import { editorUri } from '../uri';
 import { messageFrom } from './context';
 import { type Chip, Draft, FromView, type ToView } from './messages';
 import { Suggestions } from './suggest';
@@ -53,7 +55,7 @@ export class ChatView {
     webview.html = webviewHtml(webview, this.context.extensionUri, 'chat', 'Headway chat');
     webview.onDidReceiveMessage((message: unknown) => {
       const { data } = FromView.safeParse(message);
-      if (data) this.handle(data).catch((error: unknown) => vscode.window.showErrorMessage(messageOf(error)));
+      if (data) this.handle(data).catch(showFailure);
     });
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
@@ -153,7 +155,7 @@ export class ChatView {
       case 'rewind':
         return executeCommand('headway.rewind', message.entryId);
       case 'openFile':
-        return executeCommand('vscode.open', vscode.Uri.file(resolve(chat.state.root ?? '', message.path)));
+        return executeCommand('vscode.open', editorUri(resolve(chat.state.root ?? '', message.path)));
       case 'openLink':
         return vscode.env.openExternal(vscode.Uri.parse(message.url));
       case 'copy':

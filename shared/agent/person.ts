@@ -1,14 +1,7 @@
+import type { CallToApprove } from '../protocol/prompts';
 import type { ProposedEdit, Question } from '../tools/tool';
 
-export interface ApprovalRequest {
-  agent: string;
-  callId: string;
-  tool: string;
-  subject: string;
-  /** Why the policy asks. */
-  reason: string;
-  /** Allow rules that would cover this call from now on; none if no rule can. */
-  rules: string[];
+export interface ApprovalRequest extends CallToApprove {
   edit?: ProposedEdit;
 }
 

@@ -1,20 +1,21 @@
 import * as z from 'zod';
 
+export interface CallToApprove {
+  agent: string;
+  callId: string;
+  tool: string;
+  subject: string;
+  /** Why the policy asks. */
+  reason: string;
+  /** Allow rules that would cover this call from now on. With none, it can be allowed only once. */
+  rules: string[];
+}
+
 /** Something that a run is waiting for a person to decide. */
 export type Prompt = { id: number } & (
   | { kind: 'question'; question: string; options: string[] }
-  | {
-      kind: 'approval';
-      agent: string;
-      callId: string;
-      tool: string;
-      subject: string;
-      reason: string;
-      /** What "for the session" and "always" would allow. With none, only "once" is on offer. */
-      rules: string[];
-      /** An edit, which the diff editor can show. */
-      isEdit: boolean;
-    }
+  /** `isEdit`: the diff editor can show it. */
+  | (CallToApprove & { kind: 'approval'; isEdit: boolean })
   | { kind: 'plan'; plan: string }
   | { kind: 'pause'; reason: string }
 );

@@ -7,7 +7,7 @@ export interface Attached {
 
 export const MAX_ATTACHMENTS = 20;
 export const MAX_ATTACHMENT_CHARS = 100_000;
-export const MAX_MESSAGE_CHARS = 300_000;
+const MAX_MESSAGE_CHARS = 300_000;
 
 const BLOCK = /(?:^|\n\n)Attached (file|selection|problems): (.*)\n(`{3,})\n([^]*?)\n\3(?=\n\n|$)/g;
 

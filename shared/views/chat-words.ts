@@ -1,5 +1,6 @@
 import type { PermissionMode } from '../protocol/outcome';
 import type { ChatItem, ChatSummary, EndingItem } from './chat-items';
+import { dollars } from './words';
 
 export const MODES: Record<PermissionMode, { label: string; hint: string }> = {
   default: { label: 'Ask first', hint: 'Asks before edits and commands' },
@@ -22,22 +23,10 @@ const ENDINGS: Record<EndingItem['ending'], string> = {
 
 export const endingTitle = ({ ending }: EndingItem): string => ENDINGS[ending];
 
-const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-export const countOf = (count: number): string => COMPACT.format(count);
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-export function timeOf(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 10) return `${(ms / 1000).toFixed(1)} s`;
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-}
-
 /** An unknown price is never shown as nothing. */
 export function costOf({ cost, unpriced }: ChatSummary): string {
   if (unpriced && cost === 0) return 'cost unknown';
-  const dollars = `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
-  return unpriced ? `at least ${dollars}` : dollars;
+  return `${unpriced ? 'at least ' : ''}${dollars(cost)}`;
 }
 
 const SPOKEN_CHARS = 500;

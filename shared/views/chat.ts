@@ -3,7 +3,9 @@ import type { EventOf } from '../protocol/events';
 import { MAIN_AGENT } from '../protocol/stream';
 import { splitAttachments } from './chat-attachments';
 import { type ChatItem, EMPTY_SUMMARY, type ItemBody, type ToolItem } from './chat-items';
-import { countOf, MODES } from './chat-words';
+import { MODES } from './chat-words';
+import { namingSettings } from './editor-words';
+import { tokens } from './words';
 
 /** How much of a running command's output is kept, from its end. */
 const LIVE_OUTPUT_CHARS = 8_000;
@@ -136,7 +138,7 @@ export class Transcript {
       case 'compaction': {
         const what =
           event.rescue === undefined ? 'Context compacted' : `Fresh start with ${event.rescue}: context`;
-        const text = `${what} from ${countOf(event.tokens_before)} to ${countOf(event.tokens_after)} tokens`;
+        const text = `${what} from ${tokens(event.tokens_before)} to ${tokens(event.tokens_after)} tokens`;
         this.push({ kind: 'notice', topic: 'compaction', text, detail: event.text }, event.agent);
         break;
       }
@@ -148,7 +150,8 @@ export class Transcript {
         this.endRun();
         break;
       case 'result': {
-        const { subtype, reason, num_turns, duration_ms, files_changed, checks } = event;
+        const { subtype, num_turns, duration_ms, files_changed, checks } = event;
+        const reason = subtype === 'error_provider' ? namingSettings(event.reason) : event.reason;
         const refused = event.permission_denials.length;
         const result = { num_turns, duration_ms, files_changed, checks, refused };
         this.endRun({ kind: 'ending', ending: subtype, reason, result });
@@ -225,7 +228,7 @@ export class Transcript {
       return { text: '', reasoning: '', rewindTo: undefined };
     });
     this.stopStreaming(agent);
-    const text = `Retry ${attempt} after ${Math.ceil(delay_ms / 1000)} s: ${reason}`;
+    const text = `Retry ${attempt} after ${Math.ceil(delay_ms / 1000)} s: ${namingSettings(reason)}`;
     turn.retry ??= this.push({ kind: 'notice', topic: 'retry', text }, agent);
     this.update<'notice'>(turn.retry, () => ({ text }));
   }

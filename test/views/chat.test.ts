@@ -134,8 +134,8 @@ describe('chat transcript', () => {
   it('never shows an unknown cost as nothing', () => {
     const unpriced = reply('a', { cost_usd: null });
     assert.equal(costOf(fold(unpriced).summary), 'cost unknown');
-    assert.equal(costOf(fold(unpriced, reply('b')).summary), 'at least $0.50');
-    assert.equal(costOf(fold(reply('a', { cost_usd: 0 })).summary), '$0.00');
+    assert.equal(costOf(fold(unpriced, reply('b')).summary), 'at least $0.5000');
+    assert.equal(costOf(fold(reply('a', { cost_usd: 0 })).summary), '$0.0000');
   });
 
   it('announces whole replies only', () => {

@@ -17,22 +17,22 @@ const ICONS = { question: 'question', approval: 'shield', plan: 'map', pause: 'd
 
 type Reply = (choice: Answer['choice'], text?: string) => void;
 
-interface WordsProps {
-  label: string;
-  hint: string;
-  action: string;
-  optional?: boolean;
-  onSubmit: (text: string) => void;
-}
+/** The answer of each kind that comes with the person's own words. */
+const WORDS = {
+  question: { choice: 'text', label: 'Your answer', hint: 'Your answer', action: 'Answer' },
+  approval: { choice: 'reject', label: 'Reason', hint: 'Reason (optional)', action: 'Reject' },
+  plan: { choice: 'send_back', label: 'Comments', hint: 'What should change?', action: 'Send back' },
+  pause: { choice: 'hint', label: 'Hint', hint: 'What should it try?', action: 'Give hint' },
+} as const;
 
-/** An answer that comes with the person's own words. */
-function Words({ label, hint, action, optional = false, onSubmit }: WordsProps): VNode {
+function Words({ kind, reply }: { kind: Prompt['kind']; reply: Reply }): VNode {
+  const { choice, label, hint, action } = WORDS[kind];
   const [text, setText] = useState('');
-  const ready = optional || text.trim() !== '';
+  const ready = kind === 'approval' || kind === 'plan' || text.trim() !== '';
   function onKeyDown(event: KeyboardEvent): void {
     if (!isSubmit(event)) return;
     event.preventDefault();
-    if (ready) onSubmit(text.trim());
+    if (ready) reply(choice, text.trim());
   }
   return (
     <div class="words">
@@ -44,7 +44,7 @@ function Words({ label, hint, action, optional = false, onSubmit }: WordsProps):
         onInput={(event) => setText(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
-      <button class="button" disabled={!ready} onClick={() => onSubmit(text.trim())}>
+      <button class="button" disabled={!ready} onClick={() => reply(choice, text.trim())}>
         {action}
       </button>
     </div>
@@ -68,6 +68,7 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
       {label}
     </button>
   );
+  const words = <Words kind={prompt.kind} reply={reply} />;
   switch (prompt.kind) {
     case 'question':
       return (
@@ -78,12 +79,7 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
               {option}
             </button>
           ))}
-          <Words
-            label="Your answer"
-            hint="Your answer"
-            action="Answer"
-            onSubmit={(text) => reply('text', text)}
-          />
+          {words}
         </>
       );
     case 'approval':
@@ -104,13 +100,7 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
               Rule for the session or always:{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
             </p>
           )}
-          <Words
-            label="Reason"
-            hint="Reason (optional)"
-            action="Reject"
-            optional
-            onSubmit={(text) => reply('reject', text)}
-          />
+          {words}
         </>
       );
     case 'plan':
@@ -126,25 +116,14 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
               Run this plan headlessly
             </button>
           </div>
-          <Words
-            label="Comments"
-            hint="What should change?"
-            action="Send back"
-            optional
-            onSubmit={(text) => reply('send_back', text)}
-          />
+          {words}
         </>
       );
     case 'pause':
       return (
         <>
           <p class="verbatim">{prompt.reason}</p>
-          <Words
-            label="Hint"
-            hint="What should it try?"
-            action="Give hint"
-            onSubmit={(text) => reply('hint', text)}
-          />
+          {words}
           <div class="buttons">
             {choice('Continue', 'continue', 'primary')}
             {choice('Fresh start', 'rescue')}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { ChatItem, EndingItem, GuardItem } from '../../../shared/views/chat-items';
-import { endingTitle, plural, timeOf } from '../../../shared/views/chat-words';
+import { endingTitle } from '../../../shared/views/chat-words';
+import { counted, duration, spoken } from '../../../shared/views/words';
 import { CHIP_ICONS } from './chips';
 import { post } from './host';
 import { Markdown } from './markdown';
@@ -20,7 +21,7 @@ const GUARD_ACTIONS: Record<GuardItem['findings'][number]['action'], string> = {
 };
 
 function Guard({ findings }: GuardItem): VNode {
-  const rules = [...new Set(findings.map(({ rule }) => rule.replace(/_/g, ' ')))];
+  const rules = [...new Set(findings.map(({ rule }) => spoken(rule)))];
   const head = (
     <>
       <Icon name="pulse" tone="warn" />
@@ -57,13 +58,13 @@ function Ending(item: EndingItem): VNode {
         <span class="label">{endingTitle(item)}</span>
         {result && (
           <span class="clip muted">
-            {plural(result.num_turns, 'turn')} · {timeOf(result.duration_ms)}
+            {counted(result.num_turns, 'turn')} · {duration(result.duration_ms)}
           </span>
         )}
       </div>
       {(!clean || Boolean(result?.checks.length)) && <p class="verbatim">{reason}</p>}
       {files.length > 0 && (
-        <Fold head={<span class="muted">{plural(files.length, 'file')} changed</span>}>
+        <Fold head={<span class="muted">{counted(files.length, 'file')} changed</span>}>
           {files.map((path) => (
             <div>
               <FileLink path={path} />
@@ -89,7 +90,7 @@ function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
           ))}
           {item.images > 0 && (
             <div class="line muted">
-              <Icon name={CHIP_ICONS.image} /> {plural(item.images, 'image')}
+              <Icon name={CHIP_ICONS.image} /> {counted(item.images, 'image')}
             </div>
           )}
         </div>

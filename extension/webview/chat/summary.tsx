@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Todo } from '../../../shared/protocol/todos';
 import type { ChatSummary } from '../../../shared/views/chat-items';
-import { costOf, countOf } from '../../../shared/views/chat-words';
+import { costOf } from '../../../shared/views/chat-words';
+import { tokens } from '../../../shared/views/words';
 import { Fold, Icon } from './parts';
 
 const isClaimed = ({ status, evidence }: Todo): boolean => status === 'completed' && !evidence;
@@ -58,8 +59,8 @@ export function Spend(summary: ChatSummary): VNode {
   return (
     <div class="spend" title="Tokens and cost of this session, with its subagents">
       <span>
-        {countOf(inputTokens)} tokens in{cachedTokens > 0 && ` (${countOf(cachedTokens)} cached)`} ·{' '}
-        {countOf(outputTokens)} out
+        {tokens(inputTokens)} tokens in{cachedTokens > 0 && ` (${tokens(cachedTokens)} cached)`} ·{' '}
+        {tokens(outputTokens)} out
       </span>
       <span>{costOf(summary)}</span>
     </div>

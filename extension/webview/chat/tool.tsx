@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Refusal } from '../../../shared/protocol/outcome';
 import type { ToolItem } from '../../../shared/views/chat-items';
-import { timeOf } from '../../../shared/views/chat-words';
+import { duration } from '../../../shared/views/words';
 import { Markdown } from './markdown';
 import { FileLink, Icon } from './parts';
 
@@ -75,7 +75,7 @@ function Details({ item }: { item: ToolItem }): VNode {
   const facts = [
     exitCode !== undefined && `Exit code ${exitCode}`,
     refusal && `Rule: ${refusal.rule}`,
-    durationMs !== undefined && timeOf(durationMs),
+    durationMs !== undefined && duration(durationMs),
   ].filter(Boolean);
   return (
     <>

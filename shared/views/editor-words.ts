@@ -1,0 +1,14 @@
+/** The flags that the agent's own errors advise. Not `--model` and its like, which a server's words may hold too. */
+const SETTINGS = {
+  '--context-window': 'contextWindow',
+  '--max-cost': 'budget.maxCost',
+  '--max-total-tokens': 'budget.maxTotalTokens',
+  '--stream-timeout': 'streamTimeout',
+};
+
+/** An error as one who has no command line needs it. */
+export const namingSettings = (message: string): string =>
+  Object.entries(SETTINGS).reduce((text, [flag, key]) => text.replaceAll(flag, `headway.${key}`), message);
+
+/** A notification would make `[label](command:…)` a link. */
+export const inert = (message: string): string => message.replaceAll('](', '] (');
