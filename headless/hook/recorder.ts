@@ -6,6 +6,7 @@ import { linesFromEnd, parseLine } from '../../shared/journal/files';
 import { JOURNAL_VERSION, NO_TOTALS, type Totals, totalsAfter } from '../../shared/journal/format';
 import type { AgentEvent, EventOf } from '../../shared/protocol/events';
 import { MAIN_AGENT, NO_USAGE } from '../../shared/protocol/stream';
+import { turnEvents, verdictEvents } from '../../shared/transcripts/events';
 import { clipped, clippedDeep } from './clip';
 import { fieldsOf } from './signal';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './store';
@@ -49,43 +50,12 @@ export class Recorder {
   }
 
   batch(turn: number, steps: Step[]): void {
-    const place = { agent: this.agent, turn };
-    const idOf = (index: number): string => `${this.agent}-${turn}-${index}`;
-    this.add({
-      type: 'reply',
-      ...place,
-      purpose: 'turn',
-      text: '',
-      reasoning: [],
-      calls: steps.map(({ tool, args }, index) => ({
-        id: idOf(index),
-        name: tool,
-        arguments: JSON.stringify(clippedDeep(args, (text) => clipped(text, SHOWN))),
-      })),
-      stop: 'end',
-      usage: NO_USAGE,
-      cost_usd: null,
-    });
-    for (const [index, step] of steps.entries()) {
-      const call = { ...place, call_id: idOf(index), tool: step.tool };
-      this.add({ type: 'tool_start', ...call, subject: clipped(step.command ?? step.path ?? '', SHOWN) });
-      this.add({
-        type: 'tool_result',
-        ...call,
-        kind: step.outcome,
-        text: clipped(step.output, SHOWN),
-        exit_code: step.exitCode,
-        refusal: step.refusal,
-        changes: [],
-        duration_ms: Math.round((step.seconds ?? 0) * 1000),
-      });
-    }
+    const shown = clippedDeep(steps, (text) => clipped(text, SHOWN));
+    for (const event of turnEvents({ agent: this.agent, turn }, { text: '', steps: shown })) this.add(event);
   }
 
-  verdict(turn: number, { progress, failingTests, findings }: Verdict, counters: Counter[]): void {
-    const place = { agent: this.agent, turn };
-    this.add({ type: 'progress', ...place, progress, failing_tests: failingTests, counters });
-    for (const finding of findings) this.add({ type: 'guard', ...place, ...finding });
+  verdict(turn: number, verdict: Verdict, counters: Counter[]): void {
+    for (const event of verdictEvents({ agent: this.agent, turn }, verdict, counters)) this.add(event);
   }
 
   /** Ends the open run, if there is one. Without `answer` the agent did not get to the end. */

@@ -1,61 +1,9 @@
-import type { Step, Verdict } from '../guard/types';
 import type { Entry } from '../protocol/entry';
 import type { AgentEvent } from '../protocol/events';
-import { MAIN_AGENT, NO_USAGE } from '../protocol/stream';
-import type { TranscriptRun, TranscriptTurn } from './format';
+import { MAIN_AGENT } from '../protocol/stream';
+import { turnEvents, verdictEvents } from './events';
+import type { TranscriptRun } from './format';
 import { isNeutral, type JudgedRun } from './judge';
-
-interface Place {
-  agent: string;
-  turn: number;
-}
-
-function callEvents(place: Place, step: Step, index: number): AgentEvent[] {
-  const call = { ...place, call_id: String(index), tool: step.tool };
-  return [
-    { type: 'tool_start', ...call, subject: step.command ?? step.path ?? '' },
-    {
-      type: 'tool_result',
-      ...call,
-      kind: step.outcome,
-      text: step.output,
-      exit_code: step.exitCode,
-      refusal: step.refusal,
-      changes: [],
-      duration_ms: (step.seconds ?? 0) * 1000,
-    },
-  ];
-}
-
-function turnEvents(place: Place, { user, text, steps, usage, tokens, cost }: TranscriptTurn): AgentEvent[] {
-  const reply: AgentEvent = {
-    type: 'reply',
-    ...place,
-    purpose: 'turn',
-    text,
-    reasoning: [],
-    calls: steps.map(({ tool, args }, index) => ({
-      id: String(index),
-      name: tool,
-      arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
-    })),
-    stop: 'end',
-    usage: usage ?? { ...NO_USAGE, input_tokens: tokens ?? 0 },
-    cost_usd: cost ?? null,
-  };
-  return [
-    ...(user === undefined ? [] : [{ type: 'user', agent: place.agent, text: user } as const]),
-    reply,
-    ...steps.flatMap((step, index) => callEvents(place, step, index)),
-  ];
-}
-
-function verdictEvents(place: Place, { progress, failingTests, findings }: Verdict): AgentEvent[] {
-  return [
-    { type: 'progress', ...place, progress, failing_tests: failingTests, counters: [] },
-    ...findings.map((finding): AgentEvent => ({ type: 'guard', ...place, ...finding })),
-  ];
-}
 
 /**
  * A judged transcript as entries, for the views. It has no `note`, since the agent was told nothing,

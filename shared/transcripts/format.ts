@@ -36,8 +36,16 @@ export interface RunReader {
 }
 
 export interface Format {
+  /** As the audit's JSON has it. */
   name: string;
+  /** As people know it. */
+  title: string;
   /** Asked of each of a file's first records, until one format says yes. */
   recognises(value: unknown): boolean;
   open(): RunReader;
+}
+
+/** For a format in which each record is a whole run. */
+export function runPerRecord(read: (value: unknown) => TranscriptRun): () => RunReader {
+  return () => ({ add: ({ value }) => read(value), end: () => undefined });
 }

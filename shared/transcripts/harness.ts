@@ -1,46 +1,5 @@
-import * as z from 'zod';
-import type { Usage } from '../protocol/messages';
-import type { RunReader, TranscriptRun } from './format';
+// What evaluation harnesses say in a person's place, and put around a command's output.
 import type { CallResult } from './turns';
-
-/** A field that only adds detail: missing, null or of another type, it costs no run. */
-export const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
-  schema.optional().catch(undefined);
-export const Text = maybe(z.string());
-export const Amount = maybe(z.number());
-
-/** Usage as Chat Completions reports it, with what LiteLLM and OpenRouter add. */
-export const ChatUsage = z.object({
-  prompt_tokens: z.number(),
-  completion_tokens: Amount,
-  prompt_tokens_details: maybe(z.object({ cached_tokens: Amount })),
-  cache_read_input_tokens: Amount,
-  cache_creation_input_tokens: Amount,
-  cost: Amount,
-});
-export const ChatResponse = z.object({ id: Text, model: Text, usage: maybe(ChatUsage) });
-export const ChatCall = z.object({
-  id: Text,
-  function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
-});
-
-export function spendOf(counts?: z.infer<typeof ChatUsage>): { usage?: Usage; tokens?: number } {
-  if (!counts) return {};
-  const usage = {
-    input_tokens: counts.prompt_tokens,
-    output_tokens: counts.completion_tokens ?? 0,
-    cache_read_tokens: counts.prompt_tokens_details?.cached_tokens ?? counts.cache_read_input_tokens ?? 0,
-    cache_write_tokens: counts.cache_creation_input_tokens ?? 0,
-  };
-  return { usage, tokens: usage.input_tokens + usage.output_tokens };
-}
-
-export const timeOf = (stamp?: string): number | undefined => Date.parse(stamp ?? '') || undefined;
-
-/** For a format in which each record is a whole run. */
-export function runPerRecord(read: (value: unknown) => TranscriptRun): () => RunReader {
-  return () => ({ add: ({ value }) => read(value), end: () => undefined });
-}
 
 /** How harnesses open the messages that they send in a person's place. */
 const NUDGE = new RegExp(
@@ -83,14 +42,4 @@ export function unwrapped(text: string): CallResult {
   if (!after) return { output: text };
   const output = text.slice(0, after.index).replace(SHELL_NOTES, '').trimEnd();
   return { output: output === '(no output)' ? '' : output, exitCode: Number(after[1] ?? after[2]) };
-}
-
-/** Gives each call its result: by id, or else the next one that names no call. */
-export function paired<T extends { id?: string }>(calls: { id?: string }[], results: T[]): (T | undefined)[] {
-  const named = new Map(results.map((result) => [result.id, result]));
-  const ids = new Set(calls.map(({ id }) => id));
-  // Some servers give all calls of a reply one id.
-  if (ids.size < calls.length) return calls.map((_, index) => results[index]);
-  const loose = results.filter(({ id }) => id === undefined || !ids.has(id));
-  return calls.map(({ id }) => (id === undefined ? undefined : named.get(id)) ?? loose.shift());
 }

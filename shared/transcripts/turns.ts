@@ -11,6 +11,9 @@ export interface CallResult {
   cancelled?: boolean;
 }
 
+export const DENIED = { source: 'permission', rule: 'denied' } as const;
+export const REJECTED = { source: 'person', rule: 'rejected' } as const;
+
 /** A call without a result never finished. */
 export function stepOf(tool: string, args: unknown, result?: CallResult): Step {
   const call = callOf(tool, typeof args === 'string' ? parsedArguments(args) : args);

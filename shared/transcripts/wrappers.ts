@@ -1,13 +1,12 @@
 // What other agents put around a tool's output, in their transcripts and in what they tell a hook.
 import type { Step } from '../guard/types';
-import type { CallResult } from './turns';
+import { type CallResult, DENIED, REJECTED } from './turns';
 
 /** What Claude Code adds to messages and results, for the model alone. */
 const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
 
-export const PERMISSION = { source: 'permission', rule: 'denied' } as const;
 const REFUSALS: [RegExp, Step['refusal']][] = [
-  [/^The user doesn't want to (?:proceed|take)|^User rejected/, { source: 'person', rule: 'rejected' }],
+  [/^The user doesn't want to (?:proceed|take)|^User rejected/, REJECTED],
   [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],
   [
     /^(?:Error: )?(?:PreToolUse:|Hook PreToolUse|.{0,60}blocked by (?:a )?hook)/,
@@ -15,7 +14,7 @@ const REFUSALS: [RegExp, Step['refusal']][] = [
   ],
   [
     /^(?:Error: )?(?:Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires approval|contains multiple operations))/,
-    PERMISSION,
+    DENIED,
   ],
 ];
 

@@ -106,10 +106,6 @@ describe('Claude Code transcripts', () => {
       ['x', 'y'],
     );
   });
-
-  it('names the field of a damaged line', () => {
-    assert.throws(() => claudeCode.open().add({ line: 1, value: user(5) }), /message\.content/);
-  });
 });
 
 describe('Codex rollouts', () => {

@@ -58,6 +58,45 @@ describe('reading transcripts', () => {
     }
   });
 
+  it('names the field of a damaged record', async () => {
+    const { problems } = await read(
+      '{"type":"user","message":{"content":"Hi"}}\n{"type":"user","message":{"content":5}}\n' +
+        '{"type":"assistant","message":{"content":"Hello"}}',
+    );
+    assert.match(problems.join(), /line 2: message\.content: /);
+  });
+
+  it('reads nothing of a journal in a later format', async () => {
+    const start = { type: 'user', agent: 'main', text: 'Hi', id: 1, parent: 0 };
+    await assert.rejects(read(`{"type":"journal","version":2}\n${JSON.stringify(start)}`), /No run in/);
+  });
+
+  it('refuses a conversation whose calls it cannot see, as it would seem never to loop', async () => {
+    const content = [{ type: 'tool-call', toolName: 'bash', input: {} }];
+    await assert.rejects(read(JSON.stringify([{ role: 'assistant', content }])), /No run in/);
+  });
+
+  it("reads the calls and results in a conversation of Anthropic's", async () => {
+    const exchange = (id: string) => [
+      { role: 'assistant', content: [{ type: 'tool_use', id, name: 'bash', input: { command: 'make' } }] },
+      {
+        role: 'user',
+        content: [{ type: 'tool_result', tool_use_id: id, content: 'no rule', is_error: true }],
+      },
+    ];
+    const messages = [{ role: 'user', content: 'Build it' }, ...exchange('a'), ...exchange('b')];
+    const path = join(folderWith({ a: JSON.stringify({ messages }) }), 'a');
+    const { format, turns } = (await readRuns(path, { onProblem: assert.fail }).next()).value;
+    assert.deepEqual(
+      [format, ...turns.map(({ user, steps: [step] }) => [user, step.command, step.outcome, step.output])],
+      [
+        'anthropic-messages',
+        ['Build it', 'make', 'error', 'no rule'],
+        [undefined, 'make', 'error', 'no rule'],
+      ],
+    );
+  });
+
   it('keeps what a gzip file holds before it breaks off', async () => {
     const { ids, problems } = await read(gzipSync(lines('a', 'b', 'c'), { level: 0 }).subarray(0, -20));
     assert.deepEqual(ids, ['a', 'b']);

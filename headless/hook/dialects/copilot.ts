@@ -1,5 +1,5 @@
 // Copilot's CLI and cloud agent. The payload does not name its event, so the fields have to tell.
-import type { CallResult } from '../../../shared/transcripts/turns';
+import { type CallResult, DENIED, REJECTED } from '../../../shared/transcripts/turns';
 import { type Dialect, type Fields, fieldsOf, type Happening, stringOf } from '../signal';
 import { denial, printed, signalOf } from './common';
 
@@ -7,8 +7,8 @@ const EXIT = /\n?<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>\s*$/
 
 export function copilotResult(text: unknown, type: unknown): CallResult {
   const output = printed(text);
-  if (type === 'denied') return { output, refusal: { source: 'permission', rule: 'denied' } };
-  if (type === 'rejected') return { output, refusal: { source: 'person', rule: 'rejected' } };
+  if (type === 'denied') return { output, refusal: DENIED };
+  if (type === 'rejected') return { output, refusal: REJECTED };
   const exit = EXIT.exec(output);
   return {
     output: output.slice(0, exit?.index),

@@ -1,8 +1,8 @@
 // Our own trajectories keep in `extra` what ATIF has no field for: how each call ended, and what it changed.
 import * as z from 'zod';
 import { MAIN_AGENT } from '../../protocol/stream';
+import { Amount, Text, timeOf } from '../fields';
 import type { TranscriptRun } from '../format';
-import { Amount, Text, timeOf } from '../harness';
 import { headway } from './headway';
 
 const Fields = z.record(z.string(), z.unknown());

@@ -1,22 +1,22 @@
 import * as z from 'zod';
 import type { Step } from '../../guard/types';
-import type { Format, TranscriptRun, TranscriptTurn } from '../format';
-import { Amount, isNudge, maybe, paired, runPerRecord, spendOf, Text, timeOf, unwrapped } from '../harness';
+import { paired, spendOf } from '../chat';
+import { Amount, Anything, maybe, Text, timeOf } from '../fields';
+import { type Format, runPerRecord, type TranscriptRun, type TranscriptTurn } from '../format';
+import { isNudge, unwrapped } from '../harness';
 import { stepOf, textOf, turnOf } from '../turns';
 import { readOwnTrajectory } from './atif-headway';
 
 const Mark = z.object({ schema_version: z.string().startsWith('ATIF-') });
 const Entry = z.object({
   source: z.string(),
-  message: z.unknown().optional(),
+  message: Anything,
   timestamp: Text,
   model_name: Text,
   tool_calls: z
-    .array(z.object({ tool_call_id: Text, function_name: z.string(), arguments: z.unknown().optional() }))
+    .array(z.object({ tool_call_id: Text, function_name: z.string(), arguments: Anything }))
     .nullish(),
-  observation: maybe(
-    z.object({ results: z.array(z.object({ source_call_id: Text, content: z.unknown().optional() })) }),
-  ),
+  observation: maybe(z.object({ results: z.array(z.object({ source_call_id: Text, content: Anything })) })),
   metrics: maybe(
     z.object({ prompt_tokens: Amount, completion_tokens: Amount, cached_tokens: Amount, cost_usd: Amount }),
   ),
@@ -35,6 +35,7 @@ const PROMPT_LINE = /^[\w-]+@[\w.-]+:[^\n#$]*[#$](?: .*)?$\n?/gm;
 
 export const atif: Format = {
   name: 'atif',
+  title: 'ATIF',
   recognises: (value) => Mark.safeParse(value).success,
   open: runPerRecord((value) => readOwnTrajectory(value) ?? read(value)),
 };

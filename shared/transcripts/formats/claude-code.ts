@@ -1,64 +1,52 @@
 import * as z from 'zod';
+import { Blocks, recordReply, recordResults } from '../blocks';
+import { Count, fieldOf, Flag, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
-import { textOf } from '../turns';
-import { claudeResult, PERMISSION, withoutAsides } from '../wrappers';
-import { count, fieldOf, flag, maybeText, read } from './lenient';
-import { type OpenReply, Recording, type Result, say } from './recording';
-
-const Block = z.object({
-  type: z.string(),
-  text: maybeText,
-  id: maybeText,
-  name: maybeText,
-  input: z.unknown().optional(),
-  tool_use_id: maybeText,
-  content: z.unknown().optional(),
-  is_error: flag,
-});
-type Block = z.infer<typeof Block>;
+import { type OpenReply, Recording } from '../recording';
+import { DENIED } from '../turns';
+import { withoutAsides } from '../wrappers';
 
 const Counts = z.object({
-  input_tokens: count,
-  output_tokens: count,
-  cache_read_input_tokens: count,
-  cache_creation_input_tokens: count,
+  input_tokens: Count,
+  output_tokens: Count,
+  cache_read_input_tokens: Count,
+  cache_creation_input_tokens: Count,
 });
 
 const Line = z.object({
-  uuid: maybeText,
-  timestamp: maybeText,
-  requestId: maybeText,
-  isMeta: flag,
-  isSynthetic: flag,
-  isCompactSummary: flag,
-  isApiErrorMessage: flag,
+  uuid: Text,
+  timestamp: Text,
+  requestId: Text,
+  isMeta: Flag,
+  isSynthetic: Flag,
+  isCompactSummary: Flag,
+  isApiErrorMessage: Flag,
   message: z.object({
-    id: maybeText,
-    model: maybeText,
+    id: Text,
+    model: Text,
     usage: Counts.nullish(),
-    content: z.union([z.array(Block), z.string().transform((text) => [Block.parse({ type: 'text', text })])]),
+    content: Blocks,
   }),
 });
 type Line = z.infer<typeof Line>;
 
 const Origin = z.object({
-  sessionId: maybeText,
-  session_id: maybeText,
-  cwd: maybeText,
-  subtype: maybeText,
-  isSidechain: flag,
-  agentId: maybeText,
-  parent_tool_use_id: maybeText,
+  sessionId: Text,
+  session_id: Text,
+  cwd: Text,
+  subtype: Text,
+  isSidechain: Flag,
+  agentId: Text,
+  parent_tool_use_id: Text,
 });
 
-const Denials = z.object({ permission_denials: z.array(z.object({ tool_use_id: maybeText })).nullish() });
+const Denials = z.object({ permission_denials: z.array(z.object({ tool_use_id: Text })).nullish() });
 
 const RECORD_TYPE = /^(?:user|assistant|system|result)$/;
 /** Lines that the program writes in the person's name. */
 const NOT_TYPED =
   /^(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook)|\[Request interrupted|Caveat: The messages below|Stop hook feedback:)/;
 const SUMMARY = 'This session is being continued from a previous conversation';
-const resultOf = ({ content, is_error: isError }: Block): Result => claudeResult(textOf(content), isError);
 
 class Reader implements RunReader {
   private recording = new Recording();
@@ -69,7 +57,7 @@ class Reader implements RunReader {
   add({ value }: JsonRecord): TranscriptRun | undefined {
     const type = fieldOf(value, 'type');
     if (typeof type !== 'string' || !RECORD_TYPE.test(type)) return undefined;
-    const origin = read(Origin, value);
+    const origin = Origin.parse(value);
     const id = origin.sessionId ?? origin.session_id;
     const agent =
       origin.parent_tool_use_id ?? (origin.isSidechain ? (origin.agentId ?? 'sidechain') : undefined);
@@ -77,7 +65,7 @@ class Reader implements RunReader {
     this.recording.id ??= id;
     this.recording.cwd ??= origin.cwd;
     if (type === 'result') this.finish(value);
-    else if (type !== 'system') this.take(type, read(Line, value), agent);
+    else if (type !== 'system') this.take(type, Line.parse(value), agent);
     else if (origin.subtype?.endsWith('compact_boundary')) this.recording.compacted(agent);
     return finished;
   }
@@ -113,20 +101,12 @@ class Reader implements RunReader {
         cache_read_tokens: usage.cache_read_input_tokens,
         cache_write_tokens: usage.cache_creation_input_tokens,
       };
-    for (const block of content) {
-      if (block.type === 'text') say(reply, block.text ?? '');
-      if (block.type === 'tool_use') this.recording.call(reply, block.id, block.name ?? '', block.input);
-    }
+    recordReply(this.recording, reply, content);
   }
 
   private user(line: Line, agent: string | undefined): void {
     const { content } = line.message;
-    const results = content.filter(({ type }) => type === 'tool_result');
-    for (const block of results) {
-      const call = this.recording.find(block.tool_use_id);
-      if (call) call.result = resultOf(block);
-    }
-    if (results.length) return;
+    if (recordResults(this.recording, content)) return;
     const texts = content.map(({ text }) => withoutAsides(text ?? ''));
     if (line.isCompactSummary || texts[0]?.startsWith(SUMMARY)) {
       this.recording.compacted(agent);
@@ -142,10 +122,9 @@ class Reader implements RunReader {
 
   /** A stream's `result` ends one prompt, and the next prompt is seldom echoed. */
   private finish(value: unknown): void {
-    for (const { tool_use_id } of read(Denials, value).permission_denials ?? []) {
+    for (const { tool_use_id } of Denials.parse(value).permission_denials ?? []) {
       const call = this.recording.find(tool_use_id);
-      if (call && !call.result?.refusal)
-        call.result = { output: call.result?.output ?? '', refusal: PERMISSION };
+      if (call && !call.result?.refusal) call.result = { output: call.result?.output ?? '', refusal: DENIED };
     }
     this.recording.message(undefined);
   }
@@ -154,6 +133,7 @@ class Reader implements RunReader {
 /** Claude Code's stored sessions, and its `--output-format stream-json`. */
 export const claudeCode: Format = {
   name: 'claude-code',
+  title: 'Claude Code',
   recognises(value) {
     const type = fieldOf(value, 'type');
     if (type === 'summary') return fieldOf(value, 'leafUuid') !== undefined;

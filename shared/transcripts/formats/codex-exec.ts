@@ -1,31 +1,31 @@
 import * as z from 'zod';
+import { Amount, Anything, fieldOf, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
-import { textOf } from '../turns';
+import { type OpenReply, Recording, type Result, say, spend } from '../recording';
+import { DENIED, textOf } from '../turns';
 import { CodexUsage } from './codex-usage';
-import { fieldOf, maybeNumber, maybeText, read } from './lenient';
-import { type OpenReply, Recording, type Result, say, spend } from './recording';
 
 const Item = z.object({
   id: z.string(),
-  type: maybeText,
+  type: Text,
   /** The first versions' name for `type`. */
-  item_type: maybeText,
-  status: maybeText,
-  text: maybeText,
-  command: maybeText,
-  aggregated_output: maybeText,
-  exit_code: maybeNumber,
-  changes: z.array(z.object({ path: z.string(), kind: z.unknown().optional() })).optional(),
-  server: maybeText,
-  tool: maybeText,
-  arguments: z.unknown().optional(),
-  result: z.object({ content: z.unknown().optional() }).nullish().catch(undefined),
-  error: z.object({ message: maybeText }).nullish().catch(undefined),
-  query: maybeText,
+  item_type: Text,
+  status: Text,
+  text: Text,
+  command: Text,
+  aggregated_output: Text,
+  exit_code: Amount,
+  changes: z.array(z.object({ path: z.string(), kind: Anything })).optional(),
+  server: Text,
+  tool: Text,
+  arguments: Anything,
+  result: z.object({ content: Anything }).nullish().catch(undefined),
+  error: z.object({ message: Text }).nullish().catch(undefined),
+  query: Text,
 });
 type Item = z.infer<typeof Item>;
 const ItemEvent = z.object({ item: Item });
-const Event = z.object({ thread_id: maybeText, usage: CodexUsage.nullish() });
+const Event = z.object({ thread_id: Text, usage: CodexUsage.nullish() });
 
 /** Codex logs a script as the command line of the shell that ran it. */
 function scriptOf(command = ''): string {
@@ -55,7 +55,7 @@ function callOfItem(type: string | undefined, item: Item): [tool: string, args: 
 
 function resultOf(item: Item): Result {
   const output = item.aggregated_output ?? item.error?.message ?? textOf(item.result?.content ?? '');
-  if (item.status === 'declined') return { output, refusal: { source: 'permission', rule: 'denied' } };
+  if (item.status === 'declined') return { output, refusal: DENIED };
   const isError = item.status === 'failed' || Boolean(item.exit_code);
   const changed = isError ? undefined : item.changes?.map(({ path }) => path);
   return { output, isError, exitCode: item.exit_code, changed };
@@ -70,16 +70,16 @@ class Reader implements RunReader {
   add({ value }: JsonRecord): TranscriptRun | undefined {
     const type = fieldOf(value, 'type');
     if (type === 'item.started' || type === 'item.completed') {
-      this.item(read(ItemEvent, value).item, type === 'item.completed');
+      this.item(ItemEvent.parse(value).item, type === 'item.completed');
     } else if (type === 'turn.completed' || type === 'turn.started') {
       // Codex's turn is all the work on one prompt, so its usage falls on the last reply.
-      const { usage } = read(Event, value);
+      const { usage } = Event.parse(value);
       if (usage && this.recording.last) spend(this.recording.last, usage);
       if (type === 'turn.started') this.recording.message(undefined);
       this.current = undefined;
       this.running.clear();
     } else if (type === 'thread.started') {
-      const { thread_id } = read(Event, value);
+      const { thread_id } = Event.parse(value);
       const finished = thread_id === this.recording.id ? undefined : this.end();
       this.recording.id = thread_id;
       return finished;
@@ -118,6 +118,7 @@ class Reader implements RunReader {
 /** The events of `codex exec --json`. */
 export const codexExec: Format = {
   name: 'codex-exec',
+  title: 'Codex exec',
   recognises: (value) =>
     /^(?:thread\.started|item\.(?:started|completed))$/.test(String(fieldOf(value, 'type'))),
   open: () => new Reader(),

@@ -1,23 +1,23 @@
 import * as z from 'zod';
 import type { Usage } from '../../protocol/messages';
+import { Amount, Anything, fieldOf, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
-import { textOf } from '../turns';
+import { type OpenReply, Recording, type Result, say, spend } from '../recording';
+import { DENIED, REJECTED, textOf } from '../turns';
 import { codexResult } from '../wrappers';
 import { CodexUsage } from './codex-usage';
-import { fieldOf, maybeNumber, maybeText, read } from './lenient';
-import { type OpenReply, Recording, type Result, say, spend } from './recording';
 
-const Context = z.object({ id: maybeText, cwd: maybeText, model: maybeText });
+const Context = z.object({ id: Text, cwd: Text, model: Text });
 const Message = z.object({ role: z.string(), content: z.union([z.array(z.unknown()), z.string()]) });
 const Call = z.object({
-  call_id: maybeText,
-  id: maybeText,
-  name: maybeText,
-  arguments: z.unknown().optional(),
-  input: z.unknown().optional(),
-  action: z.unknown().optional(),
+  call_id: Text,
+  id: Text,
+  name: Text,
+  arguments: Anything,
+  input: Anything,
+  action: Anything,
 });
-const Output = z.object({ call_id: z.string(), output: z.unknown().optional() });
+const Output = z.object({ call_id: z.string(), output: Anything });
 const TokenCount = z.object({
   info: z
     .object({ total_token_usage: CodexUsage.nullish(), last_token_usage: CodexUsage.nullish() })
@@ -26,7 +26,7 @@ const TokenCount = z.object({
 /** How older versions wrap a command's output, as JSON text. */
 const Wrapped = z.object({
   output: z.string(),
-  metadata: z.object({ exit_code: maybeNumber, duration_seconds: maybeNumber }),
+  metadata: z.object({ exit_code: Amount, duration_seconds: Amount }),
 });
 
 const CALL = /^(function|custom_tool|local_shell|web_search|tool_search)_call$/;
@@ -56,10 +56,9 @@ function resultOf(body: unknown): Result {
     /^(?:\w+ (?:verification )?failed\b|failed (?:to parse|in sandbox)|execution error|unsupported call|(?:exec command|patch) rejected|approval policy is)/.test(
       output,
     );
-  if (failed && /rejected by user/.test(output))
-    return { output, refusal: { source: 'person', rule: 'rejected' } };
+  if (failed && /rejected by user/.test(output)) return { output, refusal: REJECTED };
   if (failed && /^(?:exec command rejected|patch rejected|approval policy is)|\bRejected\(/.test(output))
-    return { output, refusal: { source: 'permission', rule: 'denied' } };
+    return { output, refusal: DENIED };
   return { output, isError: failed || fieldOf(body, 'success') === false };
 }
 
@@ -77,7 +76,7 @@ class Reader implements RunReader {
     const payload = fieldOf(value, 'payload') ?? value;
     const type = fieldOf(value, 'type');
     if (type === 'session_meta' || type === 'turn_context' || isOldHeader(value)) {
-      const { id, cwd, model } = read(Context, payload);
+      const { id, cwd, model } = Context.parse(payload);
       this.recording.id ??= id;
       this.recording.cwd ??= cwd;
       this.model = model ?? this.model;
@@ -85,9 +84,9 @@ class Reader implements RunReader {
       this.settle();
       this.recording.compacted();
     } else if (type === 'event_msg') {
-      if (fieldOf(payload, 'type') === 'token_count') this.tokens(read(TokenCount, payload));
+      if (fieldOf(payload, 'type') === 'token_count') this.tokens(TokenCount.parse(payload));
     } else if (type === 'response_item' || payload === value) {
-      this.item(payload, maybeText.parse(fieldOf(value, 'timestamp')));
+      this.item(payload, Text.parse(fieldOf(value, 'timestamp')));
     }
   }
 
@@ -100,17 +99,17 @@ class Reader implements RunReader {
     const type = String(fieldOf(item, 'type'));
     const kind = CALL.exec(type)?.[1];
     if (kind) {
-      const { call_id, id, name = kind, arguments: args, input, action } = read(Call, item);
+      const { call_id, id, name = kind, arguments: args, input, action } = Call.parse(item);
       const call = this.recording.call(this.reply(timestamp), call_id ?? id, name, args ?? input ?? action);
       // The provider runs a search within the reply, and its result is not logged.
       if (kind === 'web_search') call.result = { output: '' };
     } else if (OUTPUT.test(type)) {
-      const { call_id, output } = read(Output, item);
+      const { call_id, output } = Output.parse(item);
       const call = this.recording.find(call_id);
       if (call) call.result = resultOf(output);
       this.current = undefined;
     } else if (type === 'message') {
-      const { role, content } = read(Message, item);
+      const { role, content } = Message.parse(item);
       if (role === 'assistant') say(this.reply(timestamp), textOf(content));
       if (role === 'user') this.user([content].flat().map((part) => textOf(fieldOf(part, 'text') ?? part)));
     }
@@ -160,6 +159,7 @@ function isOldHeader(value: unknown): boolean {
 /** The sessions that Codex stores. */
 export const codexRollout: Format = {
   name: 'codex',
+  title: 'Codex',
   recognises: (value) =>
     isOldHeader(value) ||
     fieldOf(value, 'record_type') === 'state' ||

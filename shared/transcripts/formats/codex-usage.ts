@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Usage } from '../../protocol/messages';
-import { count } from './lenient';
+import { Count } from '../fields';
 
 /** Codex counts cached input within the input, and reasoning within the output. */
 export const CodexUsage = z
-  .object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })
+  .object({ input_tokens: Count, cached_input_tokens: Count, output_tokens: Count })
   .transform(({ input_tokens, cached_input_tokens, output_tokens }): Usage => ({
     input_tokens,
     output_tokens,

@@ -1,45 +1,45 @@
 import * as z from 'zod';
+import { Anything, Count, fieldOf, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
-import { textOf } from '../turns';
+import { type OpenReply, Recording, type Result } from '../recording';
+import { DENIED, REJECTED, textOf } from '../turns';
 import { geminiShellResult } from '../wrappers';
-import { count, fieldOf, maybeText, read } from './lenient';
-import { type OpenReply, Recording, type Result } from './recording';
 
 const ToolCall = z.object({
-  id: maybeText,
+  id: Text,
   name: z.string(),
-  args: z.unknown().optional(),
-  status: maybeText,
-  result: z.unknown().optional(),
-  resultDisplay: maybeText,
+  args: Anything,
+  status: Text,
+  result: Anything,
+  resultDisplay: Text,
 });
 const Message = z.object({
-  id: maybeText,
-  type: maybeText,
-  timestamp: maybeText,
-  model: maybeText,
-  content: z.unknown().optional(),
-  parts: z.unknown().optional(),
+  id: Text,
+  type: Text,
+  timestamp: Text,
+  model: Text,
+  content: Anything,
+  parts: Anything,
   toolCalls: z.array(ToolCall).nullish(),
-  tokens: z.object({ input: count, output: count, cached: count, thoughts: count, tool: count }).nullish(),
+  tokens: z.object({ input: Count, output: Count, cached: Count, thoughts: Count, tool: Count }).nullish(),
 });
 type Message = z.infer<typeof Message>;
-const Session = z.object({ sessionId: maybeText, messages: z.array(z.unknown()).optional() });
+const Session = z.object({ sessionId: Text, messages: z.array(z.unknown()).optional() });
 
 const StreamEvent = z.object({
   type: z.string(),
-  timestamp: maybeText,
-  session_id: maybeText,
-  model: maybeText,
-  role: maybeText,
-  content: maybeText,
-  tool_id: maybeText,
-  tool_name: maybeText,
-  parameters: z.unknown().optional(),
-  status: maybeText,
-  output: maybeText,
-  error: z.object({ message: maybeText }).optional().catch(undefined),
-  stats: z.object({ input_tokens: count, output_tokens: count, cached: count }).nullish(),
+  timestamp: Text,
+  session_id: Text,
+  model: Text,
+  role: Text,
+  content: Text,
+  tool_id: Text,
+  tool_name: Text,
+  parameters: Anything,
+  status: Text,
+  output: Text,
+  error: z.object({ message: Text }).optional().catch(undefined),
+  stats: z.object({ input_tokens: Count, output_tokens: Count, cached: Count }).nullish(),
 });
 const STREAM_TYPE = /^(?:init|message|tool_use|tool_result|result)$/;
 
@@ -47,10 +47,9 @@ function resultOf(tool: string, status: string | undefined, output: string): Res
   const isError = status === 'error';
   if (status === 'cancelled')
     return /User (?:did not allow|denied)/.test(output)
-      ? { output, refusal: { source: 'person', rule: 'rejected' } }
+      ? { output, refusal: REJECTED }
       : { output, cancelled: true };
-  if (isError && /^Tool execution .{0,80}denied by policy/.test(output))
-    return { output, refusal: { source: 'permission', rule: 'denied' } };
+  if (isError && /^Tool execution .{0,80}denied by policy/.test(output)) return { output, refusal: DENIED };
   if (isError && /^Tool execution blocked/.test(output))
     return { output, refusal: { source: 'hook', rule: 'BeforeTool' } };
   return tool === 'run_shell_command' ? geminiShellResult(output, isError) : { output, isError };
@@ -79,15 +78,15 @@ class Reader implements RunReader {
 
   add({ value }: JsonRecord): TranscriptRun | undefined {
     const type = fieldOf(value, 'type');
-    if (typeof type === 'string' && STREAM_TYPE.test(type)) return this.event(read(StreamEvent, value));
-    const { sessionId, messages = [value] } = read(Session, fieldOf(value, '$set') ?? value);
+    if (typeof type === 'string' && STREAM_TYPE.test(type)) return this.event(StreamEvent.parse(value));
+    const { sessionId, messages = [value] } = Session.parse(fieldOf(value, '$set') ?? value);
     const { id } = this.recording;
     const isNew = id !== undefined && isSession(value) && sessionId !== id;
     const finished = isNew ? this.end() : undefined;
     this.recording.id ??= sessionId;
     for (const entry of messages) {
       if (!/^(?:user|gemini|model)$/.test(String(fieldOf(entry, 'type')))) continue;
-      const message = read(Message, entry);
+      const message = Message.parse(entry);
       this.messages.set(message.id ?? this.messages.size, message);
     }
     return finished;
@@ -169,6 +168,7 @@ function isSession(value: unknown): boolean {
 /** Gemini CLI's stored sessions, as one document or as a log, and its `--output-format stream-json`. */
 export const geminiCli: Format = {
   name: 'gemini-cli',
+  title: 'Gemini CLI',
   recognises: (value) =>
     isSession(value) ||
     fieldOf(value, 'type') === 'gemini' ||

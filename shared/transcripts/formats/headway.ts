@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { hash } from '../../guard/keys';
 import { callOf } from '../../guard/roles';
 import type { Step } from '../../guard/types';
+import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
 import { AgentEvent, type EventOf } from '../../protocol/events';
 import type { ToolCall } from '../../protocol/messages';
@@ -10,21 +11,8 @@ import type { FileChange } from '../../protocol/outcome';
 import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
 import type { Format, RunReader, TranscriptRun, TranscriptTurn } from '../format';
 
-const Header = z.object({ type: z.literal('journal'), version: z.int() });
 const Start = z.object({ type: z.literal('run_start'), session_id: z.string() });
-const Envelope = z.object({
-  type: z.string(),
-  id: z.int().optional(),
-  parent: z.int().optional(),
-  at: z.number().optional(),
-});
 const NEEDED = new Set(['run_start', 'user', 'reply', 'tool_result', 'changes', 'progress', 'compaction']);
-
-interface Link {
-  event?: AgentEvent;
-  at?: number;
-  parent?: Link;
-}
 
 interface Thread {
   /** What has come since the agent's last turn. */
@@ -159,39 +147,38 @@ class Turns {
 }
 
 function open(): RunReader {
-  const links = new Map<number, Link>();
-  let last: Link | undefined;
+  let chain = new Chain();
   let session: string | undefined;
+  /** A later format could be misread, so all up to the next header is left out. */
+  let isTooNew = false;
 
-  /** Only the chain that ends at the last line: what a rewind left behind is not in it. */
   function end(): TranscriptRun | undefined {
-    const chain: Link[] = [];
-    for (let link = last; link; link = link.parent) chain.push(link);
-    links.clear();
-    last = session = undefined;
+    if (chain.isEmpty) return undefined;
     const turns = new Turns();
-    for (const { event, at } of chain.reverse()) if (event) turns.add(event, at);
-    return chain.length > 0 ? turns.run : undefined;
+    for (const { event, at } of chain.entries()) turns.add(event, at || undefined);
+    chain = new Chain();
+    session = undefined;
+    return turns.run;
   }
 
   return {
     end,
     add({ value }) {
-      const { type, id, parent, at } = Envelope.parse(value);
-      if (type === 'journal') {
+      const envelope = Envelope.parse(value);
+      if (envelope.type === 'journal') {
         const { version } = Header.parse(value);
-        if (version > JOURNAL_VERSION) throw new Error(`journal format ${version} needs a newer Headway`);
+        isTooNew = version > JOURNAL_VERSION;
+        if (isTooNew) throw new Error(`journal format ${version} needs a newer Headway`);
         return end();
       }
-      const parsed = NEEDED.has(type) ? AgentEvent.safeParse(value) : undefined;
+      if (isTooNew) return undefined;
+      const parsed = NEEDED.has(envelope.type) ? AgentEvent.safeParse(value) : undefined;
       const event = parsed?.data;
       // Streams may be appended to one another. A journal is one session, even if it began as another's fork.
-      const streamed = event?.type === 'run_start' && id === undefined ? event.session_id : session;
+      const streamed = event?.type === 'run_start' && envelope.id === 0 ? event.session_id : session;
       const whole = streamed === session ? undefined : end();
       session = streamed;
-      // A damaged event still links the chain, and a lost parent is bridged to the line before.
-      last = { event, at, parent: parent === 0 ? undefined : (links.get(parent ?? NaN) ?? last) };
-      if (id !== undefined) links.set(id, last);
+      chain.add(envelope, event);
       if (parsed?.error) throw parsed.error;
       return whole;
     },
@@ -200,6 +187,7 @@ function open(): RunReader {
 
 export const headway: Format = {
   name: 'headway',
+  title: 'Headway',
   recognises: (value) => Header.safeParse(value).success || Start.safeParse(value).success,
   open,
 };

@@ -1,4 +1,5 @@
 import type { Format } from '../format';
+import { anthropicMessages } from './anthropic-messages';
 import { atif } from './atif';
 import { claudeCode } from './claude-code';
 import { codexExec } from './codex-exec';
@@ -23,5 +24,6 @@ export const FORMATS: Format[] = [
   sweAgent,
   miniSweAgent,
   openHands,
+  anthropicMessages,
   openAiMessages,
 ];

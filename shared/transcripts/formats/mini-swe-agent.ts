@@ -1,25 +1,17 @@
 import * as z from 'zod';
 import type { Step } from '../../guard/types';
-import type { Format, TranscriptRun, TranscriptTurn } from '../format';
-import {
-  Amount,
-  ChatCall,
-  ChatResponse,
-  maybe,
-  paired,
-  runPerRecord,
-  spendOf,
-  Text,
-  unwrapped,
-} from '../harness';
-import { type CallResult, stepOf, textOf, turnOf } from '../turns';
+import { ChatCall, ChatResponse, paired, spendOf } from '../chat';
+import { Amount, Anything, maybe, Text } from '../fields';
+import { type Format, runPerRecord, type TranscriptRun, type TranscriptTurn } from '../format';
+import { unwrapped } from '../harness';
+import { type CallResult, REJECTED, stepOf, textOf, turnOf } from '../turns';
 
 const Message = z.object({
   role: Text,
   /** `response` for a reply of the Responses API, which has no role. */
   object: Text,
-  content: z.unknown().optional(),
-  output: z.unknown().optional(),
+  content: Anything,
+  output: Anything,
   tool_calls: maybe(z.array(ChatCall)),
   tool_call_id: Text,
   call_id: Text,
@@ -45,11 +37,12 @@ const Mark = z.union([
 const ACTION = /```(?:bash|mswea_bash_command)[^\S\n]*\n([^]*?)\n```/g;
 const FORMAT_ERROR = /^\s*(?:Please always provide EXACTLY ONE action|Format error)/;
 const FROM_PERSON = /^(?:Interrupted by user|The user added a new task|Commands? not executed)/;
-const REJECTED = /^Commands? not executed/;
+const NOT_EXECUTED = /^Commands? not executed/;
 const TIMED_OUT = /^The last command <command>/;
 
 export const miniSweAgent: Format = {
   name: 'mini-swe-agent',
+  title: 'mini-swe-agent',
   recognises: (value) => Mark.safeParse(value).success,
   open: runPerRecord(read),
 };
@@ -114,6 +107,6 @@ function stepsOf(reply: Message, answers: Message[]): Step[] {
 function resultOf({ content, output, extra }: Message): CallResult {
   if (extra?.raw_output !== undefined) return { output: extra.raw_output, exitCode: extra.returncode };
   const text = textOf(content ?? output);
-  if (REJECTED.test(text)) return { output: text, refusal: { source: 'person', rule: 'rejected' } };
+  if (NOT_EXECUTED.test(text)) return { output: text, refusal: REJECTED };
   return TIMED_OUT.test(text) ? { output: text, isError: true } : unwrapped(text);
 }

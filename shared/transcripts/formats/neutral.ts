@@ -1,11 +1,12 @@
 // A run a line, for any agent whose own format we do not read.
 import * as z from 'zod';
-import type { Format, TranscriptTurn } from '../format';
+import { Anything } from '../fields';
+import { type Format, runPerRecord, type TranscriptTurn } from '../format';
 import { stepOf, turnOf } from '../turns';
 
 const Call = z.object({
   tool: z.string(),
-  args: z.unknown().optional(),
+  args: Anything,
   output: z.string().nullish(),
   isError: z.boolean().nullish(),
   exitCode: z.number().nullish(),
@@ -26,17 +27,15 @@ function turnFrom({ user, text, calls }: z.infer<typeof Turn>): TranscriptTurn {
       exitCode: exitCode ?? undefined,
     }),
   );
-  return turnOf(text ?? '', steps, user ? { user, afterMessage: true } : undefined);
+  return turnOf(text ?? '', steps, user ? { user } : undefined);
 }
 
 export const neutral: Format = {
   name: 'neutral',
+  title: 'neutral JSON Lines',
   recognises: (value) => Outline.safeParse(value).success,
-  open: () => ({
-    add({ value }) {
-      const { id, turns } = Run.parse(value);
-      return { id: id?.toString(), turns: turns.map(turnFrom) };
-    },
-    end: () => undefined,
+  open: runPerRecord((value) => {
+    const { id, turns } = Run.parse(value);
+    return { id: id?.toString(), turns: turns.map(turnFrom) };
   }),
 };

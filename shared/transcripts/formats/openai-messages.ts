@@ -1,22 +1,14 @@
 import * as z from 'zod';
-import type { Format, TranscriptRun } from '../format';
-import {
-  ChatCall,
-  ChatUsage,
-  isNudge,
-  maybe,
-  paired,
-  runPerRecord,
-  spendOf,
-  Text,
-  unwrapped,
-} from '../harness';
+import { ChatCall, ChatUsage, paired, spendOf, withMessages } from '../chat';
+import { Anything, fieldOf, maybe, Text } from '../fields';
+import { type Format, runPerRecord, type TranscriptRun } from '../format';
+import { isNudge, unwrapped } from '../harness';
 import { stepOf, textOf, turnOf } from '../turns';
 import { miniSweAgent } from './mini-swe-agent';
 
 const Message = z.object({
   role: z.string(),
-  content: z.unknown().optional(),
+  content: Anything,
   tool_calls: z.array(ChatCall).nullish(),
   function_call: maybe(ChatCall.shape.function),
   tool_call_id: Text,
@@ -29,18 +21,19 @@ const Mark = z.object({
 });
 const Reply = z.object({ role: z.literal('assistant') });
 
-const wrapped = (value: unknown): unknown => (Array.isArray(value) ? { messages: value } : value);
+const CALL_PART = /^(?:tool|function)[-_]?(?:call|use|invocation)$/i;
 
 export const openAiMessages: Format = {
   name: 'openai-messages',
+  title: 'OpenAI messages',
   recognises: (value) =>
-    Mark.safeParse(wrapped(value)).data?.messages.some((message) => Reply.safeParse(message).success) ===
+    Mark.safeParse(withMessages(value)).data?.messages.some((message) => Reply.safeParse(message).success) ===
       true && !miniSweAgent.recognises(value),
   open: runPerRecord(read),
 };
 
 function read(value: unknown): TranscriptRun {
-  const { id, instance_id, model, messages } = Conversation.parse(wrapped(value));
+  const { id, instance_id, model, messages } = Conversation.parse(withMessages(value));
   const exchanges: { reply: Message; results: { id?: string; text: string }[]; user?: string }[] = [];
   let user: string | undefined;
   for (const message of messages) {
@@ -55,6 +48,12 @@ function read(value: unknown): TranscriptRun {
   const turns = exchanges.map(({ reply, results, user }) => {
     const calls: z.infer<typeof ChatCall>[] =
       reply.tool_calls ?? (reply.function_call ? [{ function: reply.function_call }] : []);
+    // Read as talk, such a run would pass for one that never looped.
+    if (
+      calls.length === 0 &&
+      [reply.content].flat().some((part) => CALL_PART.test(String(fieldOf(part, 'type'))))
+    )
+      throw new Error('its tool calls are parts of a message, in a form that is not known');
     const own = paired(calls, results);
     const steps = calls.map((call, index) => {
       const result = own[index];

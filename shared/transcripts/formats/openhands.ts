@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import type { Step } from '../../guard/types';
+import { ChatCall, ChatResponse, spendOf } from '../chat';
+import { Amount, Anything, maybe, Text } from '../fields';
 import type { Format, RunReader, TranscriptRun, TranscriptTurn } from '../format';
-import { Amount, ChatCall, ChatResponse, isNudge, maybe, spendOf, Text, timeOf } from '../harness';
-import { type CallResult, stepOf, textOf, turnOf } from '../turns';
+import { isNudge } from '../harness';
+import { type OpenReply, Recording } from '../recording';
+import { type CallResult, REJECTED, textOf } from '../turns';
 
-const Anything = z.unknown().optional();
 const Fields = maybe(z.record(z.string(), z.unknown()));
 const Exit = z.object({ exit_code: Amount });
 const Choice = z.object({ message: z.object({ content: Anything, tool_calls: maybe(z.array(ChatCall)) }) });
@@ -66,6 +67,7 @@ const NO_REPLY = /^(?:system|recall|change_agent_state|null)$/;
 
 export const openHands: Format = {
   name: 'openhands',
+  title: 'OpenHands',
   recognises: (value) => Mark.safeParse(listOf(value)?.events[0] ?? value).success,
   open(): RunReader {
     const lines = new Events();
@@ -92,25 +94,11 @@ function listOf(value: unknown): { id?: string; events: unknown[] } | undefined 
   return events && { id: instance_id, events: events.flat() };
 }
 
-interface OpenCall {
-  tool: string;
-  args: unknown;
-  result?: CallResult;
-}
-
-interface Reply {
-  /** Shared by the actions of one response. */
-  id?: string;
-  text: string;
-  calls: OpenCall[];
-  more: Partial<TranscriptTurn>;
-}
-
 class Events {
   seen = false;
-  private readonly replies: Reply[] = [];
-  private readonly calls = new Map<string | number | undefined, OpenCall>();
-  private before: Partial<TranscriptTurn> = {};
+  private readonly recording = new Recording();
+  /** Of the last reply. The actions of one response share it. */
+  private responseId?: string;
   private costSoFar = 0;
 
   add(value: unknown): void {
@@ -120,8 +108,7 @@ class Events {
   }
 
   turns(): TranscriptTurn[] {
-    const step = ({ tool, args, result }: OpenCall): Step => stepOf(tool, args, result);
-    return this.replies.map(({ text, calls, more }) => turnOf(text, calls.map(step), more));
+    return this.recording.run()?.turns ?? [];
   }
 
   private addOld(event: z.infer<typeof OldEvent>): void {
@@ -131,10 +118,10 @@ class Events {
         output: event.content ?? '',
         isError: observation === 'error' || event.content?.startsWith('ERROR:'),
         exitCode: finished(extras?.metadata?.exit_code ?? extras?.exit_code),
-        refusal: observation === 'user_rejected' ? { source: 'person', rule: 'rejected' } : undefined,
+        refusal: observation === 'user_rejected' ? REJECTED : undefined,
       });
     if (action === undefined || NO_REPLY.test(action)) return;
-    if (action === 'condensation') this.before.afterCompaction = true;
+    if (action === 'condensation') this.recording.compacted();
     else if (event.source === 'user' && action === 'message') this.heard(textOf(args.content));
     else if (event.source === 'agent') this.addOldAction(event, action);
   }
@@ -147,61 +134,57 @@ class Events {
     const reply = this.reply(
       meta?.total_calls_in_response === 1 ? undefined : response?.id,
       textOf(action === 'message' ? args.content : (message?.content ?? thought)),
-      { model: response?.model, at: timeOf(timestamp), ...spendOf(response?.usage) },
+      timestamp,
     );
+    if (reply.calls.length === 0) Object.assign(reply, { model: response?.model }, spendOf(response?.usage));
     const total = event.llm_metrics?.accumulated_cost ?? 0;
     if (total > this.costSoFar) {
-      reply.more.cost = (reply.more.cost ?? 0) + total - this.costSoFar;
+      reply.cost = (reply.cost ?? 0) + total - this.costSoFar;
       this.costSoFar = total;
     }
     if (action === 'message') return;
     // The event's own arguments are a translation, which can lack what an edit wrote.
     const asked = message?.tool_calls?.find(({ id }) => id === meta?.tool_call_id)?.function;
-    const call = { tool: asked?.name ?? action, args: asked?.arguments ?? args };
-    this.call(reply, call, [event.id, meta?.tool_call_id]);
+    const call = this.recording.call(reply, event.id, asked?.name ?? action, asked?.arguments ?? args);
+    this.recording.name(call, meta?.tool_call_id);
   }
 
   private addSdk(event: z.infer<typeof SdkEvent>): void {
-    const { kind, observation, action_id, tool_call_id, error, rejection_reason } = event;
-    const more = { at: timeOf(event.timestamp) };
-    if (kind === 'Condensation') this.before.afterCompaction = true;
+    const { kind, observation, action_id, tool_call_id, error, rejection_reason, timestamp } = event;
+    if (kind === 'Condensation') this.recording.compacted();
     else if (kind === 'MessageEvent') {
       const text = textOf(event.llm_message?.content);
-      if (event.source === 'agent') this.reply(undefined, text, more);
+      if (event.source === 'agent') this.reply(undefined, text, timestamp);
       else if (event.source === 'user') this.heard(text);
     } else if (kind === 'ActionEvent') {
-      const call = { tool: event.tool_name ?? 'unknown', args: event.tool_call?.arguments ?? event.action };
-      const reply = this.reply(event.llm_response_id, textOf(event.thought), more);
-      this.call(reply, call, [event.id, tool_call_id]);
+      const reply = this.reply(event.llm_response_id, textOf(event.thought), timestamp);
+      const args = event.tool_call?.arguments ?? event.action;
+      this.recording.name(
+        this.recording.call(reply, event.id, event.tool_name ?? 'unknown', args),
+        tool_call_id,
+      );
     } else
       this.answer(action_id ?? tool_call_id, {
         output: rejection_reason ?? error ?? observation?.output ?? textOf(observation?.content),
         isError: error !== undefined || observation?.is_error,
         exitCode: finished(observation?.exit_code ?? observation?.metadata?.exit_code),
-        refusal: kind === 'UserRejectObservation' ? { source: 'person', rule: 'rejected' } : undefined,
+        refusal: kind === 'UserRejectObservation' ? REJECTED : undefined,
       });
   }
 
   private heard(text: string): void {
-    if (!isNudge(text)) this.before.user = text;
+    if (!isNudge(text)) this.recording.message(text);
   }
 
-  private reply(id: string | undefined, text: string, more: Partial<TranscriptTurn>): Reply {
-    const last = this.replies.at(-1);
-    if (id && last?.id === id) return last;
-    const reply = { id, text, calls: [], more: { ...this.before, ...more } };
-    this.replies.push(reply);
-    this.before = {};
-    return reply;
-  }
-
-  private call(reply: Reply, call: OpenCall, ids: (string | number | undefined)[]): void {
-    reply.calls.push(call);
-    for (const id of ids) if (id !== undefined) this.calls.set(id, call);
+  private reply(id: string | undefined, text: string, timestamp?: string): OpenReply {
+    const { last } = this.recording;
+    if (id && last && id === this.responseId) return last;
+    this.responseId = id;
+    return Object.assign(this.recording.reply({ timestamp }), { text });
   }
 
   private answer(id: string | number | undefined, result: CallResult): void {
-    const call = this.calls.get(id);
+    const call = this.recording.find(id);
     if (call) call.result ??= result;
   }
 }

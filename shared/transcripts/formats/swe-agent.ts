@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Step } from '../../guard/types';
-import type { Format, TranscriptRun } from '../format';
-import { maybe, runPerRecord, Text } from '../harness';
+import { Anything, maybe, Text } from '../fields';
+import { type Format, runPerRecord, type TranscriptRun } from '../format';
 import { stepOf, textOf, turnOf } from '../turns';
 
 const Entry = z.object({
@@ -10,7 +10,7 @@ const Entry = z.object({
   thought: Text,
   response: Text,
   // Older versions keep it as JSON text.
-  state: z.unknown().optional(),
+  state: Anything,
 });
 type Entry = z.infer<typeof Entry>;
 const Mark = z.union([
@@ -19,9 +19,7 @@ const Mark = z.union([
 ]);
 const Trajectory = z.object({
   trajectory: z.array(Entry),
-  history: maybe(
-    z.array(z.object({ role: Text, content: z.unknown().optional(), is_demo: maybe(z.boolean()) })),
-  ),
+  history: maybe(z.array(z.object({ role: Text, content: Anything, is_demo: maybe(z.boolean()) }))),
 });
 const State = z.object({ open_file: Text, working_dir: Text });
 
@@ -35,6 +33,7 @@ const WORD = /"([^"]*)"|'([^']*)'|\S+/g;
 
 export const sweAgent: Format = {
   name: 'swe-agent',
+  title: 'SWE-agent',
   recognises: (value) => Mark.safeParse(value).success,
   open: runPerRecord(read),
 };

@@ -1,9 +1,13 @@
-import type { Step } from '../../guard/types';
-import type { Usage } from '../../protocol/messages';
-import type { TranscriptRun, TranscriptTurn } from '../format';
-import { type CallResult, stepOf, turnOf } from '../turns';
+import type { Step } from '../guard/types';
+import type { Usage } from '../protocol/messages';
+import { addUsage } from '../protocol/stream';
+import { timeOf } from './fields';
+import type { TranscriptRun, TranscriptTurn } from './format';
+import { type CallResult, stepOf, turnOf } from './turns';
 
 export type Result = CallResult & Pick<Step, 'seconds' | 'changed'>;
+
+type CallId = string | number | undefined;
 
 interface OpenCall {
   tool: string;
@@ -23,7 +27,7 @@ export class Recording {
   id: string | undefined;
   cwd: string | undefined;
   private readonly replies: OpenReply[] = [];
-  private readonly calls = new Map<string, OpenCall>();
+  private readonly calls = new Map<CallId, OpenCall>();
   /** What has happened to each agent since its last reply. */
   private readonly preambles = new Map<string | undefined, Preamble>();
 
@@ -43,7 +47,7 @@ export class Recording {
 
   reply(about: { agent?: string; model?: string; timestamp?: string } = {}): OpenReply {
     const { agent, model, timestamp } = about;
-    const at = Date.parse(timestamp ?? '') || undefined;
+    const at = timeOf(timestamp);
     const reply = { text: '', calls: [], agent, model, at, ...this.preambles.get(agent) };
     this.preambles.delete(agent);
     this.replies.push(reply);
@@ -51,17 +55,22 @@ export class Recording {
   }
 
   /** A call that is logged again within its reply counts once. */
-  call(reply: OpenReply, id: string | undefined, tool: string, args: unknown): OpenCall {
+  call(reply: OpenReply, id: CallId, tool: string, args: unknown): OpenCall {
     const known = this.find(id);
     if (known && reply.calls.includes(known)) return Object.assign(known, { args });
     const call = { tool, args };
     reply.calls.push(call);
-    if (id !== undefined) this.calls.set(id, call);
+    this.name(call, id);
     return call;
   }
 
-  find(id: string | undefined): OpenCall | undefined {
-    return id === undefined ? undefined : this.calls.get(id);
+  /** Lets `find` know the call by this id. It may have several. */
+  name(call: OpenCall, id: CallId): void {
+    if (id !== undefined) this.calls.set(id, call);
+  }
+
+  find(id: CallId): OpenCall | undefined {
+    return this.calls.get(id);
   }
 
   /** Nothing, if the model never replied. */
@@ -83,13 +92,5 @@ export function say(reply: OpenReply, text: string): void {
 }
 
 export function spend(reply: OpenReply, usage: Usage): void {
-  const before = reply.usage;
-  reply.usage = before
-    ? {
-        input_tokens: before.input_tokens + usage.input_tokens,
-        output_tokens: before.output_tokens + usage.output_tokens,
-        cache_read_tokens: before.cache_read_tokens + usage.cache_read_tokens,
-        cache_write_tokens: before.cache_write_tokens + usage.cache_write_tokens,
-      }
-    : usage;
+  reply.usage = reply.usage ? addUsage(reply.usage, usage) : usage;
 }
