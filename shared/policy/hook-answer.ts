@@ -18,21 +18,24 @@ export interface HookAnswer {
   warning?: string;
 }
 
-const text = z.string().optional();
+/** Scripts often print `null` for what they leave out, which must not void a block beside it. */
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+const text = optional(z.string());
 const Output = z.object({
-  continue: z.boolean().optional(),
+  continue: optional(z.boolean()),
   stopReason: text,
-  decision: z.enum(['block', 'approve']).optional(),
+  decision: optional(z.enum(['block', 'approve'])),
   reason: text,
   systemMessage: text,
-  hookSpecificOutput: z
-    .object({
+  hookSpecificOutput: optional(
+    z.object({
       additionalContext: text,
-      permissionDecision: z.enum(['allow', 'ask', 'deny']).optional(),
+      permissionDecision: optional(z.enum(['allow', 'ask', 'deny'])),
       permissionDecisionReason: text,
-      updatedInput: z.record(z.string(), z.unknown()).optional(),
-    })
-    .optional(),
+      updatedInput: optional(z.record(z.string(), z.unknown())),
+    }),
+  ),
 });
 
 const bounded = (words: string | undefined): string | undefined =>

@@ -3,9 +3,15 @@ import type { Access } from '../tools/tool';
 import { locate } from '../workspace/paths';
 import { ALLOW, ask, deny, refuseInPlan, type Decision } from './decision';
 import { FilePolicy } from './files';
-import { parseRule, patternRules, wholeToolRule, type Rule, type Rules, type ToolName } from './rules';
-
-export type { Decision };
+import {
+  parseRule,
+  patternRules,
+  READ_TOOLS,
+  wholeToolRule,
+  type Rule,
+  type Rules,
+  type ToolName,
+} from './rules';
 
 interface PolicyOptions {
   root: string;
@@ -50,9 +56,9 @@ export class Policy {
     this.rules.allow.push(...this.parse(rules));
   }
 
-  /** False for a file that a `read_file(PATH)` deny rule hides. */
+  /** False for a file that a reading tool's deny rule hides from searches that start above it. */
   mayRead(relativePath: string): boolean {
-    return !this.files.denial('read_file', 'read', relativePath);
+    return !READ_TOOLS.some((tool) => this.files.denial(tool, 'read', relativePath));
   }
 
   private async decideCommand(command: string, mode: PermissionMode): Promise<Decision> {

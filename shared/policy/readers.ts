@@ -104,8 +104,9 @@ const READERS = new Map<string, Reader>(
   } satisfies Record<string, Reader>),
 );
 
-function jqLoadsNothing({ scripts }: { scripts: string[] }): boolean {
-  return !/\b(import|include|modulemeta)\b/.test(scripts.join(' '));
+/** After an option with values, such as `--arg a b`, the filter is not the first operand. */
+function jqLoadsNothing({ scripts, operands }: { scripts: string[]; operands: string[] }): boolean {
+  return ![...scripts, ...operands].some((word) => /\b((import|include)\s*["#]|modulemeta)/.test(word));
 }
 
 /** These open no file and change nothing, whatever their arguments turn out to be. */

@@ -1,6 +1,6 @@
 import { UsageError } from '../protocol/errors';
 
-const READ_TOOLS = ['read_file', 'glob', 'grep'];
+export const READ_TOOLS = ['read_file', 'glob', 'grep'];
 export const WRITE_TOOLS = ['write_file', 'edit_file'];
 const TAKES_PATTERN = ['bash', ...READ_TOOLS, ...WRITE_TOOLS];
 const MCP = 'mcp__';
@@ -34,9 +34,9 @@ export function parseRule(text: string, toolName: ToolName): Rule {
 
 /** The rule that names the whole of this tool, or its MCP server. */
 export function wholeToolRule(rules: Rule[], tool: string): Rule | undefined {
-  return rules.find(
-    (rule) => rule.pattern === undefined && (wildcard(rule.tool, tool) || wildcard(`${rule.tool}__*`, tool)),
-  );
+  const covers = (name: string): boolean =>
+    wildcard(name, tool) || (!name.includes('__', MCP.length) && wildcard(`${name}__*`, tool));
+  return rules.find((rule) => rule.pattern === undefined && covers(rule.tool));
 }
 
 type PatternRule = Rule & { pattern: string };

@@ -27,7 +27,7 @@ export function toArg(word: CommandArgument): Arg {
   const value = text.startsWith('~') ? expandHome(word.value) : word.value;
   const open = parts.filter((part) => !isFixed(part));
   const otherHome = text.startsWith('~') && value.startsWith('~');
-  if (otherHome || value.includes('\0')) return { text, value, kind: 'unknown' };
+  if (otherHome) return { text, value, kind: 'unknown' };
   if (open.length === 0) return { text, value, kind: 'fixed' };
   const onlyStars = open.every((part) => part.type === 'Glob' && part.kind === 'star');
   return { text, value, kind: onlyStars ? 'glob' : 'unknown' };

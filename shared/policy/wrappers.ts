@@ -37,6 +37,7 @@ export function unwrap([name, ...args]: Arg[]): (Arg[] | string)[] {
     return rest.length < args.length ? [[name, ...rest]] : [];
   }
   if (SHELLS.test(program)) return shellScript(args);
+  if (program === 'source' || program === '.') return isInput(afterOptions(args, '')[0]) ? [[RUN_TIME]] : [];
   const valued = WRAPPERS.get(program);
   return valued === undefined ? [] : wrappedBy(program, args, valued);
 }
@@ -56,12 +57,21 @@ function wrappedBy(program: string, args: Arg[], valued: string): (Arg[] | strin
 
 function shellScript(args: Arg[]): (Arg[] | string)[] {
   const flag = args.findIndex(({ value }) => /^-[a-zA-Z]+$/.test(value) && value.includes('c'));
-  const operands = afterOptions(args.slice(Math.max(flag, 0)), '-o -O');
-  if (flag >= 0) return [sourceOf(operands.slice(0, 1))];
-  const { options } = parseOptions(valuesOf(args), '-o -O', true);
+  // A shell takes `+e` as an option too, and `-` as `--`.
+  const words = valuesOf(args.slice(Math.max(flag, 0))).map((word) =>
+    word === '-' ? '--' : word.replace(/^\+/, '-'),
+  );
+  const { options, operands } = parseOptions(words, '-o -O --rcfile --init-file', true);
+  const script = args.slice(args.length - operands.length).slice(0, 1);
+  if (flag >= 0) return [sourceOf(script)];
   const has = (names: string): boolean => options.some(({ name }) => isAmong(name, names));
-  const fromInput = has('-s') || (operands.length === 0 && !has('--version --help'));
+  const fromInput = has('-s') || isInput(script[0]) || (operands.length === 0 && !has('--version --help'));
   return fromInput ? [[RUN_TIME]] : [];
+}
+
+/** A script "file" that is a pipe. A process substitution has such a name too. */
+function isInput(file: Arg | undefined): boolean {
+  return file !== undefined && /^\/(dev\/stdin|(dev|proc\/self)\/fd\/)/.test(file.value);
 }
 
 function findCommands(args: Arg[]): Arg[][] {

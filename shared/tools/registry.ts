@@ -67,17 +67,17 @@ export interface ExternalTools {
   tools: Tool[];
 }
 
-const belongsTo = (server: string, name: string): boolean => `${name}__`.startsWith(`${server}__`);
-
 /** `mcp__SERVER` stands for all of that server's tools. */
 function resolve(names: string[], list: string, { servers, tools }: ExternalTools): string[] {
   const external = tools.map(({ name }) => name);
-  const absent = servers
-    .map((server) => `mcp__${server}`)
-    .filter((server) => !external.some((name) => belongsTo(server, name)));
   return names.flatMap((name) => {
-    const found = toolName(name) ?? external.filter((other) => belongsTo(name, other));
-    if (found.length > 0 || absent.some((server) => belongsTo(server, name))) return found;
+    const found = toolName(name) ?? external.find((other) => other === name);
+    if (found !== undefined) return found;
+    for (const prefix of servers.map((server) => `mcp__${server}__`)) {
+      const served = external.filter((other) => other.startsWith(prefix));
+      // What a server that did not start would have offered is unknown.
+      if (prefix === `${name}__` || (name.startsWith(prefix) && served.length === 0)) return served;
+    }
     const known = [...EVERY_TOOL.names, ...external].join(', ');
     throw new UsageError(`The ${list} tools name "${name}", which is no tool. The tools: ${known}.`);
   });
