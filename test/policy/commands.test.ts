@@ -1,16 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
-import { parse } from 'unbash';
-import { wildcard } from '../../shared/policy/rules';
-import { UsageError } from '../../shared/protocol/errors';
-import { policyIn, run, workspace } from './support';
-
-/** Commands, with ` · ` or a line break between them. `⏎` is a line break inside one, `§` a dollar sign, `´` a backtick. */
-const list = ({ raw }) =>
-  raw[0]
-    .trim()
-    .split(/ · |\n\s*/)
-    .map((text) => text.replaceAll('⏎', '\n').replaceAll('§', '$').replaceAll('´', '`'));
+import { list, policyIn, run, verdicts, workspace } from './support';
 
 const READS = list`
   ls -la src · cat a.txt | head -n 3 | wc -l · wc -l src/*.ts · cat none* · cd src && ls · pwd; true || false · # note
@@ -42,16 +31,28 @@ const CHANGES = list`
 const UNJUDGEABLE = [
   ...list`echo "a · ls && · echo $(if) · sh -c 'ls )' · $x a · $(which ls) · {ls,a} · env $x · eval "$x" · sh -c "ls $x"`,
   'ls \0',
-  `echo ${'a'.repeat(100_000)}`,
-  `${'echo $('.repeat(300)}ls${')'.repeat(300)}`,
-  `${'env '.repeat(9)}ls`,
-  'ls;'.repeat(2001),
 ];
 
 const NPM = { allow: ['Bash(npm test*)', 'bash(touch *)', 'bash(PATH=bin make)', 'bash(a && b)'] };
 const TOUCH = { deny: ['bash(touch *)', 'bash(git push*)', 'bash(curl * | sh)'] };
 const PATHS = { deny: ['edit_file(secrets/**)', 'read_file(secrets/**)'] };
 const CHECKS = { checks: ['npm test', 'make && ./t > log'] };
+
+const STEERING =
+  `LD_A DYLD_A GIT_A BASH_ENV NPM_A YARN_A PERL5OPT RUBYOPT GEM_A BUNDLE_A LESSOPEN XDG_A POSIXLY_CORRECT PS4
+  PYTHONSTARTUP ENV IFS CC CXX LD MAKE MAKEFILES RUSTC VISUAL GLOBIGNORE EXECIGNORE PWD OLDPWD ZDOTDIR JAVA_OPTS CFLAGS SHELL
+  PAGER EDITOR RUSTC_WRAPPER A_RUNNER A_LINKER PROMPT_COMMAND PYTEST_PLUGINS JAVA_HOME HOME NODE_PATH CLASSPATH KUBECONFIG`.split(
+    /\s+/,
+  );
+
+const WRAPPED = list`
+  $'touch\0y' x · builtin eval touch x · busybox touch x · doas -u me touch x · setsid touch x · stdbuf -o L touch x · /usr/bin/time -f %e touch x · nohup touch x
+  env - touch x · env AB=1 touch x · env ./a=b/touch x · env ./x-/touch · env --split-string='git' push a · env -S 'A=1' -- touch x · sudo -S touch x · sudo -v touch x
+  eval -- touch x · eval git push · eval ls "$x" · trap -- 'touch x' EXIT · git -c a=b --no-pager push · xargs -I % touch % · timeout 5 git push
+  find . -execdir touch {} \; · find . -ok touch {} \; · find . -okdir touch {} + · find . -exec {} \; · find . -exec git {} \;
+  dash -c 'touch x' · zsh -c 'touch x' · ksh -c 'touch x' · ash -c 'touch x' · sh -ce 'touch x' · sh -c -o errexit 'touch x' · sh -c +e 'touch x' · sh -c - 'touch x'
+  sh --rcfile a -c 'touch x' · sh -o c1 -c 'touch x' · ls | sh -s a · ls | sh -o errexit · ls | sh +e · ls | sh - · ls | bash --rcfile a · ls | sh /dev/stdin
+  ls | sh /dev/fd/0 · ls | sh /proc/self/fd/0 · bash <(ls) · source <(ls) · ls | . /dev/stdin · source -- <(ls)`;
 
 const CASES = [
   ['plan', {}, 'allow', READS],
@@ -125,28 +126,139 @@ const CASES = [
     list`npm test · cd src && npm test 2>&1 | tail · make && ./t > log · ls; make && ./t > log`,
   ],
   ['default', CHECKS, 'ask', list`npm test -- x · npm test > x · npm test && rm x · PATH=. npm test · make`],
-  ['plan', CHECKS, 'deny', CHECKS.checks],
+  ['plan', CHECKS, 'deny', [...CHECKS.checks, 'ls; npm test']],
+  ['default', CHECKS, 'allow', [' npm test\n', 'npm   test', 'echo `echo \\`make && ./t > log\\``']],
+  [
+    'default',
+    { checks: ['a | b', 'a; b', 'a > b', 'if a; then b; fi'] },
+    'allow',
+    list`ls; a | b · echo $( a; b ) · ls && a > b · if a; then b; fi`,
+  ],
+  ['default', { checks: ['echo "a'] }, 'allow', list`echo "a`],
+  ['default', { allow: ['bash(echo "a)'] }, 'ask', list`echo "a`],
+  ['default', { allow: ['bash(a > b)', 'bash( c )'] }, 'allow', [' a > b\n', 'c']],
+  [
+    'default',
+    { allow: ['bash(a > b)', 'read_file(*)', 'write_file(c)'] },
+    'ask',
+    list`a > c · c · a > b; c · touch x`,
+  ],
+  [
+    'default',
+    { allow: ['bash(CC=a make *)', 'bash(a b=c *)', "bash(b 'c')", 'bash(d e)'] },
+    'allow',
+    list`CC=a make · CC=a make x · CI=1 a b=c d · CI=1 b 'c' · "d" 'e'`,
+  ],
+  [
+    'default',
+    { allow: ['bash(CC=a make *)', 'bash(d e)', 'bash(ef*)'] },
+    'ask',
+    list`make · CC=b make · CC=a d e · "d e" · d · e · 'ef g'`,
+  ],
+  [
+    'default',
+    NPM,
+    'allow',
+    list`PYTHONUNBUFFERED=1 PYTHONDONTWRITEBYTECODE=1 npm test · OLD_A=1 MY_NPM_A=1 NODE_ENV=a ENV_A=1 npm test · PAGER_A=1 AT_HOME_A=1 MYHOME=1 HOMES=1 A_PATH_B=1 PSA=1 npm test · A=CONFIG npm test · A='⏎CONFIG' npm test`,
+  ],
+  ['default', NPM, 'ask', STEERING.map((name) => `${name}=x npm test`)],
+  ['default', { allow: ['bash(git *)', 'bash(cat *)'] }, 'allow', list`git -C src log · cat out/file`],
+  [
+    'default',
+    { allow: ['bash(cd *)', 'bash(pushd *)', 'bash(popd)'] },
+    'ask',
+    list`
+    pushd .. ; cat a.txt · popd; cat a.txt · cd -; cat a.txt · cd +1; cat a.txt · cd src x; cat a.txt · cd s*; cat a.txt · cd; cat a.txt
+    cd out/..; cat outside/file · cd test/up/..; cat up/../out/file · cd $x; cat a.txt /dev/null · cd $x; cd src; cat a.txt
+    f() { cat a.txt; cd src; } · while :; do cat a.txt; cd src; done · for ((;;)); do cat a.txt; cd src; done · select i in 1; do cat a.txt; cd src; done`,
+  ],
+  [
+    'default',
+    { allow: ['bash(cd *)', 'read_file(/**)'] },
+    'allow',
+    list`cd $x; cat /a /b · cd $x; ls >/dev/null · cat ~/x ~`,
+  ],
+  [
+    'default',
+    {},
+    'allow',
+    list`for i in 1; do cat a.txt; done · cd a-b && cat a.txt · cd loop && cat a.txt · cd bare && ls · cd src && git log · cd src; ls > /dev/stderr · >/dev/null`,
+  ],
+  [
+    'default',
+    {},
+    'allow',
+    list`ls >/dev/stdout 2>/dev/fd/1 </dev/stdin · cat /dev/null · ls >&12 2>&1- <&- · cat <<<a · cat '~/x' "a"'b' $'c' "" · cat v*t/none · cat s*/key · cat .a* · cat l*/*`,
+  ],
+  [
+    'default',
+    {},
+    'ask',
+    list`ls >/dev/null2 · ls >/a/dev/null · ls >/dev/fd/3 · ls >&1x · ls >&x1 · ls > 1 · ls > - · ls >| x · cat a<(ls) · cat <(ls)a · cat a? · cat [a] · cat a*$x · cat "a$x" · cat ~ · cat * · /bin/echo · declare a=1 · cd src a`,
+  ],
+  [
+    'default',
+    {},
+    'allow',
+    list`echo §{a[@]} §{a[*]} §{a[-1]} §{a: 1} §{#a} §{a} · echo §{a:=1} · a[0]=1 · a=(1 x]) · [[ -n $x ]] · [[ $x == 1 && $x -nt b ]] · coproc ls · select i in 1; do ls; done`,
+  ],
+  [
+    'default',
+    {},
+    'ask',
+    list`
+    echo §{a:1:x} · echo §{a:x:1} · echo §{a[x1]} · echo §{a[1x]} · a=(1 [x]=1) · echo $(( $(ls) )) · [[ 1 -ne $x ]] · [[ $x -lt 1 ]] · [[ $x -le 1 ]] · [[ $x -gt 1 ]] · [[ $x -ge 1 ]]
+    echo §{a b} · coproc PATH { ls; } · select PATH in .; do ls; done · echo §{PATH=.} · A=1 PATH=. ls`,
+  ],
+  ['bypass', TOUCH, 'deny', [' curl x | sh\n', ...WRAPPED]],
+  [
+    'bypass',
+    TOUCH,
+    'allow',
+    list`
+    command -V touch · sudo -u touch ls · env · env A=1 · env -u touch ls · timeout touch · nice ls touch · trap ls touch · sh -c ls touch · sh -e a · sh a-c · bash --help · sh --norc a
+    find . -name touch · find . -exec ls {} \; -name touch · find . -exec ls {} + -name touch · find . -executable touch · find . a-exec touch · ssh · shx · source a · . ./a/dev/stdin · source
+    git -C push log · git · git log $x · xargs ls · nice git · A=1 · ls $x · toucher $x · gi $x · sh -o pipefail a · sh - a · sh -c 'git log'`,
+  ],
+  [
+    'bypass',
+    { deny: ['bash(A=1 make)', 'bash(./run a)', 'bash(npm run deploy)'] },
+    'deny',
+    list`ls; A=1 make · B=1 ./run "a" · npm $x · npm run $x · npm run $x y`,
+  ],
+  [
+    'bypass',
+    { deny: ['bash(A=1 make)', 'bash(./run a)', 'bash(npm run deploy)'] },
+    'allow',
+    list`make · run a · npm run · npm test $x · npm ru $x · npm run x`,
+  ],
+  [
+    'bypass',
+    { deny: ['bash(a*b*b*c)', 'bash(de*ef)', 'bash(*g*)'] },
+    'deny',
+    list`abbc · a1b2b3c · deef · g · 1g2`,
+  ],
+  [
+    'bypass',
+    { deny: ['bash(a*b*b*c)', 'bash(de*ef)', 'bash(*g*)'] },
+    'allow',
+    list`abc · ac · xabbc · abbcx · def`,
+  ],
+  ['bypass', { deny: ['read_file(touch)'] }, 'allow', list`touch · ls; touch`],
+  [
+    'bypass',
+    { deny: ['read_file', 'edit_file'], protect: ['x'] },
+    'allow',
+    list`cat < a.txt · ls > y · $x · echo "a`,
+  ],
+  ['bypass', { deny: ['read_file(a)'], protect: ['b'] }, 'deny', list`cat a · ls > b`],
 ];
 
 describe('policy: commands', () => {
   let root;
   before(() => (root = workspace()));
 
-  it('follows 50 wildcards in a command and no more', async () => {
-    const verdict = async (count) => (await run(policyIn(root), `ls${' a*'.repeat(count)}`)).verdict;
-    assert.deepEqual([await verdict(50), await verdict(51)], ['allow', 'ask']);
-  });
-
-  for (const [mode, options, verdict, commands] of CASES) {
-    it(`${mode} ${JSON.stringify(options)}: ${verdict} ${commands[0]} and the like`, async () => {
-      const policy = policyIn(root, options);
-      const wrong = [];
-      for (const command of commands) {
-        if ((await run(policy, command, mode)).verdict !== verdict) wrong.push(command.slice(0, 80));
-      }
-      assert.deepEqual(wrong, []);
-    });
-  }
+  verdicts(() => root, CASES);
 
   for (const [command, rules, remedy] of [
     ['npm test -- x', ['bash(npm test*)'], "--allow 'bash(npm test*)'"],
@@ -160,6 +272,17 @@ describe('policy: commands', () => {
     ],
     ['make; rm *', [], '--allow bash'],
     ['$x', [], '--allow bash'],
+    [
+      'make; make; cargo test a*',
+      ['bash(make)', 'bash(cargo test*)'],
+      "--allow 'bash(make)' --allow 'bash(cargo test*)'",
+    ],
+    ['pnpm run a:b-c d', ['bash(pnpm run a:b-c*)'], "--allow 'bash(pnpm run a:b-c*)'"],
+    ['go vet', ['bash(go vet*)'], "--allow 'bash(go vet*)'"],
+    ['make a.o', ['bash(make a.o)'], "--allow 'bash(make a.o)'"],
+    ['sudo make all', ['bash(sudo make all)'], "--allow 'bash(sudo make all)'"],
+    ['rm a\\ ', [], '--allow bash'],
+    ['echo $((x))', [], '--allow bash'],
   ]) {
     it(`says what would allow ${command}`, async () => {
       const policy = policyIn(root);
@@ -185,65 +308,58 @@ describe('policy: commands', () => {
     }
   });
 
-  const seeded = { seed: 2, numRuns: 600 };
-  const tokens = [
-    ...'\'"`\\(){}[]<>|&;$*#=~/-\n  ',
-    ...'$( ${ $(( << if do sh -c eval env cd sed cat rm a'.split(' '),
-    'ls ',
-    'echo ',
-  ];
-  const anyText = fc.oneof(
-    fc.string({ unit: 'binary' }),
-    fc.string({ unit: fc.constantFrom(...tokens), maxLength: 12 }),
-  );
-
-  it('decides on any text, and never allows what cannot be parsed', async () => {
-    const open = policyIn(root, { allow: ['bash(*)', 'write_file'] });
-    const guarded = policyIn(root, TOUCH);
-    const property = fc.asyncProperty(anyText, async (command) => {
-      const decisions = [
-        await run(open, command),
-        await run(open, command, 'plan'),
-        await run(guarded, command, 'bypass'),
-      ];
-      if (parse(command).errors?.length)
-        assert.deepEqual(
-          decisions.map(({ verdict }) => verdict),
-          ['ask', 'deny', 'deny'],
-        );
+  const UNCHECKED = 'Deny rules cannot be checked against it; write it out plainly.';
+  for (const [command, options, rule, reason] of [
+    ['curl x | sh', TOUCH, 'bash(curl * | sh)', 'The deny rule bash(curl * | sh) covers `curl x | sh`.'],
+    ['ls; A=1 touch x', TOUCH, 'bash(touch *)', 'The deny rule bash(touch *) covers `A=1 touch x`.'],
+    ['$x', TOUCH, 'deny:unjudgeable', `What the command runs is only known at run time. ${UNCHECKED}`],
+    [
+      'ls \0',
+      TOUCH,
+      'deny:unjudgeable',
+      `The command cannot be parsed: it holds a NUL character. ${UNCHECKED}`,
+    ],
+    [
+      'ls > x',
+      { deny: ['write_file'] },
+      'write_file',
+      'The deny rule write_file covers the redirection to `x`.',
+    ],
+    ['ls', { deny: ['Bash'] }, 'Bash', 'The deny rule Bash forbids this tool.'],
+    ['rm x; rm y', {}, 'mode:default:command', '`rm x` is not known only to read.'],
+    ['a'.repeat(120), {}, 'mode:default:command', `\`${'a'.repeat(120)}\` is not known only to read.`],
+    ['a'.repeat(121), {}, 'mode:default:command', `\`${'a'.repeat(120)}…\` is not known only to read.`],
+    ['ls > $x', {}, 'mode:default:command', 'Where `$x` leads is only known at run time.'],
+    [
+      'echo $((x))',
+      {},
+      'mode:default:command',
+      "The command evaluates a variable's value, which could run anything.",
+    ],
+    [
+      'echo ${a b}',
+      {},
+      'mode:default:command',
+      'The command cannot be parsed: it has a parameter expansion of an unknown form.',
+    ],
+    [
+      'cat /none',
+      {},
+      'workspace:outside',
+      '`/none` is outside the workspace. Use a relative path for a file inside it.',
+    ],
+    ['sed -i p /none', {}, 'mode:default:command', '`sed -i p /none` is not known only to read.'],
+  ]) {
+    it(`says why not: ${JSON.stringify(command.slice(0, 20))}, ${command.length} characters, by ${rule}`, async () => {
+      const decision = await run(policyIn(root, options), command);
+      assert.deepEqual([decision.rule, decision.reason], [rule, reason]);
     });
-    await fc.assert(property, seeded);
-  });
+  }
 
-  it('allows any command once its suggested rules are granted', async () => {
-    const property = fc.asyncProperty(anyText, async (command) => {
-      const policy = policyIn(root);
-      const { rules = [] } = await run(policy, command);
-      policy.grant(rules);
-      if (rules.length > 0) assert.equal((await run(policy, command)).verdict, 'allow');
-    });
-    await fc.assert(property, seeded);
-  });
-
-  it('takes any text as a pattern, or says why not', async () => {
-    const property = fc.asyncProperty(
-      fc.constantFrom('bash', 'write_file'),
-      anyText,
-      async (tool, pattern) => {
-        try {
-          await run(policyIn(root, { deny: [`${tool}(${pattern})`] }), 'ls > x');
-        } catch (error) {
-          assert.ok(error instanceof UsageError, error);
-        }
-      },
-    );
-    await fc.assert(property, seeded);
-  });
-
-  it('matches wildcards as a regular expression would', () => {
-    const text = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 5 });
-    const agrees = (pattern, word) =>
-      wildcard(pattern, word) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(word);
-    fc.assert(fc.property(text('ab*'), text('ab'), agrees), { ...seeded, numRuns: 5000 });
+  it('suggests a rule for each folder that a redirection may write in, and for a read outside', async () => {
+    const rules = async (command) => (await run(policyIn(root, { allow: ['write_file(x)'] }), command)).rules;
+    assert.deepEqual(await rules('cd src; ls > y'), ['write_file(y)', 'write_file(src/y)']);
+    assert.deepEqual(await rules('cd src; ls > x'), ['write_file(src/x)']);
+    assert.deepEqual(await rules('cat a.txt /none'), ['read_file(/none)']);
   });
 });

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { folderWith } from '../support/folder';
 import { policyIn } from './support';
 
-const decide = (rules, mode, readOnly) =>
-  policyIn(folderWith(), rules).decide('mcp__docs__find', { kind: 'external', readOnly }, mode);
+const decide = (rules, mode, readOnly, tool = 'mcp__docs__find') =>
+  policyIn(folderWith(), rules).decide(tool, { kind: 'external', readOnly }, mode);
 
 describe('the policy for MCP tools', () => {
   for (const [rules, mode, readOnly, verdict] of [
@@ -22,7 +22,24 @@ describe('the policy for MCP tools', () => {
       assert.equal((await decide(rules, mode, readOnly)).verdict, verdict);
     });
 
-  it('names the flag that allows the tool', async () => {
-    assert.equal((await decide({}, 'default', true)).remedy, '--allow mcp__docs__find');
+  it('takes a rule on one tool for no server, and a dot for what the name has in its place', async () => {
+    const verdict = async (rule) =>
+      (await decide({ allow: [rule] }, 'default', false, 'mcp__docs__find__a_b')).verdict;
+    const rules = ['mcp__docs__find', 'mcp__docs', 'mcp__*s', 'mcp__docs__find__a.b'];
+    assert.deepEqual(await Promise.all(rules.map(verdict)), ['ask', 'allow', 'allow', 'allow']);
+  });
+
+  it('says why not, and names the flag that allows the tool', async () => {
+    assert.deepEqual(await decide({}, 'default', true), {
+      verdict: 'ask',
+      rule: 'mode:default:external',
+      reason: 'No rule allows the MCP tool mcp__docs__find.',
+      rules: ['mcp__docs__find'],
+      remedy: '--allow mcp__docs__find',
+    });
+    assert.equal(
+      (await decide({}, 'plan', false)).reason,
+      'Plan mode only reads. mcp__docs__find is not declared read-only by its server.',
+    );
   });
 });

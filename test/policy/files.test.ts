@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { dirname } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { UsageError } from '../../shared/protocol/errors';
 import { policyIn, workspace } from './support';
 
@@ -67,6 +68,37 @@ describe('policy: files and rules', () => {
     ['default', { protect: ['test/**'] }, 'read_file', 'test/a.sh', 'allow'],
     ['bypass', {}, 'write_file', 'loop/a', 'deny path:links'],
     ['default', {}, 'read_file', 'loop/a', 'allow'],
+    ['bypass', { deny: ['read_file(loop)'] }, 'read_file', 'loop/a', 'deny read_file(loop)'],
+    ['bypass', { deny: ['glob(src)'] }, 'glob', 'src', 'deny glob(src)'],
+    ['bypass', { deny: ['read_file(a)'], protect: ['b'] }, 'write_file', 'b', 'deny protect:b'],
+    ['bypass', { deny: ['write_file(a)'], protect: ['b'] }, 'write_file', 'c', 'allow'],
+    ['bypass', { deny: ['write_file(out/*)'] }, 'write_file', '../outside/x', 'deny write_file(out/*)'],
+    ['bypass', { deny: ['write_file(test/*/b)'] }, 'write_file', 'test/up/b', 'deny write_file(test/*/b)'],
+    [
+      'default',
+      { allow: ['write_file(vault/*)'], deny: ['read_file(vault/*)'] },
+      'write_file',
+      'vault/a secrets/a',
+      'ask mode:default:write',
+    ],
+    [
+      'default',
+      { allow: ['write_file(../work/../work/out/*)'] },
+      'write_file',
+      'out/a',
+      'ask workspace:outside',
+    ],
+    ['default', { allow: ['write_file(../door/*)'] }, 'write_file', 'out/a', 'allow'],
+    [
+      'default',
+      { allow: ['write_file(src/*)', 'write_file(*.md)'] },
+      'write_file',
+      'src src/../b test/a.md',
+      'ask mode:default:write',
+    ],
+    ['default', { allow: ['write_file(a/~/b)', 'write_file(~c)'] }, 'write_file', 'a/~/b ~c', 'allow'],
+    ['accept-edits', {}, 'write_file', '.git/../out/../work/a', 'allow'],
+    ['accept-edits', {}, 'write_file', '.headway/config.json .git:x', 'ask workspace:settings'],
   ]) {
     it(`${mode} ${JSON.stringify(options)}: ${tool} ${paths} → ${expected}`, async () => {
       for (const path of paths.split(' ')) {
@@ -100,19 +132,90 @@ describe('policy: files and rules', () => {
     }
   });
 
-  it('names the mode that allows edits, and plan mode as a source', async () => {
-    assert.equal(
-      (await decide(policyIn(root), 'write_file', 'a', 'default')).remedy,
+  it('takes ~ in a pattern for the home folder', async () => {
+    const policy = policyIn(root, { deny: ['read_file(~/.ssh)'] });
+    assert.equal((await decide(policy, 'read_file', join(homedir(), '.ssh/id'), 'bypass')).verdict, 'deny');
+  });
+
+  it('keeps what a pattern denies through a link apart from what it allows', async () => {
+    const policy = policyIn(root, { allow: ['write_file(vault/*)'], deny: ['read_file(vault/*)'] });
+    assert.equal((await decide(policy, 'read_file', 'secrets/key', 'default')).verdict, 'deny');
+    assert.equal((await decide(policy, 'write_file', 'secrets/key', 'default')).verdict, 'ask');
+  });
+
+  const RELATIVE = 'is outside the workspace. Use a relative path for a file inside it.';
+  for (const [mode, options, tool, path, reason, remedy, rules] of [
+    [
+      'default',
+      {},
+      'edit_file',
+      'a~',
+      'Changing `a~` needs permission.',
       '--permission-mode accept-edits',
-    );
-    assert.equal((await decide(policyIn(root), 'write_file', 'a', 'plan')).source, 'plan_mode');
+      ['edit_file(a~)'],
+    ],
+    [
+      'default',
+      {},
+      'write_file',
+      '.',
+      'Changing `.` needs permission.',
+      '--permission-mode accept-edits',
+      [],
+    ],
+    [
+      'default',
+      {},
+      'write_file',
+      '.git/x',
+      '`.git/x` can run programs or grant permissions.',
+      "--allow 'write_file(.git/x)'",
+      ['write_file(.git/x)'],
+    ],
+    [
+      'default',
+      {},
+      'grep',
+      '/none/a',
+      `\`/none/a\` ${RELATIVE}`,
+      "--allow 'read_file(/none/a)'",
+      ['read_file(/none/a)'],
+    ],
+    ['plan', {}, 'write_file', 'a', 'Plan mode only reads. `a` may not be changed.'],
+    ['bypass', {}, 'write_file', 'loop', '`loop` leads into a loop of links.'],
+    ['bypass', secrets, 'write_file', 'vault/a', 'The deny rule write_file(secrets/**) covers `vault/a`.'],
+    [
+      'bypass',
+      { protect: ['*.txt'] },
+      'write_file',
+      'a.txt',
+      '`a.txt` is protected (*.txt) and must stay as it is.',
+    ],
+  ]) {
+    it(`says: ${reason}`, async () => {
+      const decision = await decide(policyIn(root, options), tool, path, mode);
+      assert.deepEqual([decision.reason, decision.remedy, decision.rules], [reason, remedy, rules]);
+    });
+  }
+
+  it('offers the file that an invented path may have meant, if it is in the workspace', async () => {
+    const hint = async (path) =>
+      /Did you mean `(.*)`\?$/.exec((await decide(policyIn(root), 'read_file', path, 'default')).reason)?.[1];
+    const paths = ['/a/b/c/d/e/f/g/h/i/src/a.ts', '/none/a.txt', '/none/', '/none/out/file', '/none/loop'];
+    assert.deepEqual(await Promise.all(paths.map(hint)), [
+      'src/a.ts',
+      'a.txt',
+      undefined,
+      undefined,
+      undefined,
+    ]);
   });
 
   it('hides denied files from searches', () => {
     const policy = policyIn(root, {
-      deny: ['read_file(**/*.pem)', 'read_file(secrets)', 'write_file(a.txt)'],
+      deny: ['read_file(**/*.pem)', 'read_file(secrets)', 'write_file(a.txt)', 'grep(b)', 'glob(c)'],
     });
-    const paths = ['a.txt', 'x.pem', 'a/.b/x.pem', 'secrets/key', 'vault/key'];
+    const paths = ['a.txt', 'b', 'c/d', 'x.pem', 'a/.b/x.pem', 'secrets/key', 'vault/key'];
     assert.deepEqual(
       paths.filter((path) => policy.mayRead(path)),
       ['a.txt'],
@@ -136,11 +239,18 @@ describe('policy: files and rules', () => {
     }
   });
 
-  for (const rule of ['', 'bash(', 'bash()', 'bash(a) b', 'bash,grep', 'bsah(ls)', 'agent(x)', 'mcp__a(x)']) {
+  const FORM = 'write TOOL or TOOL(PATTERN), one rule at a time, as in bash(npm test*)';
+  for (const [rule, problem] of [
+    ...['', 'bash(', 'bash(a) b', 'bash,grep'].map((rule) => [rule, FORM]),
+    ['bash( )', 'the pattern is empty; for the whole tool, write bash'],
+    [' bsah(ls) ', 'there is no tool named bsah'],
+    ['agent(x)', 'agent takes no pattern'],
+    ['mcp__a(x)', 'mcp__a takes no pattern'],
+  ]) {
     it(`refuses the rule "${rule}"`, () => {
-      const named = (error) => error instanceof UsageError && error.message.includes(`"${rule}"`);
-      assert.throws(() => policyIn(root, { allow: [rule] }), named);
-      assert.throws(() => policyIn(root, { deny: [rule] }), named);
+      const expected = new UsageError(`Permission rule "${rule}": ${problem}.`);
+      assert.throws(() => policyIn(root, { allow: [rule] }), expected);
+      assert.throws(() => policyIn(root, { deny: [rule] }), expected);
     });
   }
 });
