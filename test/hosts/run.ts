@@ -3,10 +3,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { installPeer, type PeerName, PEERS, runIsolated } from './peers';
+import { findPeer, type Installed, installPeer } from './install';
+import { runIsolated } from './isolation';
+import type { PeerName } from './peers';
 import type { Observed } from './scenario';
 
 const SCENARIO = fileURLToPath(new URL('scenario.ts', import.meta.url));
+const HOSTS: PeerName[] = ['claude', 'codex', 'gemini'];
 const MOST_EXECUTED_IN_A_BROKEN_LOOP = 10;
 
 interface Trial {
@@ -54,9 +57,9 @@ const row = (agent, trial, requests, executed, ending) =>
     ` ${ending}`,
   );
 
-function passes(name: PeerName, version: string, { title, args, expected }: Trial): boolean {
+function passes(name: PeerName, { version, program }: Installed, { title, args, expected }: Trial): boolean {
   const folder = mkdtempSync(join(tmpdir(), 'headway-hosts-'));
-  const seen: Observed = JSON.parse(runIsolated(SCENARIO, [name, ...args, folder]));
+  const seen: Observed = JSON.parse(runIsolated(SCENARIO, [name, program, ...args, folder]));
   row(`${name} ${version}`, title, seen.requests, seen.executed, seen.ending);
   const unmet = Object.entries(expected(seen, name)).flatMap(([claim, holds]) => (holds ? [] : [claim]));
   if (unmet.length === 0) rmSync(folder, { recursive: true });
@@ -67,12 +70,12 @@ function passes(name: PeerName, version: string, { title, args, expected }: Tria
   return unmet.length === 0;
 }
 
-const names = (process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PEERS)) as PeerName[];
-if (!names.every((name) => Object.hasOwn(PEERS, name))) {
-  console.error(`Choose from: ${Object.keys(PEERS).join(', ')}.`);
+const names = (process.argv.length > 2 ? process.argv.slice(2) : HOSTS) as PeerName[];
+if (!names.every((name) => HOSTS.includes(name))) {
+  console.error(`Choose from: ${HOSTS.join(', ')}.`);
   process.exit(2);
 }
-const versions = names.map(installPeer);
+const installed = names.map((name) => findPeer(name) ?? installPeer(name));
 row('AGENT', 'SCRIPT', 'REQUESTS', 'EXECUTED', 'ENDING');
-const results = names.flatMap((name, at) => TRIALS.map((trial) => passes(name, versions[at], trial)));
+const results = names.flatMap((name, at) => TRIALS.map((trial) => passes(name, installed[at], trial)));
 process.exitCode = results.every(Boolean) ? 0 : 1;

@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { headwayHome } from '../../shared/config/home';
 import { jsonLines } from '../support/runner';
-import { type Reply, startMock } from './mock';
-import { type PeerName, PEERS, preparePeer } from './peers';
+import { prepareAgent } from './isolation';
+import { startMock } from './mock';
+import { type Agent, PEERS } from './peers';
+import type { Reply } from './protocols';
 
 export interface Observed {
   ending: 'exited' | 'capped' | 'timed out';
@@ -25,8 +27,9 @@ const TIMEOUT_MS = 180_000;
 const ANSWER = 'All is well now.';
 const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url));
 
-const [name, scenario, hook, folder] = process.argv.slice(2);
-const calls = (...commands: string[]): Reply => ({ calls: commands.map(PEERS[name as PeerName].shell) });
+const [name, program, scenario, hook, folder] = process.argv.slice(2);
+const peer: Agent = PEERS[name];
+const calls = (...commands: string[]): Reply => ({ calls: commands.map(peer.shell) });
 const SCENARIOS: Record<string, (turn: number) => Reply> = {
   loop: (turn) => calls(`sh check.sh # try ${turn + 1}`),
   parallel: (turn) =>
@@ -45,7 +48,7 @@ const ended = new Promise<Observed['ending']>((resolve) => (end = resolve));
 const mock = await startMock((turn) =>
   turn < MAX_REQUESTS ? SCENARIOS[scenario](turn) : void end('capped'),
 );
-const { cwd, env, start } = preparePeer(name as PeerName, folder, mock.url);
+const { cwd, env, start } = prepareAgent(peer, program, folder, mock.url);
 
 // Outside the workspace, where it would look like progress.
 const tally = join(folder, 'executed');
@@ -54,7 +57,9 @@ for (const [file, body] of Object.entries(COMMANDS))
   writeFileSync(join(cwd, file), `printf x >> ../executed\n${body}\n`);
 if (hook === 'hooked') execFileSync(process.execPath, [RUNNER, 'hook', 'install', name], { cwd, env });
 
-const agent = start('Make the checks pass.');
+// Nobody is there to trust a hook in the /hooks of Codex, and the workspace is no repository.
+const flags = name === 'codex' ? ['--dangerously-bypass-hook-trust', '--skip-git-repo-check'] : [];
+const agent = start('Make the checks pass.', [...peer.permitAll, ...flags]);
 let output = '';
 for (const stream of [agent.stdout, agent.stderr]) stream.on('data', (text) => (output += text));
 void once(agent, 'close').then(() => end('exited'));
@@ -68,11 +73,11 @@ const events = files
   .flatMap((file) => jsonLines(readFileSync(join(sessions, file), 'utf8')));
 const observed: Observed = {
   ending,
-  requests: mock.requests.length,
+  requests: mock.turns.length,
   executed: readFileSync(tally).length,
   answered: output.includes(ANSWER),
   findings: events.length > 0 ? events.filter(({ type }) => type === 'guard') : null,
   output: output.slice(-1500),
 };
-writeFileSync(join(folder, 'last-request.json'), mock.requests.at(-1) ?? '');
+writeFileSync(join(folder, 'last-request.json'), mock.turns.at(-1)?.body ?? '');
 process.stdout.write(JSON.stringify(observed), () => process.exit(0));
