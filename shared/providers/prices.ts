@@ -9,7 +9,7 @@ interface ListPrice extends Price {
 const PAST_200K = { above: 200_000, input: 2, output: 1.5 };
 const PAST_272K = { above: 272_000, input: 2, output: 1.5 };
 
-/** The source and its date are in docs/models.md. */
+/** The source and its date are in docs/reference/models.md. */
 const LIST_PRICES: Record<string, ListPrice> = {
   'claude-fable-5': { input: 10, output: 50, cacheRead: 1, cacheWrite: 12.5 },
   'claude-fable-5-1': { input: 10, output: 50, cacheRead: 0.25, cacheWrite: 12.5 },

@@ -23,7 +23,7 @@ const lacking = !hasCodeServer ? 'code-server' : findChromium() ? undefined : 'C
 
 /** True if the run may pass without them. */
 function goWithout(tests: string, why: string) {
-  console.log(`\nNOT RUN: the ${tests}. ${why} docs/testing.md says how to get an editor.`);
+  console.log(`\nNOT RUN: the ${tests}. ${why} docs/reference/testing.md says how to get an editor.`);
   return !process.env.HEADWAY_TEST_NEED_EDITOR;
 }
 

@@ -43,7 +43,7 @@ export async function startWorkbench({ settings, env, vsix, unpacked = [] }: Wor
   const [program, ...entry] = findCodeServer() ?? [];
   const executablePath = findChromium();
   if (!program || !executablePath)
-    throw new Error('code-server and Chromium are needed: see docs/testing.md.');
+    throw new Error('code-server and Chromium are needed: see docs/reference/testing.md.');
   const json = JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
   const user = folderWith({
     'data/User/settings.json': json,
