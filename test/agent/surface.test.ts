@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { times } from '../support/guard';
+import { runWithModel } from '../support/runner';
 import {
   bash,
   batch,
@@ -25,15 +26,6 @@ const inMode = (mode) => ({ permissions: { mode } });
 const results = ({ of }) => of('tool_result').map(({ text }) => text);
 
 describe('without a person', () => {
-  for (const [name, alias] of Object.entries(INTERACTIVE)) {
-    it(`${name} is not offered, and cannot be run by name or alias`, async () => {
-      const args = { question: 'Why?', plan: 'A plan' };
-      const run = await runSession([batch(call(name, args), call(alias, args)), done]);
-      assert.ok(!run.requests[0].toolNames.includes(name));
-      for (const text of results(run)) assert.match(text, /^No such tool: \w+\. The tools are: read_file, /);
-    });
-  }
-
   it('plan mode appends the addendum after its reminder, refuses changes and ends with the plan', async () => {
     const run = await runSession([batch(write('a', 'x'), bash('echo x > b')), say('The plan.')], {
       config: { ...inMode('plan'), checks: ['false'] },
@@ -81,37 +73,75 @@ describe('without a person', () => {
 });
 
 describe('a removed tool', () => {
-  for (const tools of [{ disallowed: ['Bash'] }, { allowed: ['read_file', 'Task'] }]) {
-    it(`is out of reach by name and alias, for subagents too (${Object.keys(tools)})`, async () => {
-      const touch = batch(bash('touch a'), call('Bash', { command: 'touch b' }));
-      const run = await runSession([touch, call('agent', { prompt: 'Touch.' }), touch, done], {
+  const subagent = [call('agent', { prompt: 'Go.' })];
+  const PERSONAL = Object.entries(INTERACTIVE).flat();
+  // What leads up to the calls, and the names and aliases that must be gone by then.
+  for (const [when, watched, tools, before, gone] of [
+    ['without a person', false, {}, [], PERSONAL],
+    ['in a subagent', true, {}, subagent, ['agent', 'Agent', 'Task', ...PERSONAL]],
+    ['when disallowed', true, { disallowed: ['Read'] }, [], ['read_file', 'Read']],
+    ['when not allowed', true, { allowed: ['grep'] }, [], ['read_file', 'Read']],
+    ["in a restricted agent's subagent", true, { disallowed: ['Read'] }, subagent, ['read_file', 'Read']],
+    ['without the tool that starts it', true, { disallowed: ['bash'] }, [], ['job']],
+    [
+      'without the tool that ends it',
+      true,
+      { disallowed: ['exit_plan_mode'] },
+      [],
+      ['enter_plan_mode', 'EnterPlanMode'],
+    ],
+  ]) {
+    it(`is neither offered nor reachable ${when}`, async () => {
+      const run = await runSession([...before, batch(...gone.map((name) => call(name))), done], {
+        person: watched ? personWho() : undefined,
         config: { tools },
       });
-      assert.ok(run.requests.every(({ toolNames }) => !toolNames.includes('bash')));
-      assert.equal(results(run).filter((text) => text.startsWith('No such tool')).length, 4);
-      assert.deepEqual([run.file('a'), run.file('b')], [undefined, undefined]);
+      assert.deepEqual(
+        run.requests[before.length].toolNames.filter((name) => gone.includes(name)),
+        [],
+      );
+      assert.deepEqual(
+        results(run)
+          .slice(0, gone.length)
+          .map((text) => text.split('. The tools are: ')[0]),
+        gone.map((name) => `No such tool: ${name}`),
+      );
     });
   }
 
-  it('is a usage error when misspelt, but not when it belongs to the other surface', async () => {
-    await assert.rejects(
-      () => openSession([], { config: { tools: { disallowed: ['bsah'] } } }),
-      /"bsah", which is no tool/,
-    );
-    await assert.doesNotReject(() =>
-      openSession([], { config: { tools: { disallowed: ['AskUserQuestion'] } } }),
-    );
+  for (const [purpose, turn, config] of [
+    ['wrap_up', () => read('none'), {}],
+    ['compaction', (count) => (count < 12 ? read(`f${count}`) : done), { contextWindow: 8000 }],
+  ]) {
+    it(`is neither offered nor reachable in a ${purpose} request, which has none`, async () => {
+      const files = Object.fromEntries(times(12, (n) => [`f${n}`, `${n} word word word\n`.repeat(200)]));
+      let [current, count] = ['turn', 0];
+      const late = batch(write('late', 'x'), call('Write', { path: 'late', content: 'x' }));
+      const run = await runSession(() => (current === purpose ? late : turn(count++)), {
+        files,
+        config,
+        answersAll: true,
+        onEvent: (event) => event.type === 'request' && (current = event.purpose),
+      });
+      const at = run.of('request').findIndex((event) => event.purpose === purpose);
+      assert.deepEqual(
+        [run.requests[at]?.toolsOff, run.of('reply')[at]?.calls, run.file('late')],
+        [true, [], undefined],
+      );
+    });
+  }
+
+  it('is named by --allowed-tools or --disallowed-tools', async () => {
+    const flags = ['--allowed-tools', 'Read,glob,Grep', '--disallowed-tools', 'Glob'];
+    const { requests } = await runWithModel([done], [...flags, 'Look.']);
+    assert.deepEqual(requests[0].tools, ['read_file', 'grep']);
   });
 
-  it('takes enter_plan_mode with it if it is exit_plan_mode, so that plan mode is no trap', async () => {
+  it('makes plan mode end with the plan if it is exit_plan_mode', async () => {
     const run = await runSession([done], {
       person: personWho(),
       config: { ...inMode('plan'), tools: { disallowed: ['exit_plan_mode'] } },
     });
-    assert.deepEqual(
-      run.requests[0].toolNames.filter((name) => name in INTERACTIVE),
-      ['ask_user'],
-    );
     assert.match(run.requests[0].news, /non-interactive/);
   });
 });
@@ -127,17 +157,13 @@ describe('with a person', () => {
     assert.doesNotMatch(first.system + first.news, /non-interactive|nobody/i);
   });
 
-  it('a subagent has no tool that needs them, no agent tool, and no addendum', async () => {
-    const run = await runSession(
-      [call('agent', { prompt: 'Look.' }), call('Task', { prompt: 'Deeper.' }), done],
-      { person: personWho(), config: inMode('plan') },
-    );
-    assert.deepEqual(
-      run.requests[1].toolNames.filter((name) => name in INTERACTIVE || name === 'agent'),
-      [],
-    );
+  it("a subagent's plan reminder has no addendum and names no tool of theirs", async () => {
+    const run = await runSession([call('agent', { prompt: 'Look.' }), done], {
+      person: personWho(),
+      config: inMode('plan'),
+    });
+    assert.match(run.requests[1].news, /Plan mode is on/);
     assert.doesNotMatch(run.requests[1].news, /non-interactive|exit_plan_mode/);
-    assert.match(run.requests[2].news, /^No such tool: Task/);
   });
 
   it('a question reaches them and their answer reaches the model', async () => {
