@@ -5,8 +5,9 @@ import { messageOf } from '../../shared/protocol/errors';
 import { Failures } from '../../shared/providers/failures';
 import { ProviderError } from '../../shared/providers/provider';
 import { post } from '../../shared/providers/transport';
-import { keyValues, portableJson } from './otel-json';
+import { keyValues } from './otel-attributes';
 import type { OtelSettings } from './otel-settings';
+import { portableJson } from './portable-json';
 
 const INTERVAL_MS = 1000;
 const EXIT_WAIT_MS = 750;

@@ -6,7 +6,7 @@ import type { EventOf } from '../../shared/protocol/events';
 import type { Usage } from '../../shared/protocol/messages';
 import type { Result } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
-import { type Attributes, keyValues } from './otel-json';
+import { type Attributes, keyValues } from './otel-attributes';
 import type { OtelSettings } from './otel-settings';
 
 const KIND = { internal: 1, client: 3 };

@@ -1,13 +1,14 @@
-import { existsSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { headerSecrets } from '../../shared/config/headers';
-import { messageOf, UsageError } from '../../shared/protocol/errors';
+import { messageOf } from '../../shared/protocol/errors';
 import { secretsOf } from '../../shared/tools/mcp/settings';
 import { readRegular, tryLstat } from '../../shared/workspace/files';
 import { committedMode, earlierContent } from '../../shared/workspace/git';
 import { redactor } from '../../shared/workspace/secrets';
 import { Tree } from '../../shared/workspace/tree';
 import type { Sink, SinkSetting } from '../run/sink';
+import { OutputFile } from './output-file';
 import { filePatch, type FileState, modePatch, MODES } from './patch-format';
 
 function modeOf(absolute: string): string | undefined {
@@ -43,19 +44,9 @@ function prefixOf(root: string): string {
 
 const realPlace = (path: string): string => join(realpathSync(dirname(path)), basename(path));
 
-function write(path: string, patch: string): void {
-  try {
-    writeFileSync(path, patch, 'latin1');
-  } catch (error) {
-    throw new UsageError(`Cannot write --patch ${path}: ${messageOf(error)}`);
-  }
-}
-
 export function openPatch(setting: SinkSetting, target: string): Sink {
   const { root, env, config, store, journalPath, warn } = setting;
-  // Emptied now, so that a run which is killed cannot leave an earlier run's patch as its own.
-  write(target, '');
-  const wasLink = modeOf(target) === MODES.link;
+  const file = new OutputFile('--patch', target, env, [journalPath]);
   const prefix = prefixOf(root);
   const modes = modesIn(root);
   const hashes = new Map<string, string | null>();
@@ -94,18 +85,17 @@ export function openPatch(setting: SinkSetting, target: string): Sink {
 
   return {
     add({ event }) {
+      file.start();
       if (event.type !== 'tool_result' && event.type !== 'changes') return;
       for (const { path, before } of event.changes) if (!hashes.has(path)) hashes.set(path, before);
     },
     async finish({ files_changed: changed }) {
-      // A link that the run planted must not steer the write.
-      if (!wasLink && modeOf(target) === MODES.link) rmSync(target);
       const ours = [target, journalPath].filter((path) => modeOf(path)).map(realPlace);
       let patch = '';
       for (const path of changed) if (!ours.includes(join(root, path))) patch += await patchOf(path);
       const listed = new Set(changed);
       for (const [path, mode] of modes) if (!listed.has(path)) patch += modeChange(path, mode);
-      write(target, patch);
+      file.write(Buffer.from(patch, 'latin1'));
     },
   };
 }

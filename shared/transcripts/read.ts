@@ -1,18 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { codeOf, messageOf, UsageError } from '../protocol/errors';
+import { causeOf } from '../protocol/causes';
+import { messageOf, UsageError } from '../protocol/errors';
 import type { JsonRecord, RunReader, TranscriptRun } from './format';
 import { FORMATS } from './formats';
 import { type Damage, readRecords } from './records';
 
 /** A file shows its format within this many records, or is no transcript. */
 const FIRST_RECORDS = 200;
-const CAUSES: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EACCES: 'permission denied',
-  EISDIR: 'it is a folder',
-};
 
 export type NamedRun = TranscriptRun & { id: string; format: string };
 
@@ -34,7 +30,7 @@ async function* bytesOf(source: string, name: string, listener: ReadListener): A
       yield chunk;
     }
   } catch (error) {
-    throw new UsageError(`Cannot read ${name}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+    throw new UsageError(`Cannot read ${name}: ${causeOf(error)}.`);
   }
 }
 

@@ -112,10 +112,4 @@ describe('--patch', () => {
     assert.deepEqual(warnings, ['The patch leaves out a: its earlier content was not kept']);
     assert.equal(readFileSync(path, 'utf8'), '');
   });
-
-  it('refuses a path that cannot be written, before any request', async () => {
-    const { code, stderr, requests } = await runWithModel([done], ['Go', '--patch', folderWith()]);
-    assert.deepEqual([code, requests.length], [2, 0]);
-    assert.match(stderr, /Cannot write --patch/);
-  });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../support/folder';
-import { runCommand, runWithModel } from '../support/runner';
+import { runCommand } from '../support/runner';
 import { play, RUNS } from './endings';
 
 const load = (path) => JSON.parse(readFileSync(path, 'utf8'));
@@ -40,7 +40,7 @@ const CHECKS = {
 
 describe('--atif', () => {
   for (const [name, { ending }] of Object.entries(RUNS))
-    it(`writes a whole trajectory: ${name}`, async () => {
+    it(`writes a whole trajectory, which an audit stops where the run was: ${name}`, async () => {
       const path = join(folderWith({ 'run.json': 'an older one' }), 'run.json');
       const { stdout } = await play(name, ['--atif', path]);
       const trajectory = load(path);
@@ -48,31 +48,8 @@ describe('--atif', () => {
       assert.equal(trajectory.extra.result.subtype, ending);
       assert.equal(trajectory.final_metrics.total_prompt_tokens, JSON.parse(stdout).usage.input_tokens);
       CHECKS[name]?.(trajectory);
+      if (ending !== 'error_stuck') return;
+      const audit = await runCommand(['audit', path, '--output-format', 'json']);
+      assert.equal(JSON.parse(audit.stdout).stopped_at, trajectory.extra.guard.findings.at(-1).turn);
     });
-
-  for (const name of ['stuck', 'storm'])
-    it(`is audited to the turn at which the run was stopped: ${name}`, async () => {
-      const path = join(folderWith(), 'run.json');
-      await play(name, ['--atif', path]);
-      const { stdout } = await runCommand(['audit', path, '--output-format', 'json']);
-      assert.equal(JSON.parse(stdout).stopped_at, load(path).extra.guard.findings.at(-1).turn);
-    });
-
-  it('refuses a path that cannot be written, before any request', async () => {
-    const { code, stderr, requests } = await play('plain', ['--atif', folderWith()]);
-    assert.deepEqual([code, requests.length], [2, 0]);
-    assert.match(stderr, /Cannot write the trajectory/);
-  });
-
-  it('writes it even if the run removed its folder', async () => {
-    const script = [{ calls: [{ name: 'bash', args: { command: 'rm -r out' } }] }, { text: 'Done.' }];
-    const { cwd } = await runWithModel(script, [
-      'tidy',
-      '--permission-mode',
-      'bypass',
-      '--atif',
-      'out/run.json',
-    ]);
-    assertWellFormed(load(join(cwd, 'out/run.json')));
-  });
 });

@@ -32,7 +32,7 @@ function turnFrom({ user, text, calls }: z.infer<typeof Turn>): TranscriptTurn {
 
 export const neutral: Format = {
   name: 'neutral',
-  title: 'neutral JSON Lines',
+  title: 'Neutral JSON Lines',
   recognises: (value) => Outline.safeParse(value).success,
   open: runPerRecord((value) => {
     const { id, turns } = Run.parse(value);

@@ -1,12 +1,3 @@
-/** JSON for readers in other languages, which refuse the half of a character that clipped text can end in. */
-export function portableJson(value: unknown, indent?: number): string {
-  return JSON.stringify(
-    value,
-    (_key, part: unknown) => (typeof part === 'string' ? part.replace(/\p{Surrogate}/gu, '\uFFFD') : part),
-    indent,
-  );
-}
-
 export type Attributes = Record<string, string | number | boolean | string[] | null | undefined>;
 
 const MAX_VALUE_CHARACTERS = 16_384;
