@@ -1,10 +1,10 @@
 // Which files an audit reads.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
 import { sessionsFolder } from '../../shared/journal/format';
-import { codeOf, messageOf } from '../../shared/protocol/errors';
+import { causeOf } from '../../shared/protocol/causes';
 
 const TRANSCRIPT_NAME = /\.(?:jsonl?|ndjson|traj)(?:\.gz)?$/i;
 const NEVER_ENTERED = new Set(['node_modules', '.git']);
@@ -51,20 +51,14 @@ function* filesUnder(folder: string, onUnreadable: (message: string) => void): G
       if (bytes !== undefined) yield { path, bytes, isNamed: false };
     }
   } catch (error) {
-    onUnreadable(`Cannot read the folder ${folder}: ${codeOf(error) ?? messageOf(error)}.`);
+    onUnreadable(`Cannot read the folder ${folder}: ${causeOf(error)}.`);
   }
 }
 
-/** The files that `paths` name or hold, each once. Without paths, the user's own histories. */
+/** The files that `paths` name or hold, each once. */
 export function findSources(paths: string[], onUnreadable: (message: string) => void): Source[] {
-  const roots =
-    paths.length > 0
-      ? paths
-      : historyFolders(process.env)
-          .map(({ folder }) => folder)
-          .filter(existsSync);
   const found = new Map<string, Source>();
-  for (const path of roots) {
+  for (const path of paths) {
     const { isFolder, bytes } = path === '-' ? { isFolder: false, bytes: undefined } : statOf(path);
     for (const source of isFolder ? filesUnder(path, onUnreadable) : [{ path, bytes, isNamed: true }]) {
       const key = resolve(source.path);

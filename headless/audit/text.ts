@@ -1,6 +1,9 @@
 // The audit for people: where the money went.
+import { basename } from 'node:path';
+import { FORMATS } from '../../shared/transcripts/formats';
 import { percent } from '../../shared/views/words';
 import { harmless } from '../output/harmless';
+import { table, wrap } from '../output/layout';
 import { brief, counted, dollars, tokens } from '../output/words';
 import type { RunReport } from './report';
 import type { Amount } from './spend';
@@ -10,22 +13,13 @@ const MAX_QUOTE = 300;
 const MAX_TASK = 140;
 const MAX_PATH = 1000;
 /** What is left of 80 columns beside a label. */
-const LINE = /\S.{0,69}(?=\s|$)|\S+/g;
+const WIDTH = 70;
 const NEXT_LINE = `\n${' '.repeat(10)}`;
-const AGENTS: Record<string, string> = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  'codex-exec': 'Codex exec',
-  'gemini-cli': 'Gemini CLI',
-  atif: 'ATIF',
-  'swe-agent': 'SWE-agent',
-  openhands: 'OpenHands',
-  'openai-messages': 'OpenAI messages',
-  headway: 'Headway',
-};
+/** A shorter id may stand in a path by chance. */
+const MIN_TELLING_ID = 16;
 
-const agentOf = (format: string): string => AGENTS[format] ?? format;
-const wrapped = (text: string): string => text.match(LINE)?.join(NEXT_LINE) ?? '';
+const agentOf = (format: string): string => FORMATS.find(({ name }) => name === format)?.title ?? format;
+const wrapped = (text: string): string => wrap(text, WIDTH).join(NEXT_LINE);
 const whole = (count: number): string => count.toLocaleString('en');
 const tokensOf = (amount: Amount): string => `${amount.estimated > 0 ? '~' : ''}${tokens(amount.tokens)}`;
 const hasCost = ({ cost, unpriced }: Amount): boolean => cost > 0 || unpriced === 0;
@@ -35,12 +29,7 @@ const described = (amount: Amount): string =>
   `${counted(amount.turns, 'turn')}, ${tokensOf(amount)} tokens${amount.cost > 0 ? `, ${costOf(amount)}` : ''}`;
 
 /** Names to the left, figures to the right. */
-function table(rows: string[][]): string[] {
-  const width = (at: number): number => Math.max(...rows.map((row) => row[at]?.length ?? 0));
-  return rows.map((row) =>
-    row.map((cell, at) => (at ? cell.padStart(width(at)) : cell.padEnd(width(at)))).join('  '),
-  );
-}
+const figures = (rows: string[][]): string[] => table(rows, 'l'.padEnd(rows[0]?.length ?? 0, 'r'));
 
 function agents({ all, byFormat }: Totals): string[] {
   const row = (name: string, { runs, stopped, spend: { total, idle, afterStop } }: Group): string[] => [
@@ -51,7 +40,7 @@ function agents({ all, byFormat }: Totals): string[] {
     ...[idle, afterStop].map((part) => percent(part.tokens, total.tokens)),
   ];
   const groups = [...byFormat].sort(([, a], [, b]) => b.spend.total.tokens - a.spend.total.tokens);
-  return table([
+  return figures([
     ['AGENT', 'RUNS', 'STUCK', 'TURNS', 'TOKENS', 'COST', 'NO PROGRESS', 'AFTER STOP'],
     ...groups.map(([format, group]) => row(agentOf(format), group)),
     ...(groups.length > 1 ? [row('All', all)] : []),
@@ -80,7 +69,7 @@ function rules({ byRule }: Totals): string[] {
   const rows = [...byRule]
     .sort(([, a], [, b]) => b.findings - a.findings)
     .map(([rule, { findings, runs, stops }]) => [rule, ...[findings, runs, stops].map(whole)]);
-  return rows.length > 0 ? table([['RULE', 'FINDINGS', 'RUNS', 'STOPS'], ...rows]) : [];
+  return rows.length > 0 ? figures([['RULE', 'FINDINGS', 'RUNS', 'STOPS'], ...rows]) : [];
 }
 
 function worstRun(
@@ -92,6 +81,7 @@ function worstRun(
     stoppedAt === null
       ? `${counted(findings.length, 'finding')} in ${counted(spend.total.turns, 'turn')}, not stopped`
       : `stuck at turn ${stoppedAt} of ${spend.total.turns}`;
+  const isNamedByFile = id === basename(file) || (id.length >= MIN_TELLING_ID && file.includes(id));
   const facts = {
     Task: task && wrapped(brief(task, MAX_TASK)),
     Found: last && wrapped(`${last.rule}: ${brief(last.message, MAX_QUOTE)}`),
@@ -100,7 +90,7 @@ function worstRun(
       ...(spend.afterStop.turns > 0 ? [`${described(spend.afterStop)} after the stop`] : []),
     ].join(NEXT_LINE),
     File: brief(file, MAX_PATH),
-    Run: !file.includes(id) && brief(id, MAX_QUOTE),
+    Run: !isNamedByFile && brief(id, MAX_QUOTE),
   };
   return [
     ...(index === 0 ? ['Worst runs'] : []),

@@ -1,20 +1,17 @@
-import { loadConfig } from '../../shared/config/load';
-import type { Config } from '../../shared/config/schema';
+import { headwayHome } from '../../shared/config/home';
 import type { Audit } from '../audit';
 import { ENDINGS, EXIT_USAGE } from '../exit-codes';
-import { describeOptions, type Option, overridesOf, parseOptions, wantsJson } from '../options';
+import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless } from '../output/harmless';
+import { table, wrap } from '../output/layout';
 import { Screen } from '../output/screen';
 import { complain, stderr, stdout } from '../output/streams';
 import { counted } from '../output/words';
+import { configOf, JUDGING, tellSkipped } from './judging';
 
 const BAR_WIDTH = 24;
+const HELP_WIDTH = 100;
 
-// prettier-ignore
-export const JUDGING = {
-  config: { group: 'Judging', value: 'FILE', help: 'Read this config file too, to try its guard settings and prices.' },
-  preset: { group: 'Judging', value: 'NAME', key: 'guard.preset', help: 'How soon the guard ends a run: default, frugal or strict.' },
-} satisfies Record<string, Option>;
 // prettier-ignore
 const OPTIONS = {
   ...JUDGING,
@@ -23,30 +20,20 @@ const OPTIONS = {
   help: { group: 'Output', short: 'h', help: 'Show this help.' },
 } satisfies Record<string, Option>;
 
-function showHelp(): number {
+function showHelp(formats: string[]): number {
   stdout.write(`Replays agents' transcripts through the guard, and shows what was spent without progress.
-With no argument it reads your Claude Code, Codex, Gemini CLI and Headway histories. It also reads
-ATIF, SWE-agent, mini-swe-agent, OpenHands and OpenAI messages. Nothing leaves this machine.
+With no argument it reads your Claude Code, Codex, Gemini CLI and Headway histories. Nothing leaves
+this machine.
 
-Usage: headless-runner audit [FILE | FOLDER | -]... [options]
+Usage: headless-runner audit [FILE | FOLDER | SESSION_ID | -]... [options]
+
+${wrap(`Formats, told by their content, also gzipped: ${formats.join(', ')}.`, HELP_WIDTH).join('\n')}
+For any other agent, write the neutral one, a run on each line:
+  {"turns":[{"calls":[{"tool":"bash","args":{"command":"make"},"output":"no rule","exitCode":2}]}]}
 
 ${describeOptions(OPTIONS)}
 `);
   return 0;
-}
-
-export function configOf(file: string | undefined, overrides: ReturnType<typeof overridesOf>): Config {
-  const { config, warnings } = loadConfig({
-    root: process.cwd(),
-    env: process.env,
-    file,
-    trusted: false,
-    ...overrides,
-  });
-  warnings.forEach(complain);
-  const { mode } = config.guard;
-  if (mode !== 'enforce') complain(`guard.mode is "${mode}", which stops no run. The audit uses "enforce".`);
-  return { ...config, guard: { ...config.guard, mode: 'enforce' } };
 }
 
 function progressOf({ bytesRead, size, totals: { all } }: Audit): string {
@@ -56,43 +43,48 @@ function progressOf({ bytesRead, size, totals: { all } }: Audit): string {
   return `${'█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░')} ${Math.floor(share * 100)}%  ${found}`;
 }
 
-async function writeLine(line: string): Promise<boolean> {
-  stdout.write(line);
-  if (process.stdout.writableNeedDrain) await stdout.flushed();
-  return !stdout.failure;
-}
-
 export async function execute(args: string[]): Promise<number> {
-  const parsed = parseOptions(OPTIONS, args);
-  const { given, positionals: paths } = parsed;
-  if (given.help) return showHelp();
+  const { given, positionals: names } = parseOptions(OPTIONS, args);
+  const { Audit, FORMATS, historyFolders, Inputs, reportLine, summaryOf } = await import('../audit');
+  if (given.help) return showHelp(FORMATS.map(({ title }) => title));
   const isJson = wantsJson(given['output-format']?.at(-1));
-  const config = configOf(given.config?.at(-1), overridesOf(OPTIONS, parsed));
-  const { Audit, historyFolders, summaryOf } = await import('../audit');
+  const config = configOf(given);
+  const histories = historyFolders(process.env);
 
   // JSON lines on the terminal show progress by themselves.
   const screen = isJson && process.stdout.isTTY ? undefined : new Screen(() => ({ text: progressOf(audit) }));
-  const audit: Audit = new Audit(paths, {
-    complain: (message) =>
+  const inputs = new Inputs({
+    names,
+    usualFolders: histories.map(({ folder }) => folder),
+    home: headwayHome(process.env),
+    onProblem: (message) =>
       screen ? screen.print([{ text: `headless-runner: ${message}` }]) : complain(message),
-    onLine: isJson ? writeLine : undefined,
   });
-  await audit.run(config).finally(() => screen?.endStatus());
+  const audit: Audit = new Audit(inputs, config);
+  try {
+    for await (const report of audit.reports()) {
+      if (!isJson) continue;
+      stdout.write(reportLine(report));
+      if (process.stdout.writableNeedDrain) await stdout.flushed();
+      if (stdout.failure) break;
+    }
+  } finally {
+    screen?.endStatus();
+  }
 
-  const { totals, skipped, hasFailed } = audit;
-  if (skipped > 0) stderr.write(`Skipped ${counted(skipped, 'file')} in no known transcript format.\n`);
-  if (totals.all.runs > 0 && !isJson) stdout.write(summaryOf(totals));
-  if (totals.all.runs === 0 && !hasFailed) {
-    const places =
-      paths.length > 0
-        ? paths
-        : historyFolders(process.env).map(({ agent, folder }) => `${agent.padEnd(13)}${folder}`);
-    const hint =
-      paths.length > 0 ? '' : 'If yours are elsewhere, name them: headless-runner audit FILE|FOLDER\n';
+  const { runs, stopped } = audit.totals.all;
+  tellSkipped(inputs.skipped);
+  if (runs > 0 && !isJson) stdout.write(summaryOf(audit.totals));
+  if (inputs.hasFailed) return EXIT_USAGE;
+  if (runs === 0) {
+    const usual = [
+      'Found no runs to audit in:',
+      ...table(histories.map(({ agent, folder }) => ['', agent, folder])),
+      'If yours are elsewhere, name them: headless-runner audit FILE|FOLDER',
+    ];
     stderr.write(
-      harmless(`Found no runs to audit in:\n${places.map((place) => `  ${place}\n`).join('')}${hint}`),
+      harmless(`${names.length > 0 ? `Found no runs to audit in ${names.join(', ')}.` : usual.join('\n')}\n`),
     );
   }
-  if (hasFailed) return EXIT_USAGE;
-  return given['fail-on-stuck'] && totals.all.stopped > 0 ? ENDINGS.error_stuck.code : 0;
+  return given['fail-on-stuck'] && stopped > 0 ? ENDINGS.error_stuck.code : 0;
 }

@@ -39,7 +39,7 @@ function unknown(what: string, word: string | undefined, choices: string[]): Usa
   const problem =
     word === undefined
       ? `Name an ${what}.`
-      : `Unknown ${what} ${JSON.stringify(word)}.${didYouMean(nearest(word, choices))}`;
+      : `Unknown ${what} ${JSON.stringify(word)}.${didYouMean(nearest(word, choices) ?? choices.find((choice) => word.includes(choice)))}`;
   return new UsageError(`${problem} Choose from: ${choices.join(', ')}. See hook --help.`);
 }
 

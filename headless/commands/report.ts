@@ -1,13 +1,15 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
+import type { Config } from '../../shared/config/schema';
 import { sessionsFolder } from '../../shared/journal/format';
-import { codeOf, messageOf, UsageError } from '../../shared/protocol/errors';
+import { causeOf } from '../../shared/protocol/causes';
+import { UsageError } from '../../shared/protocol/errors';
 import { EXIT_USAGE } from '../exit-codes';
-import { describeOptions, type Option, overridesOf, parseOptions } from '../options';
+import { describeOptions, type Option, parseOptions } from '../options';
 import { harmless } from '../output/harmless';
 import { complain, stderr, stdout } from '../output/streams';
-import { counted } from '../output/words';
-import { configOf, JUDGING } from './audit';
+import { configOf, JUDGING, tellSkipped } from './judging';
 
 // prettier-ignore
 const OPTIONS = {
@@ -27,43 +29,43 @@ ${describeOptions(OPTIONS)}
   return 0;
 }
 
+function writePage(file: string, page: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    // It quotes code and command output, so it is as private as a journal.
+    writeFileSync(file, page, { mode: 0o600 });
+  } catch (error) {
+    throw new UsageError(`Cannot write --html ${file}: ${causeOf(error)}.`);
+  }
+  stderr.write(harmless(`Wrote ${file}.\n`));
+}
+
 export async function execute(args: string[]): Promise<number> {
-  const parsed = parseOptions(OPTIONS, args);
-  const { given, positionals: names } = parsed;
+  const { given, positionals: names } = parseOptions(OPTIONS, args);
   if (given.help) return showHelp();
   const file = given.html?.at(-1);
   const home = headwayHome(process.env);
-  const { Collection, HtmlReport, TextReport, wouldDestroy } = await import('../report');
+  const { Collection, HtmlReport, Inputs, TextReport, wouldDestroy } = await import('../report');
   if (file !== undefined && wouldDestroy(file))
     throw new UsageError(`--html names the page to write, but ${file} exists and is no HTML file.`);
+  // Journals need no config, so a broken one does not hide them. What was typed is checked at once.
+  let config: Config | undefined = (given.config ?? given.preset) && configOf(given);
 
-  const collection = new Collection(
-    home,
-    () => configOf(given.config?.at(-1), overridesOf(OPTIONS, parsed)),
-    complain,
-  );
+  const inputs = new Inputs({ names, usualFolders: [sessionsFolder(home)], home, onProblem: complain });
   const report = file === undefined ? new TextReport() : new HtmlReport(complain);
   let count = 0;
-  for await (const run of collection.runs(names)) {
+  for await (const run of new Collection(inputs, home, () => (config ??= configOf(given))).runs()) {
     report.add(run);
     count++;
   }
-  const { skipped, unread, hasFailed } = collection;
-  if (skipped > 0) stderr.write(`Skipped ${counted(skipped, 'file')} in no known transcript format.\n`);
+  tellSkipped(inputs.skipped);
   if (count === 0) {
-    if (hasFailed) return EXIT_USAGE;
-    stderr.write(harmless(`Found no runs in ${names.join(', ') || sessionsFolder(home)}.\n`));
+    if (inputs.hasFailed) return EXIT_USAGE;
+    const hint = names.length > 0 ? '' : " To see another agent's, name its transcripts or their folder.";
+    stderr.write(harmless(`Found no runs in ${names.join(', ') || sessionsFolder(home)}.${hint}\n`));
   }
-  const text = report.render(unread);
+  const text = report.render(inputs.unread);
   if (file === undefined) stdout.write(text);
-  else {
-    try {
-      // It quotes code and command output, so it is as private as a journal.
-      writeFileSync(file, text, { mode: 0o600 });
-    } catch (error) {
-      throw new UsageError(`Cannot write ${file}: ${codeOf(error) ?? messageOf(error)}.`);
-    }
-    stderr.write(harmless(`Wrote ${file}.\n`));
-  }
-  return hasFailed ? EXIT_USAGE : 0;
+  else writePage(file, text);
+  return inputs.hasFailed ? EXIT_USAGE : 0;
 }

@@ -1,10 +1,12 @@
 import { headwayHome } from '../../shared/config/home';
-import { listSessions, type SessionSummary } from '../../shared/journal/list';
+import { nearest } from '../../shared/config/nearest';
+import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
 import { pruneSessions } from '../../shared/journal/prune';
 import { UsageError } from '../../shared/protocol/errors';
 import { EXIT_FAULT } from '../exit-codes';
 import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless, jsonLine } from '../output/harmless';
+import { table } from '../output/layout';
 import { complain, stderr, stdout } from '../output/streams';
 import { brief, counted, dollars, localTime } from '../output/words';
 import { workspaceAt } from '../run/workspace';
@@ -31,6 +33,7 @@ const PRUNE = {
 function showHelp(): number {
   stdout.write(`Lists stored sessions, latest first, or removes old ones. Pruning covers every workspace,
 spares sessions in use, and also removes the stored file contents that no session needs.
+To see one, run headless-runner report ID. To go on with it, give a task with --resume ID.
 
 Usage: headless-runner sessions [--all]
        headless-runner sessions prune (--older-than DAYS | --keep N) [--dry-run]
@@ -41,8 +44,12 @@ ${describeOptions({ ...LIST, ...PRUNE, ...COMMON })}
 }
 
 function refuseExtra(word: string | undefined): void {
-  if (word !== undefined)
-    throw new UsageError(`Unexpected argument ${JSON.stringify(word)}. See sessions --help.`);
+  if (word === undefined) return;
+  const action = nearest(word, ['prune', 'list']);
+  const advice = action
+    ? `Did you mean sessions ${action}? It goes before the options.`
+    : 'To see one session, run: headless-runner report ID';
+  throw new UsageError(`Unexpected argument ${JSON.stringify(word)}. ${advice}`);
 }
 
 function amount(flag: string, text: string | undefined, shape: RegExp, meaning: string): number | undefined {
@@ -51,7 +58,7 @@ function amount(flag: string, text: string | undefined, shape: RegExp, meaning: 
   throw new UsageError(`${flag} must be ${meaning}, 0 or more, not ${JSON.stringify(text)}.`);
 }
 
-function table(sessions: SessionSummary[], withWorkspace: boolean): string {
+function tableOf(sessions: SessionSummary[], withWorkspace: boolean): string {
   const heading = ['ID', 'WHEN', 'ENDING', 'TURNS', 'COST', ...(withWorkspace ? ['WORKSPACE'] : []), 'TASK'];
   const rows = sessions.map(({ id, updatedAt, status, turns, costUsd, cwd, task }) => [
     id,
@@ -63,9 +70,7 @@ function table(sessions: SessionSummary[], withWorkspace: boolean): string {
     task ?? '-',
   ]);
   const cells = [heading, ...rows].map((row) => row.map((cell) => brief(cell, MAX_CELL)));
-  const widths = heading.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  const padded = cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)));
-  return padded.map((row) => `${row.join('  ').trimEnd()}\n`).join('');
+  return `${table(cells).join('\n')}\n`;
 }
 
 function record({ id, updatedAt, status, turns, costUsd, cwd, task }: SessionSummary): string {
@@ -83,17 +88,19 @@ function record({ id, updatedAt, status, turns, costUsd, cwd, task }: SessionSum
 }
 
 function list(home: string, args: string[]): number {
-  const { given, positionals } = parseOptions({ ...LIST, ...COMMON }, args);
+  const { given, positionals } = parseOptions({ ...LIST, ...PRUNE, ...COMMON }, args);
   if (given.help) return showHelp();
   refuseExtra(positionals[0]);
+  const stray = Object.keys(PRUNE).find((name) => name in given);
+  if (stray) throw new UsageError(`--${stray} is an option of sessions prune.`);
   const isJson = wantsJson(given['output-format']?.at(-1));
   const workspace = given.all ? undefined : workspaceAt(given.cwd?.at(-1));
   const sessions = [...listSessions(home, workspace)];
   if (isJson) stdout.write(sessions.map(record).join(''));
-  else if (sessions.length > 0) stdout.write(table(sessions, !workspace));
+  else if (sessions.length > 0) stdout.write(tableOf(sessions, !workspace));
   else
     stderr.write(
-      workspace
+      storedSessions(home).length > 0
         ? 'This workspace has no sessions. --all lists those of others.\n'
         : 'No sessions are stored.\n',
     );

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
 import { messageOf } from '../../shared/protocol/errors';
 import { redactor } from '../../shared/workspace/secrets';
+import { EXIT_USAGE } from '../exit-codes';
 import { clipped, clippedDeep } from './clip';
 import { dialectOf } from './dialects';
 import { handle } from './session';
@@ -29,7 +30,13 @@ async function answer(source: string): Promise<object | undefined> {
   return decision && dialect.answer(decision, signal, payload);
 }
 
-// A fault of ours never blocks the host: the exit code stays 0, and the answer decides nothing.
-void answer(process.argv[3] ?? '')
-  .catch((error: unknown) => say(2, `Headway's guard skipped this event: ${messageOf(error)}`))
-  .then((output) => say(1, JSON.stringify(output ?? {})));
+const [, , , agent = '', action = ''] = process.argv;
+if (/^(?:un)?install$/.test(action)) {
+  say(2, `headless-runner: The action goes first: hook ${action} ${agent}`);
+  process.exitCode = EXIT_USAGE;
+} else {
+  // A fault of ours never blocks the host: the exit code stays 0, and the answer decides nothing.
+  void answer(agent)
+    .catch((error: unknown) => say(2, `Headway's guard skipped this event: ${messageOf(error)}`))
+    .then((output) => say(1, JSON.stringify(output ?? {})));
+}

@@ -57,6 +57,8 @@ export function readPayload(): Fields {
     const payload = mayBeWhole && parsed(chunks);
     if (payload) return payload;
   }
+  if (total === 0)
+    throw new Error('there is no input. This is the command that an agent runs; see hook --help.');
   const payload = total <= MAX_BYTES && parsed(chunks);
   if (!payload) throw new Error('the input is not JSON of at most 32 MiB.');
   return payload;

@@ -4,6 +4,7 @@ import type { Line } from './screen';
 import { brief, counted, dollars, duration, tokens } from './words';
 
 const MAX_FILES = 10;
+const MAX_REASON = 300;
 
 function fileList(paths: string[]): string {
   const more = paths.length > MAX_FILES ? ` and ${paths.length - MAX_FILES} more` : '';
@@ -29,9 +30,14 @@ export function summaryOf(result: Result, journalPath: string): Line[] {
     ...result.checks.map(({ command, passed }) =>
       row('check', `${passed ? 'passed' : 'NOT passed'}: ${brief(command, 100)}`),
     ),
-    ...(denials.length > 0
-      ? [row('denied', `${counted(denials.length, 'call')}; see --allow and --permission-mode`)]
-      : []),
+    ...denials
+      .slice(-1)
+      .map(({ reason }) =>
+        row(
+          'denied',
+          `${counted(denials.length, 'call')}${denials.length > 1 ? ', the last' : ''}: ${brief(reason, MAX_REASON)}`,
+        ),
+      ),
     row('journal', journalPath),
   ];
 }

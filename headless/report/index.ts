@@ -1,4 +1,5 @@
 // A bundle of its own, with its own copy of every module that it imports: streams and errors stay with the command.
+export { Inputs } from '../audit/inputs';
 export { Collection } from './collect';
 export { HtmlReport, wouldDestroy } from './html';
 export { TextReport } from './text';

@@ -1,26 +1,18 @@
 // The report for a terminal.
+import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { figuresOf, shareWithoutProgress, type Totals } from '../../shared/views/figures';
 import { findingCount, type RunReport, type RunSummary } from '../../shared/views/summary';
 import type { Step } from '../../shared/views/timeline';
 import { turnName } from '../../shared/views/components/step-words';
 import { actionName, percent, spoken } from '../../shared/views/words';
 import { harmless } from '../output/harmless';
+import { table } from '../output/layout';
 import { brief, counted, dollars, localTime, tokens } from '../output/words';
 import type { Run } from './collect';
 
 const MAX_NAME = 40;
 const MAX_LABEL = 60;
 const MAX_MESSAGE = 400;
-
-/** `sides` has an `l` or an `r` for each column. */
-function table(sides: string, rows: string[][]): string {
-  const widths = Array.from(sides, (_, at) =>
-    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0),
-  );
-  const pad = (cell: string, at: number): string =>
-    sides[at] === 'r' ? cell.padStart(widths[at] ?? 0) : cell.padEnd(widths[at] ?? 0);
-  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
-}
 
 const tokensOf = (count: number): string => (count > 0 ? tokens(count) : '–');
 
@@ -45,11 +37,14 @@ function runsTable(runs: RunSummary[]): string {
       ...figures(run),
       brief(run.task, MAX_NAME),
     ]);
-  return table('lllrrrrrl', [
-    ['SESSION', 'WHEN', 'ENDING', 'TURNS', 'TOKENS', 'COST', 'NO PROGRESS', 'FINDINGS', 'TASK'],
-    ...rows,
-    ...(runs.length > 1 ? [[counted(runs.length, 'run'), '', '', ...figures(figuresOf(runs))]] : []),
-  ]);
+  return table(
+    [
+      ['SESSION', 'WHEN', 'ENDING', 'TURNS', 'TOKENS', 'COST', 'NO PROGRESS', 'FINDINGS', 'TASK'],
+      ...rows,
+      ...(runs.length > 1 ? [[counted(runs.length, 'run'), '', '', ...figures(figuresOf(runs))]] : []),
+    ],
+    'lllrrrrrl',
+  ).join('\n');
 }
 
 function outcomeOf({ avoidable, refused, failed }: Step): string {
@@ -72,7 +67,9 @@ function details({ summary, reason, checks, steps, findings }: RunReport): strin
         ({ command, passed }) => `Check ${passed ? 'passed' : 'not passed'}: ${brief(command, MAX_MESSAGE)}`,
       ),
     ].join('\n'),
-    rows.length > 0 ? table('llrll', [['TIMELINE', 'PROGRESS', 'TOKENS', 'OUTCOME', 'STEP'], ...rows]) : '',
+    rows.length > 0
+      ? table([['TIMELINE', 'PROGRESS', 'TOKENS', 'OUTCOME', 'STEP'], ...rows], 'llr').join('\n')
+      : '',
     findings
       .map((finding) => {
         const head = `${turnName(finding)}: ${spoken(finding.rule)}, ${actionName(finding.action, isReplay)}`;
@@ -86,9 +83,12 @@ export class TextReport {
   private readonly runs: RunSummary[] = [];
   private first?: RunReport;
 
-  add({ report }: Run): void {
+  add({ report, timeline }: Run): void {
     this.first ??= report;
-    this.runs.push(report.summary);
+    // In a table of many, nothing else would tell the replays that the guard would have stopped.
+    const { summary } = report;
+    const isStuck = timeline.isReplay && timeline.stops.has(MAIN_AGENT);
+    this.runs.push(isStuck ? { ...summary, ending: `${summary.ending}, stuck` } : summary);
   }
 
   render(): string {

@@ -55,9 +55,10 @@ describe('headless-runner hook AGENT', () => {
       'hooks/hook-claude-s.lock': '2147483000',
     });
     assert.deepEqual(await hook(home, POST), { answer: {}, stderr: '' });
-    assert.deepEqual(readdirSync(join(home, 'hooks')), ['code.bin', 'hook-claude-s.json']);
-    const cache = readFileSync(join(home, 'hooks', 'code.bin'));
-    writeFileSync(join(home, 'hooks', 'code.bin'), cache.fill(7, 300, 9000));
+    assert.deepEqual(readdirSync(join(home, 'hooks')), ['hook-claude-s.json']);
+    const cache = join(home, 'bytecode', 'hook-answer.cjs.bin');
+    const stored = readFileSync(cache);
+    writeFileSync(cache, stored.fill(7, stored.length - 9000, stored.length - 300));
     assert.deepEqual(await hook(home, POST), { answer: {}, stderr: '' });
   });
 
@@ -69,6 +70,12 @@ describe('headless-runner hook AGENT', () => {
       assert.deepEqual([code, stdout], [0, '{}\n']);
       assert.match(stderr, /skipped this event/);
     }
+  });
+
+  it('does not take a misplaced install for an event', async () => {
+    const { code, stdout, stderr } = await runCommand(['hook', 'claude', 'install']);
+    assert.deepEqual([code, stdout], [2, '']);
+    assert.match(stderr, /hook install claude/);
   });
 
   it('answers although the input stays open', async () => {

@@ -1,6 +1,6 @@
 import { begin, batch, finding, result } from '../views/entries';
 
-export const journalOf = (...events) =>
+const journalOf = (...events) =>
   [
     { type: 'journal', version: 1 },
     ...events.flat().map((event, at) => ({ ...event, id: at + 1, parent: at, at: 1.7e12 + at })),

@@ -59,6 +59,20 @@ describe('report', () => {
     assert.match(stdout, /stuck/);
   });
 
+  it('marks the transcripts that the guard would have stopped', async () => {
+    const loop = Array.from({ length: 20 }, (_, id) => turn('bash', { command: 'ls' }, String(id))).flat();
+    const files = { 'loop.json': JSON.stringify(loop), 'ok.json': JSON.stringify(loop.slice(0, 2)) };
+    assert.match(
+      (await report(files, '.')).stdout,
+      /loop\.json +– +replay, stuck +20 .*\nok\.json +– +replay +1 /,
+    );
+  });
+
+  it('refuses a bad --preset although journals do not need it', async () => {
+    const { code, stderr } = await report({ 'a.jsonl': stuck() }, 'a.jsonl', '--preset', 'strcit');
+    assert.deepEqual([code, /Did you mean strict/.test(stderr)], [2, true]);
+  });
+
   it('does not write the page over a journal', async () => {
     const { code, cwd } = await report({ 'a.jsonl': stuck() }, '--html', 'a.jsonl');
     assert.equal(code, 2);
@@ -67,8 +81,8 @@ describe('report', () => {
 
   it('writes a page whose data stays text and whose code is allowed by hash', async () => {
     const task = '</script><!--<script><b>bold</b>';
-    const { cwd } = await report({ 'a.jsonl': `${stuck(task)}torn\n` }, 'a.jsonl', '--html', 'r.html');
-    const page = readFileSync(join(cwd, 'r.html'), 'utf8');
+    const { cwd } = await report({ 'a.jsonl': `${stuck(task)}torn\n` }, 'a.jsonl', '--html', 'new/r.html');
+    const page = readFileSync(join(cwd, 'new/r.html'), 'utf8');
     const [run] = JSON.parse(/id="data">(.*?)<\/script>/s.exec(page)[1]).runs;
     assert.deepEqual([run.report.summary.task, run.details[1].calls[0].result], [task, task]);
     assert.match(page, /could not be read in 1 place/);

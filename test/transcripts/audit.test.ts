@@ -70,6 +70,11 @@ describe('headless-runner audit', () => {
     assert.match(stdout, /stopped 1 of 3 runs[^]*Task +Build it : :error::now\n[^]*a\.jsonl[^]*Estimated/);
   });
 
+  it('names a stuck run among the many of one file, also if its id is short', async () => {
+    const { stdout } = await audit({ 'runs-7.jsonl': loop('6', 1) + loop('7', 30) }, 'runs-7.jsonl');
+    assert.match(stdout, /File +runs-7\.jsonl\n +Run +7\n/);
+  });
+
   it('says where it looked when it finds nothing', async () => {
     const env = { CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', GEMINI_CLI_HOME: '' };
     const { code, stderr, home } = await runCommand(['audit'], { env });
