@@ -49,11 +49,12 @@ export async function* run(
   const stop = (): void => left.abort(signal?.reason);
   signal?.addEventListener('abort', stop);
   if (signal?.aborted) stop();
-  const ended = session.run({ text: task }, left.signal).finally(async () => {
+  const ended = session.run({ text: task }, left.signal).finally(() => {
     journal.close();
-    await session.close();
-    events.end();
+    return session.close();
   });
+  // A failure is thrown below, once the caller has had the events before it.
+  void ended.catch(() => undefined).then(() => events.end());
   try {
     yield* events.iterator({ destroyOnReturn: false }) as AsyncIterable<RunEvent>;
   } finally {

@@ -31,10 +31,20 @@ function stepOf(
   return { ...step, outcome: (isError ?? (Boolean(exitCode) || output instanceof Error)) ? 'error' : 'ok' };
 }
 
+function restored(text: string): Saved {
+  try {
+    const saved = JSON.parse(text) as Partial<Saved>;
+    if (typeof saved.turn === 'number' && saved.refused && saved.state) return saved as Saved;
+  } catch {
+    // The advice is the same.
+  }
+  throw new RangeError('saved must be the text that save() returned.');
+}
+
 export function createGuard({ mode = 'enforce', preset = 'default', saved }: GuardOptions = {}): LoopGuard {
   oneOf('mode', mode, GUARD_MODES);
   oneOf('preset', preset, GUARD_PRESETS);
-  const own: Saved = saved === undefined ? { turn: 0, refused: {} } : (JSON.parse(saved) as Saved);
+  const own: Saved = saved === undefined ? { turn: 0, refused: {} } : restored(saved);
   const guard = new Guard({ ...DEFAULT_GUARD, mode, preset }, { tools: [], watched: false }, own.state);
   return {
     check(tool, args) {

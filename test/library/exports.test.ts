@@ -34,6 +34,11 @@ describe('the exported guard', () => {
     );
   });
 
+  it('refuses a saved state that is not its own', () => {
+    for (const saved of ['', '{}', 'null'])
+      assert.throws(() => createGuard({ saved }), /that save\(\) returned/);
+  });
+
   it('names an option that it does not know', () =>
     assert.throws(() => createGuard({ preset: 'cheap' }), /preset must be one of/));
 });

@@ -51,10 +51,10 @@ describe('the packed package', function () {
 
   it('holds every bundle that its commands load, and a guard that imports nothing', async () => {
     const dist = (name) => readFileSync(join(project, 'node_modules/headless-runner/dist', name), 'utf8');
-    const needed = new Set(['headless-runner.cjs', 'agent.cjs']);
+    const needed = new Set(['cli.cjs', 'hook-answer.cjs', 'agent.cjs']);
     for (const name of needed)
       for (const [, other] of dist(name).matchAll(/["']\.\/([\w-]+\.cjs)["']/g)) needed.add(other);
-    assert.ok(needed.has('mcp.cjs') && needed.has('hook.cjs'));
+    assert.ok(needed.has('mcp.cjs') && needed.has('lib-bash.cjs'));
     assert.doesNotMatch(
       dist('guard.mjs') + dist('guard.cjs'),
       /\brequire\(|\bimport[ ({"]|\bprocess\.|\bBuffer\b/,
