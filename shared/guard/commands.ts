@@ -10,7 +10,7 @@ export function endsInProbe(command: string): boolean {
 
 const REDIRECTS = /^[^\n]*(?:^|[^\d&>=\n-])>>?\s*(?!\/dev\/)[\w/.'"$~]/;
 const EDITS =
-  /\b(?:sed -[a-zE]*i|perl -\w*i|tee|patch|apply_patch|git apply)\b|^(?:edit|create|insert|str_replace_editor (?!view))\s|\.write(?:_text|FileSync)?\(/;
+  /\b(?:sed -[a-zE]*i|perl -\w*i|tee|patch|apply_patch|git apply)\b|^(?:edit|create|insert|str_replace_editor(?! +view))\s|\.write(?:_text|FileSync)?\(/;
 
 /** For hosts that cannot say what changed. */
 export function looksLikeWrite(command: string): boolean {

@@ -33,11 +33,13 @@ function offer(ledger: Ledger, receipt: string): void {
 }
 
 export function recordCommand(ledger: Ledger, command: string, succeeded: boolean): void {
-  // Only in a plain chain of && does the success of the whole prove that of each part.
-  const parts = succeeded && !/\|\||[;\n'"`(#]/.test(command) ? command.split('&&') : [];
-  for (const part of [command, ...parts]) remember(ledger.commands, commandKey(part), succeeded, REMEMBERED);
+  // Only in a plain chain of && does the success of the whole prove that of each part. Its failure takes that back.
+  const vouches = succeeded || recall(ledger.commands, commandKey(command));
+  const parts = vouches && !/\|\||[;\n'"`(#]/.test(command) ? command.split('&&') : [];
+  const commands = [command, ...parts.map((part) => part.trim())];
+  for (const each of commands) remember(ledger.commands, commandKey(each), succeeded, REMEMBERED);
   if (succeeded) offer(ledger, commandReceipt(command));
-  else ledger.latest = ledger.latest.filter((receipt) => receipt !== commandReceipt(command));
+  else ledger.latest = ledger.latest.filter((receipt) => !commands.map(commandReceipt).includes(receipt));
 }
 
 export function recordWrite(ledger: Ledger, paths: readonly string[]): void {

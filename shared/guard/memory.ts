@@ -33,6 +33,8 @@ export interface Tally {
 
 export const NONE: Tally = { count: 0, turns: [] };
 
+export const withTurn = (turns: number[], turn: number): number[] => [...turns.slice(1 - LISTED_TURNS), turn];
+
 export function tally({ count, turns }: Tally, turn: number): Tally {
-  return { count: count + 1, turns: [...turns.slice(1 - LISTED_TURNS), turn] };
+  return { count: count + 1, turns: withTurn(turns, turn) };
 }

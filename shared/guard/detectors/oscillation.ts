@@ -1,4 +1,5 @@
 import { NONE, type Tally, tally } from '../memory';
+import { onlyLogs } from '../reading';
 import type { Detector } from './detector';
 
 const THRESHOLD = 2;
@@ -12,8 +13,11 @@ export const oscillation: Detector<{ returns: Tally }> = {
   observe(state, { turn, steps, progress }) {
     // Only a host that sees the files can tell a return from a repeated write.
     const returned = steps.some(
-      ({ workspace, before, newWorkspace, met }) =>
-        workspace !== undefined && workspace !== before && !newWorkspace && met.count < 10,
+      (step) =>
+        step.workspace !== undefined &&
+        step.workspace !== step.before &&
+        !step.newWorkspace &&
+        !onlyLogs(step),
     );
     if (progress) state.returns = NONE;
     else if (returned) state.returns = tally(state.returns, turn);

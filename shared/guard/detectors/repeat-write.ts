@@ -1,5 +1,6 @@
 import { callKey } from '../keys';
 import { emptyMemory, type Memory, NONE, recall, remember, type Tally, tally } from '../memory';
+import { withheldBy } from '../reading';
 import type { Call } from '../types';
 import { preview } from '../words';
 import type { Detector } from './detector';
@@ -27,7 +28,7 @@ export const repeatWrite: Detector<RepeatWriteState> = {
   observe(state, { turn, steps }) {
     let idle: { path: string; made: Tally } | undefined;
     for (const step of steps) {
-      const refused = step.status === 'withheld' && step.refusal?.rule === this.rule;
+      const refused = withheldBy(step) === this.rule;
       if (step.role !== 'write' || (step.status !== 'success' && !refused)) continue;
       const made = tally(recall(state.writes, step.key) ?? NONE, turn);
       remember(state.writes, step.key, made, REMEMBERED);

@@ -18,8 +18,9 @@ function patternOf(patterns: string[]): RegExp {
 const compiled = new WeakMap<string[], RegExp>();
 
 function matches(patterns: string[], name: string): boolean {
-  if (!compiled.has(patterns)) compiled.set(patterns, patternOf(patterns));
-  return patterns.length > 0 && compiled.get(patterns)?.test(name) === true;
+  const pattern = compiled.get(patterns) ?? patternOf(patterns);
+  compiled.set(patterns, pattern);
+  return pattern.test(name);
 }
 
 function isWatched({ tool }: Reading, { include, exclude }: GuardSettings['repeat']): boolean {
