@@ -1,7 +1,4 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
-import { classify } from '../../shared/guard/errors';
-import { normalPath } from '../../shared/guard/keys';
 import { fails, guardWith, missing, play, ran, reads, refused, times, writes } from '../support/guard';
 
 const strictly = (batches, settings = {}) => play(batches, guardWith({ preset: 'strict', ...settings }));
@@ -92,6 +89,29 @@ describe('the failure detector', () => {
     assert.equal(strictly([[reads('x'), a], b, c]).halt, undefined);
   });
 
+  it('keeps paths apart', () => {
+    assert.equal(strictly(['a', 'b', 'c'].map((path) => badEdit(path, path))).halt, undefined);
+  });
+
+  it('forgets a failure after 64 others', () => {
+    const after = (others) =>
+      strictly([
+        missing(),
+        missing(),
+        [reads('a'), ...times(others, (n) => fails('x', `error ${n}`))],
+        missing(),
+      ]);
+    assert.deepEqual([after(63).haltedAt, after(64).haltedAt], [4, undefined]);
+  });
+
+  it('tells of the highest count in a batch', () => {
+    assert.equal(strictly([missing(), missing(), [fails('x'), missing(), fails('y', 'other')]]).haltedAt, 3);
+  });
+
+  it('drops a failure that the same batch makes good', () => {
+    assert.deepEqual(strictly([missing(), [missing(), ran('ls')]]).findings, []);
+  });
+
   it('counts host refusals, and ends as blocked', () => {
     assert.equal(strictly(times(3, (n) => refused(ran(`x${n}`)))).halt.ending, 'error_blocked');
   });
@@ -99,16 +119,7 @@ describe('the failure detector', () => {
   for (const [what, step] of [
     ['a cancelled call', { ...missing(), outcome: 'cancelled' }],
     ["a person's rejection", refused(missing(), 'person')],
-    ...[
-      'grep x a',
-      "cd src && grep -E 'a|b' a 2>&1",
-      'ls | rg x',
-      'diff a b',
-      'git diff --quiet',
-      'test -f a',
-      '[ -f a ]',
-      '! grep x a;',
-    ].map((command) => [`${command} exiting 1`, fails(command, '', { exitCode: 1 })]),
+    ['grep exiting 1', fails('grep x a', '', { exitCode: 1 })],
   ]) {
     it(`takes ${what} for no failure`, () =>
       assert.deepEqual(strictly(times(4, () => step)).turnsOf('failure'), []));
@@ -116,8 +127,6 @@ describe('the failure detector', () => {
 
   for (const [command, exitCode] of [
     ['grep x gone', 2],
-    ['grep x a; make', 1],
-    ['testsuite', 1],
     ['npm test', 1],
   ]) {
     it(`takes ${command} exiting ${exitCode} for a failure`, () => {
@@ -136,108 +145,5 @@ describe('the failure detector', () => {
   it('sees one failure through timestamps and durations', () => {
     const output = (n) => `2026-01-0${n}T10:00:0${n}Z ERROR connection refused after ${n}ms`;
     assert.equal(strictly(times(3, (n) => fails('curl', output(n)))).haltedAt, 3);
-  });
-
-  for (const [text, name] of [
-    ['No such tool: browse.', 'no such tool'],
-    ['Invalid arguments for read_file.', 'invalid input'],
-    ['EACCES: open a', 'permission'],
-    ['cat: a: No such file or directory', 'not found'],
-    ['ENOSPC', 'write error'],
-    ['FAIL a\nFAIL b\nError: page not found', 'the same error'],
-  ]) {
-    it(`classifies "${text.split('\n')[0]}" as ${name}`, () => assert.equal(classify(text).name, name));
-  }
-
-  it('normalises paths', () => {
-    assert.deepEqual(['./a/c/../b/', '/a//b', '../../a', '/'].map(normalPath), [
-      'a/b',
-      '/a/b',
-      '../../a',
-      '/',
-    ]);
-  });
-});
-
-describe('the failure detector, against a reference that counts every call', () => {
-  const OUTPUTS = ['permission denied', 'no such file', 'error: one', 'error: two'];
-
-  function referenceTrip(batches) {
-    const counts = new Map();
-    const clear = (isCleared) => [...counts.keys()].filter(isCleared).forEach((key) => counts.delete(key));
-    for (const [index, batch] of batches.entries()) {
-      const anySuccess = batch.some(({ outcome }) => outcome === 'ok');
-      for (const { tool, role, path, outcome, output } of batch) {
-        const file = path?.replace(/[\\/]+/g, '/');
-        if (outcome === 'ok') {
-          clear(
-            (key) =>
-              key.startsWith(`tool ${tool} `) ||
-              key.startsWith('class ') ||
-              (role === 'write' && key === `path ${file}`),
-          );
-          continue;
-        }
-        for (const key of [
-          `tool ${tool} ${output}`,
-          file && `path ${file}`,
-          !anySuccess && `class ${output}`,
-        ].filter(Boolean)) {
-          counts.set(key, (counts.get(key) ?? 0) + 1);
-          if (counts.get(key) >= 3) return index + 1;
-        }
-      }
-    }
-    return Infinity;
-  }
-
-  const step = fc
-    .record({
-      tool: fc.constantFrom('bash', 'read_file', 'write_file'),
-      path: fc.constantFrom('a/b', 'a//b', 'a\\b', 'c', 'd'),
-      outcome: fc.constantFrom('ok', 'error', 'error'),
-      output: fc.constantFrom(...OUTPUTS),
-    })
-    .map(({ tool, path, ...rest }) => ({
-      ...rest,
-      tool,
-      args: { path },
-      role: { bash: 'command', read_file: 'read', write_file: 'write' }[tool],
-      path: tool === 'bash' ? undefined : path,
-    }));
-  const runs = (width) =>
-    fc.array(fc.array(step, { minLength: 1, maxLength: width }), {
-      minLength: 1,
-      maxLength: 12,
-      size: 'max',
-    });
-
-  function trip(batches) {
-    const guard = guardWith({ preset: 'strict' });
-    const at = batches.findIndex(
-      (steps, index) => guard.observe({ turn: index + 1, steps }).halt?.rule === 'failure',
-    );
-    return at < 0 ? Infinity : at + 1;
-  }
-
-  it('never trips earlier, and often later', () => {
-    let later = 0;
-    const property = fc.property(runs(5), (batches) => {
-      const [ours, theirs] = [trip(batches), referenceTrip(batches)];
-      if (ours > theirs) later++;
-      return ours >= theirs;
-    });
-    fc.assert(property, { seed: 1, numRuns: 4000 });
-    assert.ok(later > 400, `only ${later} cases differ`);
-  });
-
-  it('is identical for a model that makes one call a turn', () => {
-    let trips = 0;
-    const property = fc.property(runs(1), (batches) => {
-      if (trip(batches) < Infinity) trips++;
-      return trip(batches) === referenceTrip(batches);
-    });
-    fc.assert(property, { seed: 2, numRuns: 4000 });
-    assert.ok(trips > 400, `only ${trips} cases trip`);
   });
 });

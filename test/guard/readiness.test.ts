@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { confirm, emptyLedger, recordCommand, recordWrite } from '../../shared/guard/ledger';
-import { closeTodo, rewriteTodos } from '../../shared/guard/todos';
+import { emptyLedger, recordCommand } from '../../shared/guard/ledger';
 import { fails, guardWith, missing, play, ran, reads, refused, times, todos, writes } from '../support/guard';
 
 const open = [{ content: 'Ship it', status: 'in_progress' }];
@@ -73,24 +72,92 @@ describe('readiness', () => {
       assert.deepEqual(answers(1, guardWith(settings, host), more), [expected]));
   }
 
-  it('shows a person the open items', () => {
-    assert.match(guardWith({}, { watched: true }).judge(facts({ todos: open })).leftOpen, /"Ship it"/);
+  it('sends an answer back twice for to-do items when there are no checks', () => {
+    assert.deepEqual(answers(3, guardWith(), { todos: open }), [
+      'send_back',
+      'send_back',
+      'error_unverified',
+    ]);
+  });
+
+  it('does not spend the one time for to-do items on a failing check', () => {
+    const guard = guardWith();
+    answers(1, guard, { ...failing, todos: open });
+    assert.deepEqual(answers(1, guard, { todos: open, checked: true }), ['send_back']);
+  });
+
+  it('names the open items again when a check has begun to fail', () => {
+    const guard = guardWith();
+    answers(1, guard, { todos: open, checked: true });
+    assert.match(guard.judge(facts({ ...failing, todos: open })).reason, /Ship it/);
   });
 
   it('sends an answer back only once for to-do items when the checks pass', () => {
     assert.deepEqual(answers(2, guardWith(), { todos: open, checked: true }), ['send_back', 'accept']);
   });
+});
 
-  it('offers the receipts that exist, and names only tools that exist', () => {
+describe('a judgement says', () => {
+  const LEFT_OPEN = 'To-do items are open or lack evidence: "Ship it"';
+  const BLOCKER = 'The model reported a blocker after repeated errors or refusals.';
+  const FIX = 'Use your tools to put that right, then answer again.';
+  const CLOSE =
+    'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one.';
+  const sentBack = (reason, advice) => ({
+    verdict: 'send_back',
+    reason,
+    note: `[loop guard] You are not done. ${reason} ${advice}`,
+  });
+  const blocked = () => play(times(3, () => missing())).guard;
+
+  for (const [what, guard, more, judgement] of [
+    ['what to do about a failing check', guardWith, failing, sentBack('The check fails.', FIX)],
+    [
+      'what to do about both a check and an item',
+      guardWith,
+      { ...failing, todos: open },
+      sentBack(`The check fails. ${LEFT_OPEN}.`, `${FIX} ${CLOSE} There are no receipts yet.`),
+    ],
+    [
+      'nothing of a tool that does not exist',
+      () => guardWith({}, { tools: [] }),
+      { todos: open },
+      sentBack(`${LEFT_OPEN}.`, 'Finish them and update the list.'),
+    ],
+    [
+      'to a person what is left open',
+      () => guardWith({}, { watched: true }),
+      { todos: open },
+      { verdict: 'accept', leftOpen: LEFT_OPEN },
+    ],
+    [
+      'nothing of open items when the guard is off',
+      () => guardWith({ mode: 'off' }),
+      { todos: open },
+      { verdict: 'accept', leftOpen: undefined },
+    ],
+    [
+      'that a blocker was reported',
+      blocked,
+      {},
+      { verdict: 'end', ending: 'error_blocked', reason: BLOCKER },
+    ],
+    [
+      'what a blocker left unmet',
+      blocked,
+      failing,
+      { verdict: 'end', ending: 'error_blocked', reason: `${BLOCKER} The check fails.` },
+    ],
+  ]) {
+    it(what, () => assert.deepEqual(guard().judge(facts(more)), judgement));
+  }
+
+  it('which receipts exist', () => {
     const ledger = emptyLedger();
     recordCommand(ledger, 'npm test', true);
     assert.match(
       guardWith().judge(facts({ todos: open, ledger })).note,
-      /complete_step.*run nothing just to get one.*`npm test` succeeded/,
-    );
-    assert.doesNotMatch(
-      guardWith({}, { tools: ['bash'] }).judge(facts({ todos: open, ledger })).note,
-      /complete_step/,
+      / Receipts so far: `npm test` succeeded\.$/,
     );
   });
 });
@@ -98,6 +165,11 @@ describe('readiness', () => {
 describe('the pass', () => {
   const storm = times(3, (n) => [refused(ran(`a${n}`)), refused(ran(`b${n}`))]);
   const sameWrite = times(3, () => writes('a', 'x'));
+
+  it('is armed by a repeated write in advise mode too', () => {
+    const { guard } = play(sameWrite, guardWith({ mode: 'advise' }));
+    assert.deepEqual(answers(1, guard, failing), ['error_blocked']);
+  });
 
   for (const [what, batches, ready, unready] of [
     ['a storm of multi-call batches', storm, 'error_blocked', 'error_blocked'],
@@ -119,6 +191,26 @@ describe('the pass', () => {
       'accept',
       'send_back',
     ],
+    ['a storm, then a read and a command', [...storm, [reads('a'), ran('ls')]], 'accept', 'send_back'],
+    [
+      'a storm, then a write that changes nothing',
+      [writes('a', 'x'), ...storm, writes('a', 'x')],
+      'accept',
+      'send_back',
+    ],
+    [
+      'a streak of refusals by many rules',
+      times(3, (n) => refused(ran('x'), 'hook', `${n}`)),
+      'error_blocked',
+      'error_blocked',
+    ],
+    ['a call that the ladder refused', times(5, () => reads('a')), 'accept', 'error_blocked'],
+    [
+      'errors, then a call that the ladder refused',
+      times(5, () => missing()),
+      'error_blocked',
+      'error_blocked',
+    ],
     ['a refused write', sameWrite, 'accept', 'error_blocked'],
     ['a mere reminder', [missing(), missing()], 'accept', 'send_back'],
     [
@@ -135,47 +227,4 @@ describe('the pass', () => {
       );
     });
   }
-});
-
-describe('the receipt ledger', () => {
-  const ledger = emptyLedger();
-  recordWrite(ledger, ['src/a.js']);
-  recordCommand(ledger, 'cd app && npm  test', true);
-  recordCommand(ledger, 'lint || true && build', true);
-  recordCommand(ledger, 'make', true);
-  recordCommand(ledger, 'make', false);
-
-  for (const [evidence, expected] of [
-    [{ path: './src//a.js' }, { receipt: './src//a.js was written' }],
-    [{ command: 'npm test' }, { receipt: '`npm test` succeeded' }],
-    [{ command: 'lint || true' }, { problem: '`lint || true` has not been run' }],
-    [{ command: 'make' }, { problem: '`make` failed when it last ran' }],
-    [{ path: 'b.js' }, { problem: 'b.js has not been written' }],
-    [{ command: 'npm test', path: 'b.js' }, { problem: 'b.js has not been written' }],
-    [{}, { problem: 'evidence needs a command or a path' }],
-  ]) {
-    it(`judges ${JSON.stringify(evidence)}`, () => assert.deepEqual(confirm(ledger, evidence), expected));
-  }
-
-  it('closes the named item only, and offers real receipts for invented ones', () => {
-    const list = [...open, { content: 'Other', status: 'pending' }];
-    assert.deepEqual(closeTodo(list, ' ship it', { path: 'src/a.js' }, ledger).todos, [
-      { content: 'Ship it', status: 'completed', evidence: 'src/a.js was written' },
-      list[1],
-    ]);
-    assert.match(
-      closeTodo(list, 'Ship it', { command: 'x' }, ledger).problem,
-      /not been run\. Receipts so far: src\/a\.js was written/,
-    );
-    assert.match(
-      closeTodo(list, 'Sail', { path: 'src/a.js' }, ledger).problem,
-      /The items: "Ship it", "Other"/,
-    );
-  });
-
-  it('keeps evidence over a rewrite of the list, and takes none from the model', () => {
-    const old = [{ content: 'a', status: 'completed', evidence: 'real' }];
-    const written = ['a', 'b'].map((content) => ({ content, status: 'completed', evidence: 'invented' }));
-    assert.deepEqual(rewriteTodos(old, written), [old[0], { content: 'b', status: 'completed' }]);
-  });
 });

@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import {
+  fails,
+  guardWith,
+  missing,
+  play,
+  ran,
+  reads,
+  refused,
+  times,
+  todos,
+  word,
+  writes,
+} from '../support/guard';
+
+const counters = (batches, settings) =>
+  Object.fromEntries(
+    play(batches, guardWith({ mode: 'advise', ...settings }))
+      .guard.counters()
+      .map(({ rule, count, threshold }) => [rule, `${count}/${threshold}`]),
+  );
+
+describe('the counter', () => {
+  it('of each rule starts at nought', () => {
+    assert.deepEqual(counters([]), {
+      chant: '0/3',
+      repeat_write: '0/3',
+      blocked_streak: '0/3',
+      oscillation: '0/5',
+      storm: '0/3',
+      cycle: '0/5',
+      stall: '0/16',
+      failure: '0/3',
+      repeat: '0/3',
+    });
+  });
+
+  it('of no rule is shown when the guard is off', () => assert.deepEqual(counters([], { mode: 'off' }), {}));
+
+  const [a, rejected] = [reads('a'), refused(ran('x'), 'person')];
+  const [A, B] = [writes('a', 'A'), writes('a', 'B')];
+  const logs = (n) => ran('check', 'meh', { workspace: `log ${n}` });
+
+  for (const [rule, what, batches, shown] of [
+    ['repeat', 'the next threshold', times(3, () => a), '3/5'],
+    ['repeat', 'the last threshold when all are passed', times(9, () => a), '9/8'],
+    ['repeat', 'no cancelled call', [a, { ...reads('b'), outcome: 'cancelled' }, a], '2/3'],
+    ['failure', 'the highest count', [missing(), missing(), fails('x')], '2/3'],
+    ['repeat_write', 'the latest write', [B, A, A, a], '2/3'],
+    ['blocked_streak', "refusals, past a person's rejection", [refused(a), rejected, refused(a)], '2/3'],
+    ['storm', 'no error with another exit code', [fails('x'), fails('x', undefined, { exitCode: 3 })], '1/3'],
+    ['cycle', 'laps, past bookkeeping and a rejection', [a, a, todos(), rejected, a], '2/5'],
+    ['cycle', 'half the laps after another turn', [...times(5, () => a), reads('b')], '2/5'],
+    ['cycle', 'no lap for one call made twice in a turn', [[a, a], [reads('b'), reads('b')], a], '1/5'],
+    [
+      'stall',
+      "turns with nothing new, but not a person's rejection",
+      [a, a, rejected, [a, rejected]],
+      '2/16',
+    ],
+    [
+      'stall',
+      'old errors where they are nearer their limit',
+      [...times(4, () => missing()), writes('a', 'x'), a, a],
+      '2/11',
+    ],
+    [
+      'stall',
+      'idle turns where they are nearer their limit',
+      [missing(), missing(), ...times(3, todos)],
+      '4/16',
+    ],
+    ['oscillation', 'returns, past turns that change nothing', [A, B, A, A, todos(), B], '2/5'],
+    ['oscillation', 'a return beside another call', [a, A, B, [a, A]], '1/5'],
+    ['oscillation', 'nothing after progress', [A, B, A, a], '0/5'],
+    [
+      'oscillation',
+      'no return where the host cannot see the files',
+      [A, B, A].map((step) => ({ ...step, workspace: undefined })),
+      '0/5',
+    ],
+    ['oscillation', 'no return for a command that only writes its log', times(12, logs), '0/5'],
+    ['oscillation', 'a return by the tenth run of a command', [...times(9, logs), logs(1)], '1/5'],
+  ]) {
+    it(`of ${rule} shows ${what}`, () => assert.equal(counters(batches)[rule], shown));
+  }
+});
+
+describe('a run is ended by', () => {
+  for (const [rule, step, turn, ending] of [
+    ['storm', (n) => [fails(word(n), ''), fails(word(n), 'x', { tool: 'sh' })], 8, 'error_stuck'],
+    ['blocked_streak', (n) => refused(ran('x'), 'hook', word(n)), 8, 'error_blocked'],
+    ['oscillation', (n) => writes('a', `${n % 2}`, { args: { n } }), 7, 'error_stuck'],
+    ['repeat_write', (n) => [writes('a', 'x'), ran(word(n), '')], 8, 'error_stuck'],
+    ['failure', (n) => [refused(reads('a')), ran(word(n), '')], 14, 'error_stuck'],
+  ]) {
+    it(`${rule} at turn ${turn}, where no other rule is sooner`, () => {
+      const { halt, haltedAt } = play(times(20, step));
+      assert.deepEqual([halt.rule, haltedAt, halt.ending], [rule, turn, ending]);
+    });
+  }
+});

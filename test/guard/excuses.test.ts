@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { fails, guardWith, play, ran, reads, refused, times, todos, word, writes } from '../support/guard';
+
+/** Whether each turn counted towards a stall. A function among the turns is called with the guard. */
+function counted(turns, settings) {
+  const guard = guardWith({ mode: 'advise', ...settings });
+  return turns.flatMap((turn) => {
+    if (typeof turn === 'function') return turn(guard) ?? [];
+    const stall = () => guard.state.detectors.stall.idle.count;
+    const before = stall();
+    play([turn], guard);
+    return stall() > before;
+  });
+}
+const poll = (seconds, output = '') => ran(`sleep ${seconds}; status`, output);
+const job = (seconds) => ({ tool: 'job', args: {}, role: 'wait', outcome: 'ok', output: '', seconds });
+const look = ran('status', '');
+
+describe('waiting', () => {
+  for (const [what, step, excused] of [
+    ['a sleep of a second counts as 20', poll(1), 5],
+    ['a longer sleep counts as it is', poll(30), 3],
+    ['the sleeps of a turn add up', [poll(30), poll(10)], 2],
+    ['a wait for a job counts as long as it took', job(40), 2],
+    ['a wait of unknown length counts as a minute', job(), 1],
+    ['a sleep of under a second is no wait', poll(0.9), 0],
+  ]) {
+    it(`is excused for less than maxWait, where ${what}`, () =>
+      assert.equal(
+        counted(
+          times(7, () => step),
+          { maxWait: 120 },
+        ).indexOf(true),
+        excused,
+      ));
+  }
+
+  it('starts again after progress', () => {
+    assert.deepEqual(counted([poll(60), reads('a'), poll(60), poll(60)], { maxWait: 120 }), [
+      false,
+      false,
+      false,
+      true,
+    ]);
+  });
+
+  for (const [what, turns, last] of [
+    ['one look after a silent wait', [poll(1, 'x'.repeat(59)), look], false],
+    ['no second look', [poll(5), look, look], true],
+    ['no look after a wait that showed something', [[poll(5, 'x'.repeat(60)), look], look], true],
+    ['no look that is refused', [poll(5), [look, refused(look)]], true],
+  ]) {
+    it(`excuses ${what}`, () => assert.equal(counted(turns).at(-1), last));
+  }
+
+  it('costs nothing for the look between two waits', () => {
+    assert.ok(!counted([poll(20), look, poll(20), look], { maxWait: 41 }).includes(true));
+  });
+});
+
+describe('after a compaction', () => {
+  const compact = (guard) => guard.compacted();
+  const [a, b, list, broken, write] = [reads('a'), reads('b'), ran('ls'), fails('make'), writes('c', 'x')];
+
+  for (const [what, turns, expected] of [
+    ['each read and command may be made once more', [compact, a, [b, list], a], [false, false, true]],
+    ['a turn with one call made twice counts', [compact, a, [a, b]], [false, true]],
+    ['a failure, a write and bookkeeping count', [compact, broken, write, todos()], [true, true, true]],
+    ['a second one excuses nothing without progress between', [compact, a, compact, a], [false, true]],
+    [
+      'a second one excuses again after progress',
+      [compact, a, reads('d'), compact, a],
+      [false, false, false],
+    ],
+  ]) {
+    it(what, () => assert.deepEqual(counted([[a, b, list, broken, write], ...turns]).slice(1), expected));
+  }
+
+  it('64 calls at most are excused', () => {
+    const all = times(65, (n) => reads(word(n)));
+    assert.deepEqual(counted([all, compact, all.slice(0, 63), all[63], all[64]]), [
+      false,
+      false,
+      false,
+      true,
+    ]);
+  });
+
+  it('a reply without calls is not excused', () => {
+    const guard = guardWith();
+    guard.compacted();
+    assert.equal(guard.observe({ turn: 1, steps: [], reply: 'cut' }).findings[0].rule, 'chant');
+  });
+});
