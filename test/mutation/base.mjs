@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+
 /** Stryker's options for one target: which files to `mutate`, and which `spec` files must notice. */
 export function mutationConfig(name, { mutate, spec, ...more }) {
   const folder = `.cache/mutation/${name}`;
@@ -23,5 +25,18 @@ export function mutationConfig(name, { mutate, spec, ...more }) {
     jsonReporter: { fileName: `${folder}/report.json` },
     htmlReporter: { fileName: `${folder}/report.html` },
     ...more,
+  };
+}
+
+/** esbuild's options for a folder's tests and the code that they import, as one CommonJS file. */
+export function testsOf(folder) {
+  const tests = readdirSync(folder).filter((name) => name.endsWith('.test.ts'));
+  const contents = tests.map((name) => `import './${name}';`).join('\n');
+  return {
+    stdin: { contents, resolveDir: folder },
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    logLevel: 'error',
   };
 }

@@ -15,4 +15,7 @@ function run(...command) {
   if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
 }
 
-for (const target of named ? [named] : TARGETS) run(STRYKER, 'run', `test/mutation/${target}.mjs`, ...args);
+for (const target of named ? [named] : TARGETS) {
+  run(STRYKER, 'run', `test/mutation/${target}.mjs`, ...args);
+  if (!args.includes('--mutate')) run(`test/mutation/${target}.removals.mjs`);
+}
