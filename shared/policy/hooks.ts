@@ -2,7 +2,7 @@ import type { HookEvent } from '../config/extensions';
 import type { Config } from '../config/schema';
 import { messageOf } from '../protocol/errors';
 import { commandEnvironment } from '../workspace/environment';
-import { within } from '../workspace/process-command';
+import { within } from '../workspace/within';
 import { ProcessGroups } from '../workspace/process-groups';
 import { findInterpreter } from '../workspace/process-launch';
 import { quoted } from './decision';

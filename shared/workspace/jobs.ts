@@ -1,7 +1,8 @@
 import { OutputFilter } from './output';
 import { Clip } from './output-clip';
-import { within, type CommandEnding, type StartedCommand } from './process-command';
+import type { CommandEnding, StartedCommand } from './process-command';
 import type { Secrets } from './secrets';
+import { within } from './within';
 
 /** The characters kept from each end of a job's unread output. */
 const JOB_OUTPUT_CAPACITY = 100_000;

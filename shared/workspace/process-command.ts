@@ -1,7 +1,10 @@
 import { constants } from 'node:os';
 import type { OutputFilter } from './output';
-import type { Leader, ProcessGroups, SpawnOptions } from './process-groups';
+import type { Argv, ProcessGroups, SpawnOptions } from './process-groups';
 import type { Launch } from './process-launch';
+import type { Running } from './process-starter';
+import type { Starters } from './process-starters';
+import { within } from './within';
 
 /** How long output is still collected after a command has exited while its children hold the pipe. */
 const DRAIN_MS = 200;
@@ -14,6 +17,7 @@ export interface CommandEnding {
 
 interface CommandOptions extends SpawnOptions {
   groups: ProcessGroups;
+  starters: Starters;
   output: OutputFilter;
   /** In seconds. */
   timeout?: number;
@@ -21,8 +25,9 @@ interface CommandOptions extends SpawnOptions {
   signals: AbortSignal[];
 }
 
-function exitCodeOf(leader: Leader, output: OutputFilter): Promise<number> {
-  return new Promise((resolve) => {
+async function startRelayed(argv: Argv, options: CommandOptions): Promise<Running> {
+  const leader = await options.groups.spawn(argv, options);
+  const exitCode = new Promise<number>((resolve) => {
     let complaint = '';
     leader.stderr.on('data', (report: Buffer) => {
       // The relay's shell may warn first, of a missing locale for one.
@@ -33,31 +38,13 @@ function exitCodeOf(leader: Leader, output: OutputFilter): Promise<number> {
     // The relay's own status counts only when it was killed before it could report.
     leader.once('close', (code: number | null, signal: NodeJS.Signals) => {
       // A sandbox that could not be set up says why.
-      if (code && complaint) output.write(Buffer.from(complaint));
+      if (code && complaint) options.output.write(Buffer.from(complaint));
       if (code === null) resolve(128 + constants.signals[signal]);
       else resolve(code || 128 + constants.signals.SIGKILL);
     });
   });
-}
-
-/** Settles with the first of `work`, the timeout (in seconds) and the signals, and leaves no listener. */
-export async function within<T>(
-  work: Promise<T>,
-  timeout: number | undefined,
-  signals: AbortSignal[],
-): Promise<T | 'timeout' | 'cancelled'> {
-  let interrupt: (why: 'timeout' | 'cancelled') => void;
-  const interrupted = new Promise<'timeout' | 'cancelled'>((resolve) => (interrupt = resolve));
-  const cancel = (): void => interrupt('cancelled');
-  const timer = timeout === undefined ? undefined : setTimeout(() => interrupt('timeout'), timeout * 1000);
-  for (const signal of signals) signal.addEventListener('abort', cancel);
-  if (signals.some(({ aborted }) => aborted)) cancel();
-  try {
-    return await Promise.race([work, interrupted]);
-  } finally {
-    clearTimeout(timer);
-    for (const signal of signals) signal.removeEventListener('abort', cancel);
-  }
+  const closed = new Promise((resolve) => leader.once('close', resolve));
+  return { leader, printed: leader.stdout, exitCode, closed };
 }
 
 export interface StartedCommand {
@@ -66,29 +53,38 @@ export interface StartedCommand {
   endLeftovers: () => Promise<void>;
 }
 
-export async function startCommand(launch: Launch, options: CommandOptions): Promise<StartedCommand> {
-  const leader = await options.groups.spawn(launch.argv, options).catch((error: unknown) => {
-    launch.cleanUp();
+export async function startCommand(
+  { argv, plain, cleanUp }: Launch,
+  options: CommandOptions,
+): Promise<StartedCommand> {
+  try {
+    const running =
+      (plain && (await options.starters.start(plain.shell, plain.command, options))) ??
+      (await startRelayed(argv, options));
+    return {
+      ending: follow(running, options).finally(cleanUp),
+      endLeftovers: () => options.groups.end(running.leader),
+    };
+  } catch (error) {
+    cleanUp();
     throw error;
-  });
-  return {
-    ending: follow(leader, options).finally(launch.cleanUp),
-    endLeftovers: () => options.groups.end(leader),
-  };
+  }
 }
 
-async function follow(leader: Leader, options: CommandOptions): Promise<CommandEnding> {
+async function follow(
+  { leader, printed, exitCode, closed }: Running,
+  options: CommandOptions,
+): Promise<CommandEnding> {
   const { groups, output, timeout, signals } = options;
   const collect = (chunk: Buffer): void => output.write(chunk);
-  leader.stdout.on('data', collect);
-  const closed = new Promise((resolve) => leader.once('close', resolve));
+  printed.on('data', collect);
 
-  const end = await within(exitCodeOf(leader, output), timeout, signals);
+  const end = await within(exitCode, timeout, signals);
   if (typeof end !== 'number') await groups.end(leader);
   // A timer fires before pending reads, so those get one more round of the event loop.
   if ((await within(closed, DRAIN_MS / 1000, [])) === 'timeout') await new Promise(setImmediate);
   // The stream keeps flowing into nothing, so that a child left running never blocks or gets SIGPIPE.
-  leader.stdout.off('data', collect).resume();
+  printed.off('data', collect).resume();
   output.end();
   return typeof end === 'number' ? { ended: 'exit', exitCode: end } : { ended: end, exitCode: undefined };
 }

@@ -1,9 +1,9 @@
-import { execFile, spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import { execFile, spawn, type ChildProcessByStdio } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../protocol/errors';
-import { groupIsAlive, liveGroupOf, markedProcesses, sendSignal } from './process-table';
+import { groupIsAlive, liveGroupOf, markedProcesses, MarkWatch, sendSignal } from './process-table';
 import { Watchdog } from './process-watchdog';
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -15,7 +15,10 @@ const WINDOWS = process.platform === 'win32';
 
 export type Argv = [program: string, ...args: string[]];
 /** The first process of a group, whose id is also the group's. */
-export type Leader = ChildProcessByStdio<Writable | null, Readable, Readable> & { pid: number };
+export interface Leader {
+  pid: number;
+}
+export type Child = ChildProcessByStdio<Writable | null, Readable, Readable> & Leader;
 
 export interface SpawnOptions {
   cwd: string;
@@ -26,36 +29,28 @@ export interface SpawnOptions {
   keepStdin?: true;
 }
 
-const hasExited = (child: ChildProcess): boolean => child.exitCode !== null || child.signalCode !== null;
-
-function isAlive(leader: Leader): boolean {
-  if (!hasExited(leader)) return true;
-  // An id is reused only once its group is empty, so a process that has it now is a stranger.
-  return !WINDOWS && !sendSignal(leader.pid, 0) && groupIsAlive(leader.pid);
-}
-
 /** Starts programs, each in a process group without a terminal, and ends them with all they started. */
 export class ProcessGroups {
   /** The name of a variable that descendants inherit, by which those that leave their group are found. */
   private readonly marker = `_HEADWAY_${process.pid}_${Math.random().toString(36).slice(2)}`;
   private readonly leaders = new Set<Leader>();
+  private readonly exited = new WeakSet<Leader>();
   private readonly tags = new WeakMap<Leader, number>();
   /** Who has had SIGTERM. Many programs take a second one to mean "skip the clean-up". */
   private readonly warned = new Set<number>();
   private started = 0;
-  private lowestPid = Infinity;
+  private readonly strays = new MarkWatch(this.marker);
   private watchdog: Watchdog | undefined;
   private sweeper: NodeJS.Timeout | undefined;
 
   /** Whether anything that was started here still runs. */
   get busy(): boolean {
     this.sweep();
-    return this.leaders.size > 0 || markedProcesses(this.marker, this.lowestPid).length > 0;
+    return this.leaders.size > 0 || this.strays.seesAny();
   }
 
-  async spawn([program, ...args]: Argv, { cwd, env, stdin, keepStdin }: SpawnOptions): Promise<Leader> {
-    if (!WINDOWS) this.watchdog ??= new Watchdog(this.marker);
-    const tag = ++this.started;
+  async spawn([program, ...args]: Argv, { cwd, env, stdin, keepStdin }: SpawnOptions): Promise<Child> {
+    const tag = this.nextTag();
     try {
       const child = spawn(program, args, {
         cwd,
@@ -68,11 +63,22 @@ export class ProcessGroups {
       // A program need not read its input.
       child.stdin?.on('error', () => undefined);
       if (!keepStdin) child.stdin?.end(stdin);
-      return this.track(child as Leader, tag);
+      this.track(child as Child, tag, new Promise((resolve) => child.once('exit', resolve)));
+      return child as Child;
     } catch (error) {
       const reason = existsSync(cwd) ? messageOf(error) : `the folder ${cwd} does not exist`;
       throw new Error(`Could not start ${program}: ${reason}`, { cause: error });
     }
+  }
+
+  /** Answers for a group that `start` begins elsewhere, with that `NAME=value` in its environment. */
+  async adopt<Started extends { leader: Leader; exitCode: Promise<number> }>(
+    start: (mark: string) => Promise<Started>,
+  ): Promise<Started> {
+    const tag = this.nextTag();
+    const started = await start(`${this.marker}=${tag}`);
+    this.track(started.leader, tag, started.exitCode);
+    return started;
   }
 
   /** Ends one group, and what has left it. */
@@ -88,12 +94,25 @@ export class ProcessGroups {
     this.watchdog?.dismiss();
   }
 
-  private track(leader: Leader, tag: number): Leader {
+  private nextTag(): number {
+    if (!WINDOWS) this.watchdog ??= new Watchdog(this.marker);
+    return ++this.started;
+  }
+
+  private isAlive(leader: Leader): boolean {
+    if (!this.exited.has(leader)) return true;
+    // An id is reused only once its group is empty, so a process that has it now is a stranger.
+    return !WINDOWS && !sendSignal(leader.pid, 0) && groupIsAlive(leader.pid);
+  }
+
+  private track(leader: Leader, tag: number, exit: Promise<unknown>): void {
     this.leaders.add(leader);
     this.tags.set(leader, tag);
-    this.lowestPid = Math.min(this.lowestPid, leader.pid);
     this.tellWatchdog();
-    return leader.once('exit', () => this.sweep());
+    void exit.then(() => {
+      this.exited.add(leader);
+      this.sweep();
+    });
   }
 
   private tellWatchdog(): void {
@@ -101,16 +120,17 @@ export class ProcessGroups {
   }
 
   private sweep(): void {
-    const ended = [...this.leaders].filter((leader) => !isAlive(leader));
+    const ended = [...this.leaders].filter((leader) => !this.isAlive(leader));
     for (const leader of ended) this.leaders.delete(leader);
     if (ended.length > 0) this.tellWatchdog();
     clearTimeout(this.sweeper);
-    if ([...this.leaders].some(hasExited)) this.sweeper = setTimeout(() => this.sweep(), SWEEP_MS).unref();
+    if ([...this.leaders].some((leader) => this.exited.has(leader)))
+      this.sweeper = setTimeout(() => this.sweep(), SWEEP_MS).unref();
   }
 
   private async terminate(leaders: Leader[], marker: string): Promise<void> {
     const groups = (): number[] =>
-      leaders.filter((leader) => this.leaders.has(leader) && isAlive(leader)).map(({ pid }) => pid);
+      leaders.filter((leader) => this.leaders.has(leader) && this.isAlive(leader)).map(({ pid }) => pid);
     if (WINDOWS) await Promise.all(groups().map(killTree));
     else await killAll(groups, marker, this.warned);
   }

@@ -6,6 +6,8 @@ import type { Sandbox } from './sandbox';
 
 /** A longer command goes through a file: Linux takes 128 KiB in one argument. */
 const MAX_ARGUMENT_BYTES = 64 * 1024;
+/** A starter reads its command byte by byte, so past this the relay is quicker. */
+const MAX_PLAIN_LENGTH = 4096;
 
 export interface Interpreter {
   kind: 'bash' | 'sh';
@@ -15,6 +17,8 @@ export interface Interpreter {
 /** How to run one command. Stdout carries all its output, and stderr only its exit code. */
 export interface Launch {
   argv: Argv;
+  /** Set for a command that needs nothing but Bash, which a `Starter` can run faster. */
+  plain?: { shell: Argv; command: string };
   cleanUp: () => void;
 }
 
@@ -90,10 +94,16 @@ export function planLaunch({ kind, path }: Interpreter, command: string, options
   // Git Bash splits its arguments by rules of its own, which a file avoids.
   const inline = platform !== 'win32' && Buffer.byteLength(command) <= MAX_ARGUMENT_BYTES;
   const script = inline ? undefined : scriptFile(sandbox?.scripts ?? tmpdir(), command);
-  const inner = script ? [path, script.path] : [path, '-c', '--', command, kind];
+  const shell: Argv = [path, '-c', '--'];
+  const inner = script ? [path, script.path] : [...shell, command, kind];
   const relay = relayScript(hasInput);
   // With -p the relay ignores BASH_ENV and SHELLOPTS. It is then turned off, or the command could inherit it.
   const outer = kind === 'bash' ? ['--norc', '-p', '-c', `set +p; ${relay}`] : ['-c', relay];
   const argv: Argv = [path, ...outer, 'headway', ...inner];
-  return { argv: confinement ? [...confinement, ...argv] : argv, cleanUp: () => script?.cleanUp() };
+  const isPlain = kind === 'bash' && !confinement && !hasInput && command.length <= MAX_PLAIN_LENGTH;
+  return {
+    argv: confinement ? [...confinement, ...argv] : argv,
+    plain: inline && isPlain ? { shell, command } : undefined,
+    cleanUp: () => script?.cleanUp(),
+  };
 }

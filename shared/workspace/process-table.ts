@@ -1,5 +1,5 @@
 // What the system says of processes. Only Linux has /proc; elsewhere, signals tell what they can.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 /** False if there is no such process (or group, for a negative id) that we may signal. */
 export function sendSignal(id: number, signal: NodeJS.Signals | 0): boolean {
@@ -41,7 +41,31 @@ export function groupIsAlive(group: number): boolean {
   return pids.length === 0 || pids.reverse().some((pid) => liveGroupOf(pid) === group);
 }
 
-/** The processes whose environment holds `marker`, among those with an id of `from` or more. */
-export function markedProcesses(marker: string, from = 0): number[] {
-  return processIds().filter((pid) => pid >= from && readEntry(pid, 'environ').includes(marker));
+/** The processes whose environment holds `marker`. */
+export function markedProcesses(marker: string, among = processIds()): number[] {
+  return among.filter((pid) => readEntry(pid, 'environ').includes(marker));
+}
+
+/** Looks for marked processes again and again, reading only those that are new since it was made or last looked. */
+export class MarkWatch {
+  private strangers = new Set(processIds());
+
+  constructor(private readonly marker: string) {}
+
+  seesAny(): boolean {
+    const pids = processIds();
+    const unknown = pids.filter((pid) => !this.strangers.has(pid));
+    if (markedProcesses(this.marker, unknown).length > 0) return true;
+    this.strangers = new Set(pids);
+    return false;
+  }
+}
+
+/** Whether /proc is there and numbers processes as we do, which it does not in every container. */
+export function hasOwnProc(): boolean {
+  try {
+    return readlinkSync('/proc/self') === String(process.pid);
+  } catch {
+    return false;
+  }
 }

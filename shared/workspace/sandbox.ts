@@ -3,9 +3,8 @@ import { mkdirSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import type { Config } from '../config/schema';
-import { messageOf, UsageError } from '../protocol/errors';
+import { UsageError } from '../protocol/errors';
 import type { Argv } from './process-groups';
 import { bubblewrap } from './sandbox-bubblewrap';
 import type { Confinement, Mechanism } from './sandbox-confinement';
@@ -90,10 +89,13 @@ function writableFolder(entry: string, root: string, home: string): string {
 
 async function probe({ prefix, remedy }: Mechanism): Promise<void> {
   const [program, ...args]: Argv = [...prefix(), '/bin/sh', '-c', ':'];
-  try {
-    await promisify(execFile)(program, args, { env: {}, timeout: PROBE_TIMEOUT_MS, killSignal: 'SIGKILL' });
-  } catch (error) {
-    const reason = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
-    throw new UsageError(`The sandbox could not start: ${reason}\n${remedy}`, { cause: error });
-  }
+  const reason = await new Promise<string | undefined>((resolve) => {
+    execFile(
+      program,
+      args,
+      { env: {}, timeout: PROBE_TIMEOUT_MS, killSignal: 'SIGKILL' },
+      (error, _, stderr) => resolve(error ? stderr.trim() || error.message : undefined),
+    );
+  });
+  if (reason !== undefined) throw new UsageError(`The sandbox could not start: ${reason}\n${remedy}`);
 }

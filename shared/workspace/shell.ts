@@ -6,6 +6,7 @@ import { Clip } from './output-clip';
 import { startCommand, type CommandEnding, type StartedCommand } from './process-command';
 import { ProcessGroups } from './process-groups';
 import { findInterpreter, planLaunch, type Interpreter } from './process-launch';
+import { Starters } from './process-starters';
 import type { Sandbox } from './sandbox';
 import { Secrets } from './secrets';
 
@@ -42,8 +43,17 @@ export interface CommandResult extends CommandEnding {
 /** All that runs between one `close` and the next. */
 interface Session {
   groups: ProcessGroups;
+  starters: Starters;
   closer: AbortController;
   jobs: Map<number, Job>;
+  /** Settles when every command so far has started or failed to. */
+  started: Promise<unknown>;
+}
+
+async function end({ started, groups, starters }: Session): Promise<void> {
+  await started;
+  await groups.close();
+  await starters.close();
 }
 
 /** Runs commands in the workspace, and answers for every process that they start. */
@@ -119,13 +129,20 @@ export class Shell {
     const { session } = this;
     this.session = undefined;
     session?.closer.abort();
-    this.closing = Promise.all([this.closing, session?.groups.close()]);
+    this.closing = Promise.all([this.closing, session && end(session)]);
     await this.closing;
   }
 
   private open(): Session {
     if (!this.session) {
-      this.session = { groups: new ProcessGroups(), closer: new AbortController(), jobs: new Map() };
+      const groups = new ProcessGroups();
+      this.session = {
+        groups,
+        starters: new Starters(groups),
+        closer: new AbortController(),
+        jobs: new Map(),
+        started: Promise.resolve(),
+      };
       // Every running command listens.
       setMaxListeners(0, this.session.closer.signal);
     }
@@ -148,8 +165,18 @@ export class Shell {
       hasInput: options.stdin !== undefined,
       sandbox: this.sandbox,
     });
-    const { groups, closer } = this.open();
+    const session = this.open();
+    const { groups, starters, closer } = session;
     const signals = [signal, closer.signal];
-    return startCommand(launch, { ...options, groups, signals, cwd: this.root, env: this.env });
+    const starting = startCommand(launch, {
+      ...options,
+      groups,
+      starters,
+      signals,
+      cwd: this.root,
+      env: this.env,
+    });
+    session.started = Promise.allSettled([session.started, starting]).then(() => undefined);
+    return starting;
   }
 }

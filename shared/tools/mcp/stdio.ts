@@ -1,7 +1,7 @@
 import { ReadBuffer, serializeMessage, type JSONRPCMessage } from '@modelcontextprotocol/client';
 import { once } from 'node:events';
 import { Clip } from '../../workspace/output-clip';
-import type { Argv, Leader, ProcessGroups, SpawnOptions } from '../../workspace/process-groups';
+import type { Argv, Child, ProcessGroups, SpawnOptions } from '../../workspace/process-groups';
 import type { Secrets } from '../../workspace/secrets';
 import type { ServerTransport } from './connection';
 
@@ -20,7 +20,7 @@ export class StdioTransport implements ServerTransport {
   ending?: string;
   private readonly stdout = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_MIB * 2 ** 20 });
   private readonly stderr = new Clip(STDERR_KEPT);
-  private child?: Leader;
+  private child?: Child;
   private closing?: Promise<void>;
 
   constructor(
