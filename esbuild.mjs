@@ -1,18 +1,9 @@
 // Bundles the commands with their libraries, so that the package has no dependencies.
 import { build } from 'esbuild';
-import { spawnSync } from 'node:child_process';
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { precompile } from './.ci/precompile.mjs';
 
 const root = dirname(fileURLToPath(import.meta.url));
 const dist = join(root, 'dist');
@@ -38,13 +29,21 @@ function licencesOf(inputs) {
 /** Even parsing these would slow every start, so each is a file of its own, required when it is first imported. */
 const LAZY = {
   cli: 'headless/cli.ts',
-  hook: 'headless/hook/call.ts',
   'hook-answer': 'headless/hook/answer.ts',
   'hook-settings': 'headless/hook/load-settings.ts',
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',
   mcp: 'shared/tools/mcp/index.ts',
   'extension-parts': 'extension/parts.ts',
+};
+
+/** The same for the libraries that a start does not need. */
+const LAZY_LIBRARIES = {
+  'lib-bash': 'unbash',
+  'lib-diff': 'diff',
+  'lib-schema': '@cfworker/json-schema',
+  'lib-http-proxy': 'http-proxy-agent',
+  'lib-https-proxy': 'https-proxy-agent',
 };
 
 const lazyBundles = {
@@ -56,11 +55,19 @@ const lazyBundles = {
       const name = Object.keys(LAZY).find((name) => files.includes(join(root, LAZY[name])));
       return name && resolveDir !== root ? { path: `./${name}.cjs`, external: true } : undefined;
     });
+    for (const [name, library] of Object.entries(LAZY_LIBRARIES)) {
+      bundler.onResolve({ filter: new RegExp(`^${library}$`) }, ({ kind }) =>
+        kind === 'entry-point' ? undefined : { path: `./${name}.cjs`, external: true },
+      );
+    }
   },
 };
 
 /** Modules that take milliseconds to load, with the functions that we use. No run needs them before its first request. */
-const LAZY_BUILTINS = { crypto: ['createHash', 'randomBytes', 'randomUUID'] };
+const LAZY_BUILTINS = {
+  child_process: ['execFile', 'execFileSync', 'spawn', 'spawnSync'],
+  crypto: ['createHash', 'randomBytes', 'randomUUID'],
+};
 
 const lazyBuiltins = {
   name: 'lazy-builtins',
@@ -76,14 +83,6 @@ const lazyBuiltins = {
     }));
   },
 };
-
-/** Compiling is much of the start-up, so it is done here. If that fails, the command only starts slower. */
-function precompile(bundle) {
-  const home = mkdtempSync(join(tmpdir(), 'headway-build-'));
-  const options = { cwd: home, env: { HEADWAY_HOME: home }, stdio: 'ignore', timeout: 30_000 };
-  spawnSync(process.execPath, [join(root, '.ci/precompile.mjs'), bundle], options);
-  rmSync(home, { recursive: true, force: true });
-}
 
 const COMMON = {
   absWorkingDir: root,
@@ -103,6 +102,7 @@ const forNode = {
     agent: 'headless/library/agent.ts',
     guard: 'headless/library/guard.ts',
     ...LAZY,
+    ...LAZY_LIBRARIES,
   },
   external: ['vscode'],
   plugins: [lazyBundles, lazyBuiltins],
@@ -150,6 +150,8 @@ for (const name of ['agent.d.cts', 'guard.d.cts', 'guard.d.mts']) {
     0o644,
   );
 }
-precompile(join(dist, 'cli.cjs'));
+rmSync(join(dist, 'cli.cjs.bin'), { force: true });
+const bytecode = await precompile(join(dist, 'headless-runner.cjs'));
+if (bytecode) replace(join(dist, 'cli.cjs.bin'), bytecode, 0o644);
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 replace(join(dist, 'licenses.txt'), licencesOf(inputs).join('\n\n'), 0o644);

@@ -2,12 +2,8 @@
 // A hook runs around every call of another agent, so it gets a small bundle of its own and never loads the rest.
 import { runPrecompiled } from './precompiled';
 
-const [, , command, agent = ''] = process.argv;
+const [, , command, agent = '', option = ''] = process.argv;
+const isHookCall =
+  command === 'hook' && /^(claude|codex|gemini|copilot)$/.test(agent) && !/^(-h|--help)$/.test(option);
 
-if (
-  command === 'hook' &&
-  /^(claude|codex|gemini|copilot)$/.test(agent) &&
-  !/^(-h|--help)$/.test(process.argv[4] ?? '')
-)
-  void import('./hook/call');
-else runPrecompiled('cli.cjs');
+runPrecompiled(isHookCall ? 'hook-answer.cjs' : 'cli.cjs');

@@ -27,12 +27,12 @@ describe('headless-runner hook AGENT', () => {
     const files = ['hooks', 'sessions'].flatMap((name) =>
       readdirSync(join(home, name)).map((file) => join(home, name, file)),
     );
-    assert.equal(files.length, 3);
+    assert.equal(files.length, 2);
     for (const file of files) {
       assert.doesNotMatch(readFileSync(file, 'utf8'), /hunter2|x{3000}/);
       if (process.platform !== 'win32') assert.equal(statSync(file).mode & 0o077, 0);
     }
-    const { events } = readJournal(files[2]);
+    const { events } = readJournal(files[1]);
     assert.equal(events.filter(({ type }) => type === 'tool_result').length, 4);
     assert.equal(events.at(-1).subtype, 'success');
   });
