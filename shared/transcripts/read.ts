@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { causeOf } from '../protocol/causes';
 import { messageOf, UsageError } from '../protocol/errors';
-import type { JsonRecord, RunReader, TranscriptRun } from './format';
+import type { Format, JsonRecord, RunReader, TranscriptRun } from './format';
 import { FORMATS } from './formats';
 import { type Damage, readRecords } from './records';
 
@@ -39,6 +39,18 @@ function faultOf(error: unknown): string {
   return issue ? `${issue.path.join('.') || 'record'}: ${issue.message}` : messageOf(error);
 }
 
+const formatOf = (value: unknown): Format | undefined => FORMATS.find((format) => format.recognises(value));
+
+/** A list of records, such as `jq --slurp` makes of JSON Lines, stands for its items. */
+function* unlisted(entries: Iterable<JsonRecord | Damage>): Generator<JsonRecord | Damage> {
+  for (const entry of entries) {
+    const items: unknown[] = 'value' in entry && Array.isArray(entry.value) ? entry.value : [];
+    const isList = items.length > 0 && !formatOf(items) && items.slice(0, FIRST_RECORDS).some(formatOf);
+    if (isList) for (const value of items) yield { line: entry.line, value };
+    else yield entry;
+  }
+}
+
 /** The runs in a file, or in standard input for `-`. Throws a `UsageError` if it is unreadable or no transcript. */
 export async function* readRuns(source: string, listener: ReadListener): AsyncGenerator<NamedRun> {
   const name = source === '-' ? 'standard input' : source;
@@ -63,14 +75,18 @@ export async function* readRuns(source: string, listener: ReadListener): AsyncGe
   }
   function refusal(): NotATranscript {
     const damage = early.find((entry) => 'problem' in entry);
-    const cause = damage ? ` (${damage.problem})` : early.length === 0 ? ' (it is empty)' : '';
+    const cause = damage
+      ? ` (line ${damage.line}: ${damage.problem})`
+      : early.length === 0
+        ? ' (it is empty)'
+        : '';
     return new NotATranscript(`${name} is not a transcript in a known format${cause}.`);
   }
 
   for await (const group of readRecords(bytesOf(source, name, listener))) {
-    for (const next of group) {
+    for (const next of unlisted(group)) {
       if (!open) {
-        const format = 'value' in next && FORMATS.find((candidate) => candidate.recognises(next.value));
+        const format = 'value' in next && formatOf(next.value);
         if (!format) {
           if (early.push(next) >= FIRST_RECORDS) throw refusal();
           continue;

@@ -1,12 +1,16 @@
 // From the bytes of a file to its JSON values.
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
+import { parse, type ParseError } from 'jsonc-parser';
 import { messageOf } from '../protocol/errors';
 import type { JsonRecord } from './format';
 
 /** Of one line, or of one document. */
 const MAX_RECORD_CHARS = 128_000_000;
+/** Up to this, a record may have been edited by hand, and is worth a slower parser. */
+const MAX_EDITED_CHARS = 1_000_000;
 const MARK_BYTES = 2;
+const NOT_JSON = 'not valid JSON';
 
 export interface Damage {
   line: number;
@@ -74,12 +78,23 @@ function decoderFor(head: Buffer): (chunk: Buffer) => string {
   return (chunk) => narrow.write(chunk);
 }
 
+/** Allows comments and trailing commas. No parser's own message is shown, since it would quote the file. */
+function parsedLeniently(text: string, line: number): Entry {
+  const errors: ParseError[] = [];
+  try {
+    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    if (errors.length === 0) return { line, value };
+  } catch {
+    // It is nested too deeply.
+  }
+  return { line: line + text.slice(0, errors[0]?.offset ?? 0).split('\n').length - 1, problem: NOT_JSON };
+}
+
 function parsed(text: string, line: number): Entry {
   try {
     return { line, value: JSON.parse(text) as unknown };
   } catch {
-    // The parser's own message would quote the file.
-    return { line, problem: 'not valid JSON' };
+    return text.length > MAX_EDITED_CHARS ? { line, problem: NOT_JSON } : parsedLeniently(text, line);
   }
 }
 

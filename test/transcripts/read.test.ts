@@ -51,6 +51,21 @@ describe('reading transcripts', () => {
     assert.deepEqual((await read('{"id":"a","turns":[\n{"text":"x"},\n{"text":"y"}\n]}')).ids, ['a']);
   });
 
+  it('reads a list of records like their lines', async () => {
+    assert.deepEqual((await read(JSON.stringify([run('a'), run('b')], null, 2))).ids, ['a', 'b']);
+    const stream = [
+      { type: 'system', subtype: 'init', session_id: 'c' },
+      { type: 'assistant', message: { content: 'Hello' } },
+    ];
+    assert.deepEqual((await read(JSON.stringify(stream))).ids, ['c']);
+  });
+
+  it('reads a document with comments and trailing commas, and says where one is broken', async () => {
+    assert.deepEqual((await read('// Mine\n{"id": "a",\n"turns": [{"text": "x"},],\n}')).ids, ['a']);
+    await assert.rejects(read('\n{"id": "a",\n"turns": [}\n'), /line 3: not valid JSON/);
+    await assert.rejects(read('['.repeat(100_000)), /line 1: not valid JSON/);
+  });
+
   it('reports a damaged line by number, wherever it is, and reads the rest', async () => {
     for (const ids of [['a'], ['a', 'b', 'c']]) {
       const found = await read(`\n{"id":"torn\n${lines(...ids)}{"turns":[7]}\n{"id`);
