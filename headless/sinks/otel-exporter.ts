@@ -10,7 +10,6 @@ import type { OtelSettings } from './otel-settings';
 import { portableJson } from './portable-json';
 
 const INTERVAL_MS = 1000;
-const EXIT_WAIT_MS = 750;
 const SILENCE_SECONDS = 10;
 const MAX_BATCH_BYTES = 512 * 1024;
 const MAX_QUEUE_BYTES = 4 * 2 ** 20;
@@ -48,10 +47,9 @@ export class Exporter {
   /** Sends all that is left at once. Rejects if any span of the run may be lost. */
   async close(): Promise<void> {
     clearInterval(this.timer);
-    const late = new Error(
-      `${this.settings.url.host} did not answer within ${EXIT_WAIT_MS} ms of the run's end`,
-    );
-    const deadline = setTimeout(() => this.closing.abort(late), EXIT_WAIT_MS);
+    const { url, exitWaitMs } = this.settings;
+    const late = new Error(`${url.host} did not answer within ${exitWaitMs} ms of the run's end`);
+    const deadline = setTimeout(() => this.closing.abort(late), exitWaitMs);
     const requests = [this.sending ?? Promise.resolve()];
     while (this.queue.length > 0) requests.push(this.send(this.takeBatch()));
     await Promise.all(requests);

@@ -9,9 +9,13 @@ export interface OtelSettings {
   headers: Record<string, string>;
   resource: Record<string, string>;
   content: boolean;
+  /** How long the run's end waits for the collector. */
+  exitWaitMs: number;
   parent?: { traceId: string; spanId: string };
 }
 
+/** Far below the standard's ten seconds, which a collector that is down would add to every run. */
+const EXIT_WAIT_MS = 750;
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-[\da-f]{2}(?:-|$)/;
 
 /** `a=1,b=2`, percent-encoded. */
@@ -61,6 +65,10 @@ export function otelSettings({ env, warn }: SinkSetting): OtelSettings | undefin
   const headers = pairsOf(read(variable('HEADERS')));
   if (!headers.every(isHeader))
     warn(`A header in ${variable('HEADERS')} is not valid HTTP, and is left out.`);
+  const timeout = read(variable('TIMEOUT'));
+  const isTimeout = /^[1-9]\d{0,6}$/.test(timeout ?? '');
+  if (timeout && !isTimeout)
+    warn(`${variable('TIMEOUT')} is not from 1 to 9999999 milliseconds, and is ignored.`);
   const service = read('OTEL_SERVICE_NAME');
   const [, traceId, spanId] = TRACEPARENT.exec(read('TRACEPARENT') ?? '') ?? [];
   return {
@@ -73,6 +81,7 @@ export function otelSettings({ env, warn }: SinkSetting): OtelSettings | undefin
       ...(service && { 'service.name': service }),
     },
     content: isTrue('OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'),
+    exitWaitMs: isTimeout ? Number(timeout) : EXIT_WAIT_MS,
     parent: traceId && spanId ? { traceId, spanId } : undefined,
   };
 }

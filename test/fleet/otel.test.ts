@@ -7,6 +7,9 @@ import { play, RUNS } from './endings';
 const valuesOf = ({ attributes }) =>
   Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
 
+/** So that a busy machine does not pass for a silent collector. */
+const PATIENT = { OTEL_EXPORTER_OTLP_TIMEOUT: '30000' };
+
 function settingsFor(env) {
   const warnings: string[] = [];
   return { settings: otelSettings({ env, warn: (text) => warnings.push(text) } as never), warnings };
@@ -18,7 +21,7 @@ describe('OpenTelemetry', () => {
 
   async function traced(name, env = {}, statuses = [200]) {
     collector = await startCollector(statuses);
-    const run = await play(name, [], { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...env });
+    const run = await play(name, [], { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...PATIENT, ...env });
     return { ...run, spans: collector.spans() };
   }
 
@@ -65,18 +68,23 @@ describe('OpenTelemetry', () => {
   });
 
   for (const [status, cause] of [
-    [0, /did not answer/],
+    [0, /did not answer within 750 ms/],
     [404, /answered 404/],
   ] as const)
     it(`only warns of a collector that ${cause.source}`, async () => {
-      const { code, stderr } = await traced('plain', {}, [status]);
+      const { code, stderr } = await traced('plain', status ? {} : { OTEL_EXPORTER_OTLP_TIMEOUT: '' }, [
+        status,
+      ]);
       assert.equal(code, 0);
       assert.match(stderr, cause);
     });
 
   it('sends during the run, and again after a passing failure', async () => {
     collector = await startCollector([503, 200]);
-    const exporter = new Exporter(settingsFor({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url }).settings!, {});
+    const exporter = new Exporter(
+      settingsFor({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...PATIENT }).settings!,
+      {},
+    );
     exporter.add({ name: 'a' });
     await collector.nextBatch();
     await collector.nextBatch();
@@ -86,11 +94,15 @@ describe('OpenTelemetry', () => {
 
   it('bounds its batches, and keeps the newest spans', async () => {
     collector = await startCollector();
-    const exporter = new Exporter(settingsFor({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url }).settings!, {});
+    const exporter = new Exporter(
+      settingsFor({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...PATIENT }).settings!,
+      {},
+    );
     for (let index = 0; index < 50; index++) exporter.add({ index, name: 'x'.repeat(100_000) });
     await assert.rejects(exporter.close(), /may be lost/);
     assert.ok(collector.requests.every(({ body }) => body.length < 513 * 1024));
-    assert.ok(collector.spans().every(({ index }) => index >= 9));
+    const sent = collector.spans().map(({ index }) => index);
+    assert.deepEqual([sent.length, Math.min(...sent)], [41, 9]);
   });
 
   for (const [env, url, warnings] of [
@@ -100,6 +112,7 @@ describe('OpenTelemetry', () => {
     [{ OTEL_EXPORTER_OTLP_ENDPOINT: ' ' }, undefined, 0],
     [{ OTEL_EXPORTER_OTLP_ENDPOINT: 'localhost:4318' }, undefined, 1],
     [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, undefined, 1],
+    [{ OTEL_EXPORTER_OTLP_TIMEOUT: '5s' }, 'http://127.0.0.1/base/v1/traces', 1],
     [{ OTEL_SDK_DISABLED: 'true' }, undefined, 0],
     [{ OTEL_TRACES_EXPORTER: 'none' }, undefined, 0],
   ] as const)
