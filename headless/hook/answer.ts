@@ -1,4 +1,4 @@
-// One event of another agent in, our answer out. It runs when call.ts loads its bundle.
+// One event of another agent in, our answer out. It runs when its bundle is loaded.
 import { join } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
 import { messageOf } from '../../shared/protocol/errors';

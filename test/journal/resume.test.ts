@@ -26,6 +26,9 @@ describe('a resumed journal', () => {
     const { options, path } = stored(...texts);
     const whole = readFileSync(path);
     for (let cut = 0; cut <= whole.length; cut++) {
+      // Beside each line's end and in each wide character; plain text between them is all alike.
+      const isEdge = whole.subarray(Math.max(cut - 2, 0), cut + 2).some((byte) => byte === 10 || byte > 127);
+      if (!isEdge && cut % 20 !== 0) continue;
       writeFileSync(path, whole.subarray(0, cut));
       const entries = whole.subarray(0, cut + 1).filter((byte) => byte === 10).length - 1;
       if (entries < 1) {

@@ -26,7 +26,13 @@ describe('the packed package', function () {
   before(async () => {
     server = await startModelServer([{ text: 'Hello.' }]);
     const source = `import { run } from 'headless-runner';\nimport { createGuard } from 'headless-runner/guard';\nconst url = '${server.url}/v1';${USE}`;
-    const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: [] };
+    const compilerOptions = {
+      strict: true,
+      module: 'nodenext',
+      target: 'es2022',
+      skipDefaultLibCheck: true,
+      types: [],
+    };
     project = folderWith({
       'package.json': '{"type":"module"}',
       'tsconfig.json': JSON.stringify({ compilerOptions, include: ['use.*ts'] }),

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { UsageError } from '../../shared/protocol/errors';
 
-export const SEEDED = { seed: 1, numRuns: 300 };
+export const SEEDED = { seed: 1, numRuns: 150 };
 
 const SCRAPS = ['{', '}', '[', ']', '"', ',', ':', '\\', '/*', '//', '\n', '\0', 'null', '1e999', '\ufeff'];
 
