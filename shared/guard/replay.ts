@@ -25,8 +25,7 @@ export class Replay {
     const { afterMessage, afterCompaction, reply, tokens, cost } = batch;
     this.turn++;
     if (this.stoppedAt !== undefined) return undefined;
-    if (afterMessage && this.turn > 1)
-      this.guard.reset(batch.steps[0]?.workspace === undefined ? '' : this.guard.state.progress.workspace);
+    if (afterMessage) this.guard.reset(this.guard.state.progress.workspace);
     if (afterCompaction) this.guard.compacted();
     // Once a call of the batch has written, the rest meet a workspace that no earlier call has met.
     const firstWrite = batch.steps.findIndex(({ role, changed }) => role === 'write' || changed?.length);

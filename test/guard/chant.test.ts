@@ -47,6 +47,11 @@ describe('a chant', () => {
     no: ['-', ' ', '| yes | not on this platform |\n', 'let value = other\n', 'row 1234 ', 'abc, '],
   });
 
+  it('is judged by what repeats, not by what came before', () => {
+    assert.ok(isChant(`let a = 1;\n${SENTENCE.repeat(60)}`));
+    assert.ok(isChant(`${'x'.repeat(30_000)}${runOf('0, ', 24_000)}`));
+  });
+
   it('is 24,000 characters of anything', () => {
     assert.deepEqual(
       [23_999, 24_000].map((length) => isChant(runOf('0, ', length))),

@@ -74,6 +74,7 @@ describe('a command line', () => {
       'perl -e x',
       'echo create a',
       'editor a',
+      'str_replace_editor  view a',
       'str_replace_editor view a',
     ],
   });

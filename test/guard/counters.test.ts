@@ -51,7 +51,8 @@ describe('the counter', () => {
     ['storm', 'no error with another exit code', [fails('x'), fails('x', undefined, { exitCode: 3 })], '1/3'],
     ['cycle', 'laps, past bookkeeping and a rejection', [a, a, todos(), rejected, a], '2/5'],
     ['cycle', 'half the laps after another turn', [...times(5, () => a), reads('b')], '2/5'],
-    ['cycle', 'no lap for one call made twice in a turn', [[a, a], [reads('b'), reads('b')], a], '1/5'],
+    ['cycle', 'no lap for one call made twice in a turn', [[a, a]], '0/5'],
+    ['cycle', 'no lap for a turn with one other call', [a, [a, reads('b')]], '0/5'],
     [
       'stall',
       "turns with nothing new, but not a person's rejection",
@@ -84,6 +85,12 @@ describe('the counter', () => {
   ]) {
     it(`of ${rule} shows ${what}`, () => assert.equal(counters(batches)[rule], shown));
   }
+});
+
+describe('the oscillation detector', () => {
+  it('says nothing of one return', () => {
+    assert.deepEqual(play(times(4, (n) => writes('a', `${n % 2}`))).turnsOf('oscillation'), [4]);
+  });
 });
 
 describe('a run is ended by', () => {

@@ -36,7 +36,7 @@ describe('waiting', () => {
   }
 
   it('starts again after progress', () => {
-    assert.deepEqual(counted([poll(60), reads('a'), poll(60), poll(60)], { maxWait: 120 }), [
+    assert.deepEqual(counted([poll(60), [reads('a'), look], poll(60), poll(60)], { maxWait: 120 }), [
       false,
       false,
       false,

@@ -42,6 +42,23 @@ describe('the ladder', () => {
     );
   });
 
+  it('refuses a call under a comment of its own line', () => {
+    assert.ok(play(forever.slice(0, 4)).guard.screen(missing('# again\npython3 x.py')));
+  });
+
+  it('leaves to the host what the host refuses', () => {
+    assert.equal(play(times(7, () => refused(ran('rm x')))).guard.screen(ran('rm x')), undefined);
+  });
+
+  it('refuses no call that was excused', () => {
+    const wait = ran('sleep 5', '');
+    const { guard } = play([reads('a'), wait, ...times(4, () => reads('a'))]);
+    assert.deepEqual(
+      [wait, reads('a')].map((call) => guard.screen(call)?.rule),
+      [undefined, 'cycle'],
+    );
+  });
+
   it('steps back down on progress', () => {
     const { findings, halt } = play([...forever.slice(0, 4), writes('a', 'fix'), missing()]);
     assert.deepEqual([halt, findings.filter(({ action }) => action !== 'remind')], [undefined, []]);
@@ -92,6 +109,25 @@ describe('the ladder', () => {
       ],
     );
     assert.deepEqual([haltedAt, halt.turns], [8, [1, 2, 3, 4, 5, 6, 7, 8]]);
+  });
+
+  it('does so too while another rule trips', () => {
+    const idle = times(4, (n) => ran(`true ${n}`, ''));
+    const { verdicts } = play([fails('a'), ...idle, ...times(7, (n) => fails(`try ${Math.min(n, 6)}`))]);
+    assert.deepEqual(
+      verdicts[11].findings.map(({ rule, action }) => [rule, action]),
+      [
+        ['storm', 'refuse'],
+        ['stall', 'remind'],
+      ],
+    );
+  });
+
+  it('names the last twelve turns of a long loop', () => {
+    assert.deepEqual(
+      play(times(16, todos)).halt.turns,
+      times(12, (n) => n + 4),
+    );
   });
 
   it('reports a rule once in the turn that it refuses', () => {
@@ -164,6 +200,13 @@ describe('the ladder', () => {
 });
 
 describe("the guard's state", () => {
+  it('holds no more than 200 characters of a name or a path', () => {
+    const long = 'x'.repeat(201);
+    assert.ok(
+      !JSON.stringify(play([fails('x', 'error', { tool: long, path: long })]).guard.state).includes(long),
+    );
+  });
+
   it('may be older than a detector', () => {
     const { state } = guardWith();
     delete state.detectors.cycle;

@@ -75,8 +75,8 @@ describe("an echo of the call's words", () => {
         ['get x.2', 'no 2'],
       ],
       [
-        ['get 1.', 'no 1.'],
-        ['get .2', 'no .2'],
+        ['get 1', 'no 1. Sorry'],
+        ['get 2', 'no .2 Sorry'],
       ],
       [
         ['get 1-2', 'no 1'],

@@ -139,6 +139,25 @@ describe('progress', () => {
     );
   });
 
+  it('is no failed read that only echoes its path', () => {
+    const gone = (n) => reads(word(n), `${word(n)} is gone`, { outcome: 'error' });
+    assert.equal(play(times(2, gone)).verdicts[1].progress, false);
+  });
+
+  it('is an echo in a result of over 2,000 characters', () => {
+    const second = (length) =>
+      play(times(2, (n) => ran(`get ${word(n)}`, word(n).padEnd(length, '.')))).verdicts[1].progress;
+    assert.deepEqual([2000, 2001].map(second), [false, true]);
+  });
+
+  it('need never have come for a finding to say what was spent', () => {
+    assert.deepEqual(play(times(10, todos)).findings[0].spent, {
+      turns: 10,
+      tokens: undefined,
+      cost: undefined,
+    });
+  });
+
   it('is what a finding counts its spend from', () => {
     const guard = guardWith();
     const { findings } = times(3, (turn) =>

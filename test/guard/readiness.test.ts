@@ -166,6 +166,16 @@ describe('the pass', () => {
   const storm = times(3, (n) => [refused(ran(`a${n}`)), refused(ran(`b${n}`))]);
   const sameWrite = times(3, () => writes('a', 'x'));
 
+  for (const [rule, step] of [
+    ['storm', (n) => fails(`try ${n}`)],
+    ['blocked_streak', (n) => refused(ran('x'), 'hook', `${n}`)],
+  ]) {
+    it(`is armed by ${rule} before failure trips`, () => {
+      const { guard } = play(times(3, step), guardWith({ failure: { threshold: 9 } }));
+      assert.deepEqual(answers(1, guard), ['error_blocked']);
+    });
+  }
+
   it('is armed by a repeated write in advise mode too', () => {
     const { guard } = play(sameWrite, guardWith({ mode: 'advise' }));
     assert.deepEqual(answers(1, guard, failing), ['error_blocked']);

@@ -68,10 +68,10 @@ describe('the repeat detector', () => {
 
   for (const thresholds of [[], [1], [3, 3], [2.5], [3, NaN]]) {
     it(`refuses the thresholds [${thresholds}]`, () => {
-      assert.throws(
-        () => guardWith({ repeat: { thresholds } }),
-        /thresholds must be one or more distinct integers/,
-      );
+      assert.throws(() => guardWith({ repeat: { thresholds } }), {
+        name: 'RangeError',
+        message: `guard.repeat.thresholds must be one or more distinct integers of 2 or more, not [${thresholds.join(', ')}]`,
+      });
     });
   }
 

@@ -39,6 +39,8 @@ describe('a replay', () => {
 
   for (const [what, turns, refusals] of [
     ['the third identical write in a row', times(3, () => edit('x')), [3]],
+    ['a repeated write by a command', times(5, () => heredoc('x')), [5]],
+    ['the third write where the host lists no change', times(3, () => writes('a', 'x')), [3]],
     ['no such write after another', [edit('x'), edit('x'), edit('y'), edit('x')], []],
     [
       'the third write that changed nothing',

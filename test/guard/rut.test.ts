@@ -16,6 +16,7 @@ describe('the count of turns with old errors, and of turns with nothing but erro
     ['takes in an error that a pipe hides', times(2, () => ran('make | tail', 'Error: x')), [1, 2]],
     ['leaves out an error in a file that is read', times(2, () => reads('log', 'Error: x')), [0, 0]],
     ['takes in a read that fails', times(2, () => reads('a', 'gone', { outcome: 'error' })), [1, 2]],
+    ['leaves out a reply without calls', [[]], [0, 0]],
     ['leaves out refusals', times(2, () => refused(old)), [0, 0]],
     ['leaves out waiting', times(3, () => fails('sleep 5; check')), [0, 1]],
     ['fades by a tenth when something is learned', [old, old, [reads('a'), ran('true', '')]], [0.9, 1.8]],
@@ -66,7 +67,9 @@ describe('in a rut', () => {
 
   it('the count that is nearer its limit is told', () => {
     const told = (batches) =>
-      advised(batches, 'frugal').findings.findLast(({ message }) => /^One attempt/.test(message)).message;
+      advised(batches, 'frugal')
+        .verdicts.at(-1)
+        .findings.find(({ message }) => /^One attempt/.test(message)).message;
     assert.match(told([...times(10, fresh), old, old]), /has ended in an error/);
     assert.match(told(times(8, () => old)), /had already met/);
   });

@@ -13,12 +13,12 @@ describe('the storm detector', () => {
     assert.deepEqual(storms(times(3, (n) => fails(`x${n}`, `refused after ${n}ms`))), [3]));
 
   it('ignores the order and number of calls in a batch', () => {
-    const write = refused(writes('a', 'x'));
+    const [write, read] = [refused(writes('a', 'x')), refused(reads('a'))];
     assert.deepEqual(
       storms([
-        [denied(1), write],
-        [write, denied(2)],
-        [denied(3), write, denied(4)],
+        [denied(1), write, read],
+        [read, write, denied(2)],
+        [denied(3), read, write, denied(4)],
       ]),
       [3],
     );
@@ -34,6 +34,10 @@ describe('the storm detector', () => {
     it(`is reset by ${what}`, () =>
       assert.deepEqual(storms([denied(1), denied(2), batch, denied(3), denied(4)]), []));
   }
+
+  it("is neither advanced nor reset by the guard's own refusal", () => {
+    assert.deepEqual(storms([denied(1), denied(2), refused(ran('x'), 'guard'), denied(3)]), [4]);
+  });
 
   it("is neither advanced nor reset by a person's rejection", () => {
     assert.deepEqual(storms([denied(1), denied(2), refused(ran('x'), 'person'), denied(3)]), [4]);

@@ -103,6 +103,15 @@ describe('the model is told', () => {
     );
   }
 
+  it('the turns of a cycle in order, from its first', () => {
+    const { verdicts } = play(times(5, (n) => reads(`${n % 2}`)));
+    assert.match(verdicts[4].note, /same results \(turns 1, 3-5\)/);
+  });
+
+  it('to report a blocker, also beside plain advice', () => {
+    assert.ok(play(times(3, () => missing())).verdicts[2].note.endsWith(`try something else. ${BLOCKER}`));
+  });
+
   it('why a call was not run', () => {
     const screened = (count, call) => play(times(count, () => call)).guard.screen(call);
     assert.deepEqual(screened(4, reads('a')), {
