@@ -13,7 +13,7 @@ interface Option {
 
 /** The options in one word, such as `-nrk2` or `--key=2`. `valued` lists those that take a value. */
 export function optionsIn(word: string, valued: string): Option[] {
-  if (!/^-./s.test(word) || word === '--') return [];
+  if (!/^-./s.test(word)) return [];
   if (word.startsWith('--')) {
     const [name = '', ...value] = word.split('=');
     if (value.length > 0) return [{ name, value: value.join('=') }];

@@ -62,8 +62,7 @@ class ScriptReader implements Script {
       check: outer.check || (whole && this.checks.includes(source.slice(node.pos, node.end).trim())),
       repeats: outer.repeats || ['For', 'ArithmeticFor', 'While', 'Select', 'Function'].includes(node.type),
     };
-    const problem = problemOf(node);
-    if (problem !== undefined) this.problem ??= problem;
+    this.problem ??= problemOf(node);
     const variable = variableSetBy(node);
     if (variable !== undefined) this.run([`${variable}=`], [], context);
     if (evaluates(node)) this.add({ ...context, kind: 'evaluation' });

@@ -1,12 +1,25 @@
 import { mutationConfig } from './base.mjs';
 
+// The quickest to notice come first. The tests on random text are left out: they outlast all the others.
+const TESTS = [
+  'tools/registry',
+  ...['external', 'readers', 'commands', 'files', 'hooks', 'limits'].map((name) => `policy/${name}`),
+].map((name) => `${name}.test`);
+const ISOLATE = 'support/isolate';
+const source = (name) => `test/${name}.ts`;
+const bundled = (name) => `bundled/${name}.cjs`;
+
 export default mutationConfig('policy', {
   mutate: ['shared/policy/**/*.ts', 'shared/tools/registry.ts'],
-  // The quickest to notice come first. The tests on random text are left out: they outlast all the others.
-  spec: [
-    'test/tools/registry.test.ts',
-    ...['external', 'readers', 'commands', 'files', 'hooks', 'limits'].map(
-      (name) => `test/policy/${name}.test.ts`,
-    ),
-  ],
+  buildCommand: [
+    'esbuild --bundle --packages=external --platform=node --outdir=bundled --out-extension:.js=.cjs',
+    ...[ISOLATE, ...TESTS].map(source),
+  ].join(' '),
+  // Without a `grep` to go back to, Mocha keeps the last run's filter when it should run every test.
+  mochaOptions: { spec: TESTS.map(bundled), require: [bundled(ISOLATE)], grep: '.', 'no-config': true },
+  testRunnerNodeArgs: [],
+  testRunner: 'reloading-mocha',
+  appendPlugins: ['./test/mutation/reloading-mocha.mjs'],
+  maxTestRunnerReuse: 200,
+  force: true,
 });

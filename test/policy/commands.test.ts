@@ -52,6 +52,7 @@ const WRAPPED = list`
   find . -execdir touch {} \; · find . -ok touch {} \; · find . -okdir touch {} + · find . -exec {} \; · find . -exec git {} \;
   dash -c 'touch x' · zsh -c 'touch x' · ksh -c 'touch x' · ash -c 'touch x' · sh -ce 'touch x' · sh -c -o errexit 'touch x' · sh -c +e 'touch x' · sh -c - 'touch x'
   sh --rcfile a -c 'touch x' · sh -o c1 -c 'touch x' · ls | sh -s a · ls | sh -o errexit · ls | sh +e · ls | sh - · ls | bash --rcfile a · ls | sh /dev/stdin
+  command touch -v x · env -S '-i touch x' · env --split-string='A=1 touch x' · zsh --emulate sh -c 'touch x' · find . -exec ls {} + -exec touch x \;
   ls | sh /dev/fd/0 · ls | sh /proc/self/fd/0 · bash <(ls) · source <(ls) · ls | . /dev/stdin · source -- <(ls)`;
 
 const CASES = [
@@ -188,19 +189,19 @@ const CASES = [
     'default',
     {},
     'allow',
-    list`ls >/dev/stdout 2>/dev/fd/1 </dev/stdin · cat /dev/null · ls >&12 2>&1- <&- · cat <<<a · cat '~/x' "a"'b' $'c' "" · cat v*t/none · cat s*/key · cat .a* · cat l*/*`,
+    list`ls >/dev/stdout 2>/dev/fd/1 </dev/stdin · cat /dev/null · ls >&12 2>&1- <&- · cat <<<a · cat '~/x' "a"'b' $'c' "" · cat v*t/none · cat s*/key · cat .a* · cat *. · cat *way/file · cat l*/*`,
   ],
   [
     'default',
     {},
     'ask',
-    list`ls >/dev/null2 · ls >/a/dev/null · ls >/dev/fd/3 · ls >&1x · ls >&x1 · ls > 1 · ls > - · ls >| x · cat a<(ls) · cat <(ls)a · cat a? · cat [a] · cat a*$x · cat "a$x" · cat ~ · cat * · /bin/echo · declare a=1 · cd src a`,
+    list`cat ../none* · cat o*/none · cd odd && find . -d* · ls > · ls >/dev/null2 · ls >/a/dev/null · ls >/dev/fd/3 · ls >&1x · ls >&x1 · ls > 1 · ls > - · ls >| x · cat a<(ls) · cat <(ls)a · cat a? · cat [a] · cat a*$x · cat "a$x" · cat ~ · cat * · /bin/echo · declare a=1 · cd src a`,
   ],
   [
     'default',
     {},
     'allow',
-    list`echo §{a[@]} §{a[*]} §{a[-1]} §{a: 1} §{#a} §{a} · echo §{a:=1} · a[0]=1 · a=(1 x]) · [[ -n $x ]] · [[ $x == 1 && $x -nt b ]] · coproc ls · select i in 1; do ls; done`,
+    list`echo §{a[@]} §{a[*]} §{a[-1]} §{a: 1} §{#a} §{a} · echo §{a:=1} §{PATH:-a} · a[0]=1 · a=(1 x]) · [[ -n $x ]] · [[ $x == 1 && $x -nt b ]] · coproc ls · select i in 1; do ls; done`,
   ],
   [
     'default',
@@ -216,7 +217,7 @@ const CASES = [
     TOUCH,
     'allow',
     list`
-    command -V touch · sudo -u touch ls · env · env A=1 · env -u touch ls · timeout touch · nice ls touch · trap ls touch · sh -c ls touch · sh -e a · sh a-c · bash --help · sh --norc a
+    trap ls "$x" · sh -c ls "$x" · sh a -s · env -- -a touch · command -V touch · sudo -u touch ls · env · env A=1 · env -u touch ls · timeout touch · nice ls touch · trap ls touch · sh -c ls touch · sh -e a · sh a-c · bash --help · sh --norc a
     find . -name touch · find . -exec ls {} \; -name touch · find . -exec ls {} + -name touch · find . -executable touch · find . a-exec touch · ssh · shx · source a · . ./a/dev/stdin · source
     git -C push log · git · git log $x · xargs ls · nice git · A=1 · ls $x · toucher $x · gi $x · sh -o pipefail a · sh - a · sh -c 'git log'`,
   ],

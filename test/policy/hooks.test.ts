@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readAnswer } from '../../shared/policy/hook-answer';
 import { Hooks } from '../../shared/policy/hooks';
 import { folderWith } from '../support/folder';
+import { isRunning } from '../support/processes';
 
 const given = (answer) => JSON.parse(JSON.stringify(answer));
 const specific = (hookSpecificOutput) => ({ hookSpecificOutput });
@@ -107,6 +108,11 @@ describe('running a hook', () => {
       warning: 'The UserPromptSubmit hook `sleep 5` was ended after 0.01 s and ignored.',
     });
     assert.deepEqual(await answerOf({ command: 'sleep 5' }, { signal: AbortSignal.abort() }), {});
+  });
+
+  it('ends what it left running, once closed', async () => {
+    const { context } = await answerOf({ command: 'sleep 30 >/dev/null 2>&1 & echo $!' });
+    assert.deepEqual([/^\d+$/.test(context), isRunning(Number(context))], [true, false]);
   });
 
   it('keeps about a megabyte of its output', async () => {

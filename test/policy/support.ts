@@ -11,10 +11,21 @@ const ALIASES = { Bash: 'bash', Edit: 'edit_file' };
 
 /** A workspace with links, beside a folder named `outside`. */
 export function workspace() {
-  const files = ['a.txt', 'src/a.ts', 'secrets/key', 'test/a.sh', 'bare/HEAD', 'odd/-o', '../outside/file'];
+  const files = [
+    'a.txt',
+    'src/a.ts',
+    'secrets/key',
+    'test/a.sh',
+    'bare/HEAD',
+    'odd/-o',
+    'odd/-delete',
+    '../outside/file',
+  ];
   const root = join(folderWith(Object.fromEntries(files.map((name) => [join('work', name), '']))), 'work');
   const links = {
     out: '../outside',
+    '.way': '../outside',
+    'src/.git': '..',
     vault: 'secrets',
     loop: 'loop',
     hooks: '.git/hooks',
