@@ -38,7 +38,8 @@ describe('a hooked session', () => {
   it('is listed with its agent, as running and then as idle', async () => {
     const catalog = new Catalog(home, join(home, 'cache.json'));
     const listed = async () => {
-      await catalog.refresh();
+      await catalog.list();
+      await catalog.readAll();
       return catalog.listing.runs.map(({ surface, ending }) => [surface, ending]);
     };
     assert.deepEqual(await listed(), [['claude (hooked)', 'running']]);
