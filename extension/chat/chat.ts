@@ -17,9 +17,11 @@ export class Chat implements LiveChat, vscode.Disposable {
   private readonly entryAdded = new vscode.EventEmitter<Entry>();
   private readonly wasReset = new vscode.EventEmitter<void>();
   private readonly stateChanged = new vscode.EventEmitter<ChatState>();
+  private readonly takenBack = new vscode.EventEmitter<UserMessage>();
   readonly onEntry = this.entryAdded.event;
   readonly onReset = this.wasReset.event;
   readonly onState = this.stateChanged.event;
+  readonly onTakenBack = this.takenBack.event;
   readonly desk: Desk;
 
   private readonly memory: Memory;
@@ -126,8 +128,10 @@ export class Chat implements LiveChat, vscode.Disposable {
   async rewind(entryId: number): Promise<void> {
     await this.inTurn(async () => {
       await this.stop();
+      const message = this.thread?.messageAt(entryId);
       if (await this.thread?.rewind(entryId)) this.announceReset();
       else await this.switchTo(undefined);
+      if (message) this.takenBack.fire(message);
     });
   }
 
@@ -138,7 +142,14 @@ export class Chat implements LiveChat, vscode.Disposable {
 
   dispose(): void {
     void this.stop().then(() => this.thread?.close());
-    for (const each of [this.entryAdded, this.wasReset, this.stateChanged, this.desk, this.saves])
+    for (const each of [
+      this.entryAdded,
+      this.wasReset,
+      this.stateChanged,
+      this.takenBack,
+      this.desk,
+      this.saves,
+    ])
       each.dispose();
   }
 

@@ -27,6 +27,8 @@ export interface LiveChat {
   /** `entries` was replaced: another session, or a rewind. */
   readonly onReset: vscode.Event<void>;
   readonly onState: vscode.Event<ChatState>;
+  /** The person went back to just before this message of theirs. */
+  readonly onTakenBack: vscode.Event<UserMessage>;
 
   /** Starts a run, or steers the one that is going. False if it could not start; the person has been told why. */
   send(message: UserMessage): Promise<boolean>;

@@ -83,6 +83,13 @@ export class Thread {
     }
   }
 
+  /** The person's message that this entry is, or whose run it starts. */
+  messageAt(entryId: number): UserMessage | undefined {
+    const [first, ...later] = this.entries.filter(({ id }) => id >= entryId).map(({ event }) => event);
+    const event = first?.type === 'run_start' ? later.find(({ type }) => type === 'user') : first;
+    return event?.type === 'user' ? event : undefined;
+  }
+
   /** Answers false, changing nothing, if no message would be left. */
   async rewind(entryId: number): Promise<boolean> {
     const index = this.entries.findIndex(({ id }) => id === entryId);

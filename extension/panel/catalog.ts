@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { journalPath } from '../../shared/journal/format';
 import { isHookedLately } from '../../shared/journal/hooked';
@@ -16,8 +16,6 @@ import { JournalTail, stampOf } from './tail';
 const CACHE_VERSION = 1;
 const SLICE_MS = 15;
 const REPORT_MS = 1000;
-/** The view gets the processor to draw the first list, before whole journals are read. */
-const DRAW_MS = 600;
 /** With more journals to read than this, the list is first shown from their heads and tails. */
 const SKETCH_ABOVE = 20;
 
@@ -65,7 +63,9 @@ export class Catalog {
   private readonly followed = new Map<string, { tail: JournalTail; timelines: Timelines }>();
   private readonly stale = new Set<string>();
   private isLoaded = false;
-  private refreshing?: Promise<void>;
+  private isUnsaved = false;
+  private looking?: Promise<void>;
+  private reading?: Promise<void>;
   /** Grows whenever the listing may have changed. */
   revision = 0;
 
@@ -86,12 +86,22 @@ export class Catalog {
     };
   }
 
-  /** `onPartial` is called while a long reading goes on. */
-  refresh(onPartial?: () => void): Promise<void> {
-    return (this.refreshing ??= this.scan(onPartial).finally(() => (this.refreshing = undefined)));
+  /** Brings the list up to date quickly: of many new journals only the heads and tails are read. */
+  list(): Promise<void> {
+    return (this.looking ??= this.look().finally(() => (this.looking = undefined)));
   }
 
-  private async scan(onPartial?: () => void): Promise<void> {
+  /** Not while a few journals are unread: they are soon read, and the list would lack them. */
+  get isWorthShowing(): boolean {
+    return this.stale.size === 0 || this.stale.size > SKETCH_ABOVE;
+  }
+
+  /** Reads in full what `list` found changed. `onPartial` is called while a long reading goes on. */
+  readAll(onPartial?: () => void): Promise<void> {
+    return (this.reading ??= this.readStale(onPartial).finally(() => (this.reading = undefined)));
+  }
+
+  private async look(): Promise<void> {
     if (!this.isLoaded) await this.load();
     const stored = storedSessions(this.home);
     const ids = new Set(stored.map(({ id }) => id));
@@ -99,34 +109,35 @@ export class Catalog {
     if ([...live].join() !== [...this.live].join()) this.revision++;
     this.live = live;
     for (const id of this.followed.keys()) if (!live.has(id)) this.followed.delete(id);
-    const gone = [...this.known.keys()].filter((id) => !ids.has(id));
-    for (const id of gone) this.known.delete(id);
+    for (const id of this.known.keys()) {
+      if (ids.has(id)) continue;
+      this.known.delete(id);
+      this.isUnsaved = true;
+      this.revision++;
+    }
+    const before = this.stale.size;
     for (const id of ids)
       if (this.known.get(id)?.stamp !== stampOf(journalPath(this.home, id))) this.stale.add(id);
-    if (this.stale.size + gone.length === 0) return;
+    if (this.stale.size - before <= SKETCH_ABOVE) return;
+    await inSlices(listSessions(this.home), (session) => {
+      if (session.task !== null && !this.known.has(session.id))
+        this.known.set(session.id, { stamp: '', runs: [sketch(session)] });
+    });
+    this.revision++;
+  }
 
-    const isWorthSaving = gone.length > 0 || [...this.stale].some((id) => !live.has(id));
+  private async readStale(onPartial?: () => void): Promise<void> {
     let reportedAt = Date.now();
-    const report = (): void => {
-      this.revision++;
-      onPartial?.();
-      reportedAt = Date.now();
-    };
-    if (this.stale.size > SKETCH_ABOVE) {
-      await inSlices(listSessions(this.home), (session) => {
-        if (session.task !== null && !this.known.has(session.id))
-          this.known.set(session.id, { stamp: '', runs: [sketch(session)] });
-      });
-      report();
-      await setTimeout(DRAW_MS);
-    }
     await inSlices(this.stale, (id) => {
       this.known.set(id, this.read(id));
       this.stale.delete(id);
-      if (Date.now() - reportedAt > REPORT_MS) report();
+      this.isUnsaved ||= !this.live.has(id);
+      this.revision++;
+      if (Date.now() - reportedAt < REPORT_MS) return;
+      onPartial?.();
+      reportedAt = Date.now();
     });
-    this.revision++;
-    if (isWorthSaving) await this.save();
+    if (this.isUnsaved) await this.save();
   }
 
   private read(id: string): Known {
@@ -158,6 +169,7 @@ export class Catalog {
   }
 
   private async save(): Promise<void> {
+    this.isUnsaved = false;
     try {
       await mkdir(dirname(this.cachePath), { recursive: true });
       await writeFile(this.cachePath, JSON.stringify({ version: CACHE_VERSION, sessions: [...this.known] }), {

@@ -12,7 +12,7 @@ import { filterRuns, NO_FILTER, type RunFilter } from '../../shared/views/figure
 import { reportOf, summarise, whileLive } from '../../shared/views/summary';
 import { type Timeline, Timelines } from '../../shared/views/timeline';
 import type { LiveChat } from '../chat/live';
-import { webviewHtml, webviewOptions } from '../html';
+import { panelHtml, webviewOptions } from '../html';
 import { showFailure } from '../notify';
 import { Catalog } from './catalog';
 import { type Page, Route, ToHost, type ToView } from './messages';
@@ -38,6 +38,8 @@ export class GuardPanel {
   private readonly catalog: Catalog;
   private readonly timelines = new Timelines();
   private view?: vscode.WebviewPanel;
+  /** Whether the view's page has loaded. What is posted earlier waits for it. */
+  private isReady = false;
   private route: Route = { page: 'runs' };
   private tail?: JournalTail;
   /** The transcript on show, which is read once. */
@@ -90,15 +92,22 @@ export class GuardPanel {
 
   private reveal(route: Route): void {
     if (this.view) this.view.reveal();
-    else this.adopt(vscode.window.createWebviewPanel(this.viewType, TITLE, vscode.ViewColumn.Active));
+    else
+      this.adopt(
+        vscode.window.createWebviewPanel(this.viewType, TITLE, vscode.ViewColumn.Active, {
+          retainContextWhenHidden: true,
+        }),
+      );
     this.go(route);
   }
 
   private adopt(view: vscode.WebviewPanel): void {
     const { extensionUri } = this.context;
     this.view = view;
+    this.isReady = false;
+    view.iconPath = vscode.Uri.joinPath(extensionUri, 'extension/media/icon.png');
     view.webview.options = webviewOptions(extensionUri);
-    view.webview.html = webviewHtml(view.webview, extensionUri, 'panel', TITLE);
+    view.webview.html = panelHtml(extensionUri, TITLE);
     view.webview.onDidReceiveMessage((raw) => {
       const message = ToHost.safeParse(raw).data;
       if (message) this.receive(message).catch(showFailure);
@@ -112,22 +121,19 @@ export class GuardPanel {
 
   private async receive(message: ToHost): Promise<void> {
     switch (message.type) {
-      case 'ready': {
+      case 'ready':
+        this.isReady = true;
         this.go(this.route);
         return;
-      }
-      case 'showRuns': {
+      case 'showRuns':
         this.go({ page: 'runs' });
         return;
-      }
-      case 'showRun': {
+      case 'showRun':
         this.go({ page: 'stored', session: message.session, run: message.run });
         return;
-      }
-      case 'turnTo': {
+      case 'turnTo':
         this.go(this.route.page === 'runs' ? this.route : { ...this.route, run: message.run });
         return;
-      }
       case 'details': {
         const details = message.steps.flatMap((step) => this.shown?.timeline?.detail(step) ?? []);
         this.post({ type: 'details', request: message.request, details });
@@ -148,7 +154,7 @@ export class GuardPanel {
   private async exportListed(format: ExportFormat, filter: RunFilter): Promise<void> {
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: 'Reading runs' },
-      () => this.catalog.refresh(),
+      () => this.catalog.list().then(() => this.catalog.readAll()),
     );
     await saveExport(
       'headway-runs',
@@ -169,8 +175,11 @@ export class GuardPanel {
     const { route } = this;
     try {
       if (route.page === 'runs') {
-        if (this.catalog.listing.pending > 0) this.showRuns();
-        await this.catalog.refresh(() => this.showRuns());
+        await this.catalog.list();
+        if (this.catalog.isWorthShowing) this.showRuns();
+        // Whole journals wait until the page has loaded, which needs the processor more.
+        if (!this.isReady) return;
+        await this.catalog.readAll(() => this.showRuns());
         this.showRuns();
       } else if (route.page === 'transcript') {
         this.replayed ??= import('./transcript').then(({ replay }) =>

@@ -6,6 +6,7 @@ import {
   type Attached,
   checkSize,
   MAX_ATTACHMENTS,
+  splitAttachments,
   withAttachments,
 } from '../../shared/views/chat-attachments';
 import { asImage } from '../../shared/workspace/images';
@@ -105,5 +106,18 @@ export async function messageFrom({ text, chips }: Draft): Promise<UserMessage> 
   return {
     text: withAttachments(text.trim(), attached) || 'See the attached image.',
     images: images.length > 0 ? images : undefined,
+  };
+}
+
+/** A sent message, to be edited and sent again. Its attachments stay as they were read then. */
+export function draftOf(message: UserMessage): Draft {
+  const { text, attached } = splitAttachments(message.text);
+  const images = message.images ?? [];
+  return {
+    text,
+    chips: [
+      ...attached.map((piece): Chip => ({ ...piece, kind: 'selection' })),
+      ...images.map(({ base64 }, at): Chip => ({ kind: 'image', label: `Image ${at + 1}`, base64 })),
+    ],
   };
 }

@@ -19,7 +19,7 @@ export const Draft = z.object({ text: z.string(), chips: z.array(Chip) });
 export type Draft = z.infer<typeof Draft>;
 
 export const FromView = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['ready', 'earlier', 'stop', 'chooseModel', 'history', 'runHeadless']) }),
+  z.object({ type: z.enum(['ready', 'earlier', 'stop', 'chooseModel', 'setKey', 'history', 'runHeadless']) }),
   z.object({ type: z.enum(['send', 'draft']), draft: Draft }),
   z.object({ type: z.literal('answer'), promptId: z.int(), answer: Answer }),
   z.object({ type: z.literal('reveal'), promptId: z.int() }),

@@ -4,11 +4,11 @@ import { messageOf } from '../../shared/protocol/errors';
 import { Transcript } from '../../shared/views/chat';
 import type { ChatItem } from '../../shared/views/chat-items';
 import type { LiveChat } from '../chat/live';
-import { webviewHtml, webviewOptions } from '../html';
+import { chatHtml, webviewOptions } from '../html';
 import { showFailure } from '../notify';
 import type { Models } from '../setup';
 import { editorUri } from '../uri';
-import { messageFrom } from './context';
+import { draftOf, messageFrom } from './context';
 import { type Chip, Draft, FromView, type ToView } from './messages';
 import { Suggestions } from './suggest';
 
@@ -41,6 +41,7 @@ export class ChatView {
         this.batch ??= setTimeout(() => this.flush(), BATCH_MS);
       }),
       chat.onReset(() => this.refold()),
+      chat.onTakenBack((message) => this.post({ type: 'draft', draft: draftOf(message) })),
       chat.onState(() => this.postStatus()),
       models.onChange(() => this.postStatus()),
       { dispose: () => clearTimeout(this.batch) },
@@ -52,7 +53,7 @@ export class ChatView {
     this.view = view;
     this.ready = false;
     webview.options = webviewOptions(this.context.extensionUri);
-    webview.html = webviewHtml(webview, this.context.extensionUri, 'chat', 'Headway chat');
+    webview.html = chatHtml(webview, this.context.extensionUri);
     webview.onDidReceiveMessage((message: unknown) => {
       const { data } = FromView.safeParse(message);
       if (data) this.handle(data).catch(showFailure);
@@ -148,6 +149,7 @@ export class ChatView {
       case 'stop':
         return chat.stop();
       case 'chooseModel':
+      case 'setKey':
       case 'history':
         return executeCommand(`headway.${message.type}`);
       case 'runHeadless':

@@ -35,12 +35,10 @@ describe('the catalog of runs', () => {
   it('lists runs before their figures are in, and names a file that is no journal', async () => {
     const journals = Array.from({ length: 25 }, (_, index) => [`sessions/${index}.jsonl`, JOURNAL]);
     const catalog = catalogOf(folderWith({ ...Object.fromEntries(journals), 'sessions/x.jsonl': 'hello' }));
-    const partial = [];
-    await catalog.refresh(() => partial.push(catalog.listing));
-    assert.deepEqual(
-      [partial[0].runs.length, partial[0].runs[0].task, partial[0].pending],
-      [25, 'Fix it', 26],
-    );
+    await catalog.list();
+    const { runs, pending } = catalog.listing;
+    assert.deepEqual([runs.length, runs[0].task, pending], [25, 'Fix it', 26]);
+    await catalog.readAll();
     assert.deepEqual([catalog.listing.runs[0].spend.tokens, catalog.listing.pending], [100, 0]);
     assert.match(catalog.listing.problems.join(), /x\.jsonl is not a Headway journal/);
   });
@@ -50,7 +48,8 @@ describe('the catalog of runs', () => {
     const [cache, journal] = [join(home, 'cache.json'), join(home, 'sessions/a.jsonl')];
     const listed = async () => {
       const catalog = catalogOf(home);
-      await catalog.refresh();
+      await catalog.list();
+      await catalog.readAll();
       return catalog.listing.runs.map(({ task, ending }) => `${task}: ${ending}`);
     };
     await listed();
