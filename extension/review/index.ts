@@ -48,6 +48,7 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
 
   function show(): void {
     const value = review?.changes.size ?? 0;
+    if (value > 0) tree.message = undefined;
     tree.badge = { value, tooltip: `${counted(value, 'file')} to review` };
     void vscode.commands.executeCommand('setContext', 'headway.hasChanges', value > 0);
     changed.fire();
@@ -57,6 +58,11 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
   }
 
   function reload(): void {
+    const left = chat.state.sessionId === loadedId ? 0 : (review?.changes.size ?? 0);
+    tree.message =
+      left > 0
+        ? `The last session left ${counted(left, 'changed file')}. Resume it from the history to review.`
+        : undefined;
     loadedId = chat.state.sessionId;
     loading = loading
       .then(async () => {

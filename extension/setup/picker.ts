@@ -3,22 +3,44 @@ import * as vscode from 'vscode';
 import { ollamaUrl } from '../../shared/providers/ollama-host';
 import { PROTOCOLS } from '../../shared/providers/protocols';
 import { askKey } from './keys';
-import { keyFor, listModels, needsKey, type Server, VENDORS } from './servers';
+import { compatibleUrl, keyFor, listModels, needsKey, type Server, VENDORS } from './servers';
 
 export type Picked = { editorModel: string } | (Server & { model: string });
 
 interface Source extends vscode.QuickPickItem {
-  next?: () => Promise<Picked | undefined>;
+  /** `typed` is what stood in the filter. */
+  next?: (typed: string) => Promise<Picked | undefined>;
 }
 
 const heading = (label: string): Source => ({ label, kind: vscode.QuickPickItemKind.Separator });
 
 export const editorModelId = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
 
-async function askName(title: string): Promise<string | undefined> {
+function pickOf(title: string, placeholder: string, items: Source[]): vscode.QuickPick<Source> {
+  return Object.assign(vscode.window.createQuickPick<Source>(), {
+    title,
+    placeholder,
+    items,
+    ignoreFocusOut: true,
+  });
+}
+
+/** Shows the pick, and takes the chosen item's next step. */
+async function follow(pick: vscode.QuickPick<Source>): Promise<Picked | undefined> {
+  const source = await new Promise<Source | undefined>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  const typed = pick.value;
+  pick.dispose();
+  return source?.next?.(typed);
+}
+
+async function askName(title: string, value: string): Promise<string | undefined> {
   const validateInput = (text: string): string | undefined =>
     text.trim() ? undefined : "Type the model's name.";
-  return (await vscode.window.showInputBox({ title, ignoreFocusOut: true, validateInput }))?.trim();
+  return (await vscode.window.showInputBox({ title, value, ignoreFocusOut: true, validateInput }))?.trim();
 }
 
 function whyNone({ provider }: Server, listed: string[] | undefined): string {
@@ -63,11 +85,11 @@ async function pickAt(server: Server, secrets: vscode.SecretStorage): Promise<Pi
     {
       label: "$(edit) Type a model's name…",
       alwaysShow: true,
-      next: async () => named(await askName(title)),
+      next: async (typed) => named(await askName(title, typed)),
     },
   ];
   const placeHolder = names.length > 0 ? 'Choose one that can call tools' : whyNone(server, listed);
-  return (await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true }))?.next?.();
+  return follow(pickOf(title, placeHolder, items));
 }
 
 async function pickCompatible(secrets: vscode.SecretStorage): Promise<Picked | undefined> {
@@ -81,8 +103,8 @@ async function pickCompatible(secrets: vscode.SecretStorage): Promise<Picked | u
         ? undefined
         : 'Type a URL that starts with http:// or https://.',
   });
-  const baseUrl = typed?.trim().replace(/(\/chat\/completions)?\/*$/, '');
-  return baseUrl ? pickAt({ provider: 'openai', baseUrl }, secrets) : undefined;
+  if (typed === undefined) return undefined;
+  return pickAt({ provider: 'openai', baseUrl: await compatibleUrl(typed, process.env) }, secrets);
 }
 
 function serverSources(secrets: vscode.SecretStorage): Source[] {
@@ -112,16 +134,9 @@ function serverSources(secrets: vscode.SecretStorage): Source[] {
 
 /** The pick opens at once; the editor's models, which may be slow to come, join it at the top. */
 export async function pickModel(secrets: vscode.SecretStorage, reason?: string): Promise<Picked | undefined> {
-  const pick = vscode.window.createQuickPick<Source>();
   const servers = serverSources(secrets);
-  const placeholder = reason ?? 'Where should the model come from?';
-  Object.assign(pick, {
-    title: 'Choose a model',
-    placeholder,
-    items: servers,
-    busy: true,
-    ignoreFocusOut: true,
-  });
+  const pick = pickOf('Choose a model', reason ?? 'Where should the model come from?', servers);
+  pick.busy = true;
   const addOwn = (models: vscode.LanguageModelChat[]): void => {
     pick.busy = false;
     const own = models.map((model) => ({
@@ -132,11 +147,5 @@ export async function pickModel(secrets: vscode.SecretStorage, reason?: string):
     if (own.length > 0) pick.items = [heading('In this editor, no key needed'), ...own, ...servers];
   };
   vscode.lm.selectChatModels().then(addOwn, () => addOwn([]));
-  const source = await new Promise<Source | undefined>((resolve) => {
-    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
-    pick.onDidHide(() => resolve(undefined));
-    pick.show();
-  });
-  pick.dispose();
-  return source?.next?.();
+  return follow(pick);
 }

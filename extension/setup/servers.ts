@@ -84,3 +84,11 @@ export async function listModels(
   const { signal } = new AbortController();
   return Listing.safeParse(await getJson({ url, headers, signal, env, seconds: LIST_SECONDS })).data;
 }
+
+/** The base URL in what someone pasted: the whole endpoint, or the bare address that a local server prints. */
+export async function compatibleUrl(typed: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const url = typed.trim().replace(/(\/chat\/completions)?\/*$/, '');
+  if (new URL(url).pathname !== '/') return url;
+  const baseUrl = `${url}/v1`;
+  return (await listModels({ provider: 'openai', baseUrl }, undefined, env)) ? baseUrl : url;
+}

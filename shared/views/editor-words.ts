@@ -8,7 +8,10 @@ const SETTINGS = {
 
 /** An error as one who has no command line needs it. */
 export const namingSettings = (message: string): string =>
-  Object.entries(SETTINGS).reduce((text, [flag, key]) => text.replaceAll(flag, `headway.${key}`), message);
+  Object.entries(SETTINGS)
+    .reduce((text, [flag, key]) => text.replaceAll(flag, `headway.${key}`), message)
+    // A key that the editor stores wins over the variable.
+    .replace(/the key in \w+_API_KEY/, 'the API key');
 
 /** A notification would make `[label](command:…)` a link. */
 export const inert = (message: string): string => message.replaceAll('](', '] (');

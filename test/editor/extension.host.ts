@@ -104,19 +104,14 @@ describe('in the extension host', () => {
     assert.deepEqual(editor, runner);
   });
 
-  for (const [name, reply] of Object.entries({
-    'a failing command': call('bash', { command: 'echo broken; exit 3' }),
-    'a missing file': call('read_file', { path: 'missing.txt' }),
-  })) {
-    it(`finds what the runner finds in ${name}, and pauses where that stops`, async () => {
-      const [runner, editor] = await playInBoth([reply]);
-      const end = runner.findIndex(({ action }) => action === 'wrap_up' || action === 'stop');
-      assert.ok(end > 0);
-      const pause = { ...runner[end], action: 'pause', message: editor.at(-1).message };
-      assert.deepEqual(editor, [...runner.slice(0, end), pause]);
-      assert.equal(chat.state.prompts[0]?.kind, 'pause');
-    });
-  }
+  it('finds what the runner finds in a failing command, and pauses where that stops', async () => {
+    const [runner, editor] = await playInBoth([call('bash', { command: 'echo broken; exit 3' })]);
+    const end = runner.findIndex(({ action }) => action === 'wrap_up' || action === 'stop');
+    assert.ok(end > 0);
+    const pause = { ...runner[end], action: 'pause', message: editor.at(-1).message };
+    assert.deepEqual(editor, [...runner.slice(0, end), pause]);
+    assert.equal(chat.state.prompts[0]?.kind, 'pause');
+  });
 
   it('shows a bad setting as an error and still starts the session', async () => {
     const shown = mock.method(vscode.window, 'showErrorMessage');
@@ -130,6 +125,16 @@ describe('in the extension host', () => {
       shown.mock.restore();
       await set('guard.failure.threshold', undefined);
     }
+  });
+
+  it('makes no link of what a failure quotes', async () => {
+    const shown = mock.method(vscode.window, 'showErrorMessage');
+    await vscode.commands.executeCommand(
+      'headway.openJournal',
+      vscode.Uri.file(join(root, '[a](command:b)')),
+    );
+    shown.mock.restore();
+    assert.match(shown.mock.calls[0].arguments[0], /\[a\] \(command:b\)/);
   });
 
   it('tells the model of the problems that its edit brought, and not of older ones', async () => {

@@ -87,9 +87,11 @@ describe('the installed extension', function () {
     await send('Say hello');
     await editor.pick('OpenAI-compatible server');
     await answerInput('URL of', stage.baseUrl);
+    await editor.page.locator('.quick-input-title', { hasText: 'Model at' }).waitFor();
+    await editor.page.locator('.quick-input-box input').fill('scripted');
     await editor.pick("Type a model's name");
     await editor.page.locator('.quick-input-message', { hasText: 'Enter' }).waitFor();
-    await answerInput('Model at', 'scripted');
+    await editor.page.locator('.quick-input-box input').press('Enter');
     await finished('Hello from the model.');
     assert.equal(await editor.chat().locator('strong', { hasText: 'the model' }).count(), 1);
     assert.equal(requests[0].body.model, 'scripted');
@@ -132,7 +134,7 @@ describe('the installed extension', function () {
     assert.equal(read('copy.txt'), 'Hello\n');
   });
 
-  it('asks questions, and takes an option or free text', async () => {
+  it('takes an option or free text as an answer, and returns a message that is gone back to', async () => {
     const requests = stage.play([
       call('ask_user', { question: 'Which colour?', options: ['Teal', 'Ochre'] }),
       call('ask_user', { question: 'Which size?', options: ['Small'] }),
@@ -146,6 +148,14 @@ describe('the installed extension', function () {
     await finished('Ordered.');
     assert.match(requests[1].latest, /Ochre/);
     assert.match(requests[2].latest, /Enormous/);
+
+    const message = editor.chat().locator('.row-user');
+    await message.hover();
+    await message.getByRole('button', { name: 'Go back to here' }).click();
+    await editor.page.getByRole('dialog').getByRole('button', { name: 'Go Back' }).click();
+    await button('Send').and(editor.chat().locator(':enabled')).waitFor();
+    assert.equal(await box('Message').inputValue(), 'Order a shirt');
+    assert.equal(await message.count(), 0);
   });
 
   it('shows a loop in the status bar, pauses, and continues', async () => {

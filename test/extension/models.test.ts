@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { editorProvider } from '../../extension/setup/editor-provider';
-import { keyName, resolveModel } from '../../extension/setup/servers';
+import { compatibleUrl, keyName, resolveModel } from '../../extension/setup/servers';
 import { Config } from '../../shared/config/schema';
 import { priceOf } from '../../shared/providers/prices';
 
@@ -59,6 +61,27 @@ const api = {
     dispose() {}
   },
 };
+
+describe("a server's pasted address", () => {
+  it('gains /v1 only if it is bare and the models are listed there', async () => {
+    let listedAt = '/v1/models';
+    const server = createServer(({ url }, response) => response.end(url === listedAt ? '{"data":[]}' : 'No'));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const origin = `http://127.0.0.1:${server.address().port}`;
+    const pathOf = async (path) => (await compatibleUrl(` ${origin}${path}`, {})).slice(origin.length);
+    try {
+      assert.deepEqual(await Promise.all(['', '/', '/api/chat/completions'].map(pathOf)), [
+        '/v1',
+        '/v1',
+        '/api',
+      ]);
+      listedAt = '/models';
+      assert.equal(await pathOf('/'), '');
+    } finally {
+      server.close().closeAllConnections();
+    }
+  });
+});
 
 describe("the editor's own models", () => {
   const messages = [

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { placeOf, replacePlace } from '../../extension/review/disk';
-import { Ledger, type Step } from '../../extension/review/ledger';
+import { Ledger, pruneLedgers, type Step } from '../../extension/review/ledger';
 import { pendingOf } from '../../extension/review/pending';
 import { describeProblems, newProblems } from '../../extension/review/problems';
 import { blobId } from '../../shared/workspace/contents';
@@ -216,6 +216,13 @@ describe('review on disk', () => {
       ['one', 'two', 'bad'].map((id) => new Ledger(folder, id).of('__proto__').keptThrough),
       [7, 0, 0],
     );
+  });
+
+  it('forgets the decisions of a session whose journal is gone', () => {
+    const folder = folderWith();
+    for (const id of ['kept one', 'pruned']) new Ledger(folder, id).save();
+    pruneLedgers(folder, folderWith({ 'sessions/kept one.jsonl': '' }));
+    assert.deepEqual(readdirSync(folder), ['kept%20one.json']);
   });
 
   it("refuses paths that are not the folder's own files", () => {

@@ -138,6 +138,13 @@ describe('chat transcript', () => {
     assert.equal(costOf(fold(reply('a', { cost_usd: 0 })).summary), '$0.0000');
   });
 
+  it("advises settings where the agent's error advises a flag or a variable", () => {
+    const told = (subtype, reason) => fold({ ...result, subtype, reason }).items[0].reason;
+    assert.equal(told('error_provider', 'Silent (--stream-timeout)'), 'Silent (headway.streamTimeout)');
+    assert.equal(told('error_provider', '401 (set the key in OPENAI_API_KEY)'), '401 (set the API key)');
+    assert.equal(told('error_unverified', '`plan --max-cost 1` fails'), '`plan --max-cost 1` fails');
+  });
+
   it('announces whole replies only', () => {
     assert.equal(announcement(fold(delta('He')).items), '');
     assert.equal(announcement(fold(delta('He'), reply('Hello')).items), 'Hello');

@@ -52,9 +52,13 @@ function Words({ kind, reply }: { kind: Prompt['kind']; reply: Reply }): VNode {
 }
 
 /** The subject stands just above, so the reason need not repeat it. */
-function why({ agent, tool, subject, reason }: Extract<Prompt, { kind: 'approval' }>): string {
-  const asker = agent === MAIN_AGENT ? tool : `${tool}, for a subagent`;
-  return `${asker}: ${reason.replace(`\`${subject}\``, 'this')}`;
+function why({ agent, tool, subject, reason }: Extract<Prompt, { kind: 'approval' }>): ComponentChildren {
+  const quoted = `\`${subject}\``;
+  const text = reason.replace(quoted, reason.startsWith(quoted) ? 'This' : 'this');
+  return [
+    agent !== MAIN_AGENT && `A subagent calls ${tool}. `,
+    text.split('`').map((part, at) => (at % 2 ? <code>{part}</code> : part)),
+  ];
 }
 
 function content(prompt: Prompt, reply: Reply): ComponentChildren {

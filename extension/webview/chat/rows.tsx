@@ -56,13 +56,23 @@ function Ending(item: EndingItem): VNode {
       <div class="line">
         <Icon name={icon} tone={tone} />
         <span class="label">{endingTitle(item)}</span>
-        {result && (
+        {result && result.num_turns > 0 && (
           <span class="clip muted">
             {counted(result.num_turns, 'turn')} · {duration(result.duration_ms)}
           </span>
         )}
       </div>
       {(!clean || Boolean(result?.checks.length)) && <p class="verbatim">{reason}</p>}
+      {ending === 'error_provider' && (
+        <p class="buttons">
+          <button class="link" onClick={() => post({ type: 'setKey' })}>
+            Set the API key
+          </button>
+          <button class="link" onClick={() => post({ type: 'chooseModel' })}>
+            Change the model
+          </button>
+        </p>
+      )}
       {files.length > 0 && (
         <Fold head={<span class="muted">{counted(files.length, 'file')} changed</span>}>
           {files.map((path) => (

@@ -107,6 +107,9 @@ function headline(spend: Spend): string {
   return spend.tokens > 0 ? `${tokens(spend.tokens)} tokens` : counted(spend.turns, 'turn');
 }
 
+const besideHeadline = (spend: Spend): string =>
+  spendText({ ...spend, tokens: spend.cost === null ? 0 : spend.tokens, cost: null });
+
 /** The same four figures for one run and for many. A replay has `avoidable` spend in place of recoveries. */
 export function Tiles({ totals, avoidable }: { totals: Totals; avoidable?: Spend }): JSX.Element {
   const { spend, withoutProgress, byRule, reminders, recoveries } = totals;
@@ -115,7 +118,7 @@ export function Tiles({ totals, avoidable }: { totals: Totals; avoidable?: Spend
   const recovery = `by progress or success within ${RECOVERY_TURNS} turns`;
   return (
     <dl class="tiles">
-      <Tile name="Spend" value={headline(spend)} note={spendText({ ...spend, cost: null })} />
+      <Tile name="Spend" value={headline(spend)} note={besideHeadline(spend)} />
       <Tile name="Spend without progress" value={percent(part, whole)} note={spendText(withoutProgress)}>
         <Meter part={part} whole={whole} tone="warn" />
       </Tile>
@@ -130,7 +133,7 @@ export function Tiles({ totals, avoidable }: { totals: Totals; avoidable?: Spend
           value={headline(avoidable)}
           note={
             avoidable.turns > 0
-              ? `${spendText({ ...avoidable, cost: null })}, and any work done in them`
+              ? `${besideHeadline(avoidable)}, and any work done in them`
               : 'No turn came after a stop'
           }
         />
