@@ -1,3 +1,4 @@
+import { nearest } from '../shared/config/nearest';
 import { messageOf, UsageError } from '../shared/protocol/errors';
 import { redactor } from '../shared/workspace/secrets';
 import { EXIT_FAULT, EXIT_USAGE } from './exit-codes';
@@ -30,9 +31,23 @@ export async function reportingErrors(work: () => Promise<number>): Promise<numb
   }
 }
 
+/** Taken for a task, a misspelt command would spend tokens. A word that comes with options is meant as one. */
+function refuseMisspeltCommand(word: string): void {
+  const alike = Object.keys(COMMANDS).filter((name) => name[0] === word[0]);
+  const likely = /^[a-z]+$/.test(word) && nearest(word, alike);
+  if (likely)
+    throw new UsageError(
+      `There is no command ${word}. Did you mean ${likely}? If it is your task, write: run ${word}`,
+    );
+}
+
 /** Runs a command line, and resolves to its exit code. */
 export function main(args: string[]): Promise<number> {
   const [first = '', ...rest] = args;
-  const [name, own] = isCommand(first) ? [first, rest] : (['run', args] as const);
-  return reportingErrors(async () => (await COMMANDS[name]()).execute(own));
+  if (first === 'help' && rest.length <= 1 && rest.every(isCommand)) return main([...rest, '--help']);
+  return reportingErrors(async () => {
+    if (isCommand(first)) return (await COMMANDS[first]()).execute(rest);
+    if (!rest.some((word) => word.startsWith('-'))) refuseMisspeltCommand(first);
+    return (await COMMANDS.run()).execute(args);
+  });
 }

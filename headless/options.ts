@@ -6,6 +6,7 @@ import type { ConfigLayer } from '../shared/config/schema';
 import { commaList } from '../shared/config/text';
 import { keyOf } from '../shared/config/validate';
 import { UsageError } from '../shared/protocol/errors';
+import { wrap } from './output/layout';
 
 export interface Option {
   /** The heading under which help lists it. */
@@ -33,7 +34,10 @@ function unknownOption(word: string, names: string[]): UsageError {
   const shown = word.replace(/=[^]*/, '');
   if (/\s/.test(shown)) return new UsageError('Put -- before an argument that starts with a dash.');
   const flags = names.map((name) => `--${name}`);
-  const likely = nearest(shown, flags) ?? flags.find((flag) => flag.startsWith(shown));
+  const likely =
+    shown === '--json' && flags.includes('--output-format')
+      ? '--output-format json'
+      : (nearest(shown, flags) ?? flags.find((flag) => flag.startsWith(shown)));
   return new UsageError(`Unknown option ${shown}.${didYouMean(likely)} See --help.`);
 }
 
@@ -101,7 +105,7 @@ export function overridesOf<Name extends string>(
 
 function helpLine(name: string, { short, value, help }: Option): string {
   const usage = `  ${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`;
-  const lines = help.match(new RegExp(`\\S.{0,${HELP_WIDTH - HELP_COLUMN - 1}}(?=\\s|$)`, 'g')) ?? [];
+  const lines = wrap(help, HELP_WIDTH - HELP_COLUMN);
   return usage.padEnd(HELP_COLUMN) + lines.join(`\n${' '.repeat(HELP_COLUMN)}`);
 }
 

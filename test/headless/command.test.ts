@@ -66,6 +66,8 @@ describe('the command', () => {
 
   const misuses: [string[], RegExp][] = [
     [['Go.', '--max-turn', '3'], /Unknown option --max-turn\. Did you mean --max-turns\?/],
+    [['audti'], /There is no command audti\. Did you mean audit\?/],
+    [['Go.', '--json'], /Unknown option --json\. Did you mean --output-format json\?/],
     [['Go.', '--max-turns', 'ten'], /--max-turns must be a number, not "ten"/],
     [['Go.', '--check', ''], /--check must hold some text/],
     [['Go.', '--model', '--exit-zero'], /--model needs a value/],
@@ -81,6 +83,16 @@ describe('the command', () => {
       assert.match(run.stderr, message);
     });
   }
+
+  it('answers help without a model, and takes a word like a command as a task when told to', async () => {
+    assert.match((await runCommand(['help'])).stdout, /Usage: headless-runner \[run\]/);
+    assert.match((await runCommand(['help', 'audit'])).stdout, /Usage: headless-runner audit/);
+    for (const args of [
+      ['run', 'repeat'],
+      ['repeat', ...EDITS],
+    ])
+      assert.equal((await runWithModel([done], args)).requests[0].latest.endsWith('repeat'), true);
+  });
 
   it('says how to set a model', async () => {
     const run = await runCommand(['Go.']);
