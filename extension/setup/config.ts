@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { isList, isSection } from '../../shared/config/layer';
+import { isList } from '../../shared/config/layer';
 import type { Problem } from '../../shared/config/lenient';
 import type { Config } from '../../shared/config/schema';
+import { isObject } from '../../shared/protocol/json';
 import { notify } from '../notify';
 import { editorUri } from '../uri';
 import { configFrom } from './layers';
@@ -65,7 +66,7 @@ export function windowConfig({ globalStorageUri }: vscode.ExtensionContext): Con
 export async function allowAlways(root: string, rules: string[]): Promise<void> {
   const settings = vscode.workspace.getConfiguration('headway');
   const stored = settings.inspect('alwaysAllowed')?.globalValue;
-  const byFolder = isSection(stored) ? stored : {};
+  const byFolder = isObject(stored) ? stored : {};
   const earlier = byFolder[root];
   const all = [...new Set([...(isList(earlier) ? earlier : []), ...rules])];
   await settings.update('alwaysAllowed', { ...byFolder, [root]: all }, vscode.ConfigurationTarget.Global);

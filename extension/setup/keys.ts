@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { PROTOCOLS } from '../../shared/providers/protocols';
+import { PROTOCOLS } from '../../shared/protocol/providers';
 import { keyName, VENDORS } from './servers';
 
 /** Stores what the user types, and removes the stored key if that is nothing. Undefined if cancelled. */

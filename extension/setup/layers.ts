@@ -1,9 +1,9 @@
 // The editor's settings as layers of configuration. Nothing here needs the editor.
 import * as z from 'zod';
-import { isSection } from '../../shared/config/layer';
 import { type LenientSources, loadLeniently } from '../../shared/config/lenient';
 import { parseRule } from '../../shared/policy/rules';
 import { messageOf } from '../../shared/protocol/errors';
+import { isObject } from '../../shared/protocol/json';
 import { toolName } from '../../shared/tools/registry';
 
 /** Settings that only the editor has. */
@@ -20,7 +20,7 @@ export const EditorSettings = z.object({
 
 /** The settings page clears a field by writing null or the empty text. */
 function asLayer(settings: unknown = {}): unknown {
-  if (!isSection(settings)) return settings;
+  if (!isObject(settings)) return settings;
   const isSet = (value: unknown): boolean => value !== null && value !== '';
   const entries = Object.entries(settings)
     .filter(([key, value]) => isSet(value) && !Object.hasOwn(EditorSettings.shape, key))
@@ -55,11 +55,11 @@ export function configFrom(sources: Omit<LenientSources, 'itemProblem'>): Return
       source: 'user settings',
     });
 
-  const stored = isSection(userSettings) ? userSettings.alwaysAllowed : undefined;
+  const stored = isObject(userSettings) ? userSettings.alwaysAllowed : undefined;
   const rules = z
     .array(z.string())
     .default([])
-    .safeParse(isSection(stored) ? stored[root] : stored);
+    .safeParse(isObject(stored) ? stored[root] : stored);
   if (rules.error) report(['alwaysAllowed'], 'each folder needs a list of rules.');
   for (const rule of rules.data ?? []) {
     const problem = itemProblem('permissions.allow', rule);

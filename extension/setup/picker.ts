@@ -1,7 +1,7 @@
 // The steps of choosing a model. Each gives undefined if the user cancels.
 import * as vscode from 'vscode';
 import { ollamaUrl } from '../../shared/providers/ollama-host';
-import { PROTOCOLS } from '../../shared/providers/protocols';
+import { PROTOCOLS } from '../../shared/protocol/providers';
 import { askKey } from './keys';
 import { compatibleUrl, keyFor, listModels, needsKey, type Server, VENDORS } from './servers';
 

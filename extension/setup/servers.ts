@@ -1,7 +1,7 @@
 // Which server a configuration names, its key, and its models. Nothing here needs the editor.
 import * as z from 'zod';
 import type { Config } from '../../shared/config/schema';
-import { isOwnServer, type ProtocolName, PROTOCOLS } from '../../shared/providers/protocols';
+import { isOwnServer, type ProtocolName, PROTOCOLS } from '../../shared/protocol/providers';
 import { chooseModel, type ModelChoice } from '../../shared/providers/select';
 import { getJson } from '../../shared/providers/transport';
 

@@ -2,9 +2,9 @@ import { type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema'
 import { getNodeValue } from 'jsonc-parser';
 import type { AnswerFormat } from '../../shared/agent/answer';
 import { treeOf } from '../../shared/config/file';
-import { isSection } from '../../shared/config/layer';
 import { readTextFile } from '../../shared/config/text';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
+import { isObject } from '../../shared/protocol/json';
 
 const MAX_PROBLEMS = 5;
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
@@ -24,7 +24,7 @@ function validatorOf(path: string): { schema: Schema; validator: Validator } {
   const tree = treeOf(readTextFile(path, 'output schema'), path)?.tree;
   const schema: unknown = tree && JSON.parse(JSON.stringify(getNodeValue(tree)));
   try {
-    if (!isSection(schema)) throw new Error('it must be a JSON object.');
+    if (!isObject(schema)) throw new Error('it must be a JSON object.');
     const unknownType = [schema.type ?? []].flat().find((type) => !TYPES.includes(type as string));
     if (unknownType !== undefined) throw new Error(`${JSON.stringify(unknownType)} is no type.`);
     const [, draft = '2020-12'] =

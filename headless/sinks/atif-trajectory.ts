@@ -2,10 +2,10 @@
 import { version } from '../../package.json';
 import type { Entry } from '../../shared/protocol/entry';
 import type { EventOf } from '../../shared/protocol/events';
+import { isObject, parseJson } from '../../shared/protocol/json';
 import type { ToolCall, Usage } from '../../shared/protocol/messages';
 import type { Result } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
-import { isObject, parseJson } from '../../shared/providers/framing';
 
 type Fields = Record<string, unknown>;
 

@@ -1,4 +1,5 @@
 // A layer is what one source says, before defaults.
+import { isObject } from '../protocol/json';
 import { HOOK_EVENTS } from './extensions';
 
 export type Layer = Record<string, unknown>;
@@ -19,17 +20,13 @@ const ADDITIVE = [
 /** Sections whose keys the user names. A later layer replaces an entry whole. */
 const TABLES = ['prices', 'headers', 'mcpServers'];
 
-export function isSection(value: unknown): value is Layer {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
 
 export function valueAt(layer: unknown, path: KeyPath): unknown {
   return path.reduce<unknown>(
-    (value, key) => (isSection(value) || isList(value) ? Reflect.get(value, key) : undefined),
+    (value, key) => (isObject(value) || isList(value) ? Reflect.get(value, key) : undefined),
     layer,
   );
 }
@@ -38,7 +35,7 @@ export function valueAt(layer: unknown, path: KeyPath): unknown {
 export function settingsOf(layer: Layer, prefix = ''): [key: string, value: unknown][] {
   return Object.entries(layer).flatMap(([name, value]) => {
     const key = prefix + name;
-    if (isSection(value) && !TABLES.includes(key)) return settingsOf(value, `${key}.`);
+    if (isObject(value) && !TABLES.includes(key)) return settingsOf(value, `${key}.`);
     return value === undefined ? [] : [[key, value]];
   });
 }
@@ -63,7 +60,7 @@ function distinct<T>(items: T[], identity: (item: T) => string): T[] {
 function combine(key: string, earlier: unknown, later: unknown): unknown {
   if (ADDITIVE.includes(key) && isList(later))
     return distinct([...(isList(earlier) ? earlier : []), ...later], (item) => JSON.stringify(item));
-  if (!isSection(earlier) || !isSection(later)) return later;
+  if (!isObject(earlier) || !isObject(later)) return later;
   const entries = [...Object.entries(earlier), ...Object.entries(later)];
   return Object.fromEntries(distinct(entries, ([name]) => (key === 'headers' ? name.toLowerCase() : name)));
 }

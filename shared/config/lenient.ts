@@ -2,10 +2,11 @@
 import { join } from 'node:path';
 import type { Node } from 'jsonc-parser';
 import { messageOf } from '../protocol/errors';
+import { isObject } from '../protocol/json';
 import { readEnvironment } from './environment';
 import { checkSyntax, readConfigText, treeOf } from './file';
 import { headwayHome } from './home';
-import { isList, isSection, type KeyPath, type Layer, merge, valueAt } from './layer';
+import { isList, type KeyPath, type Layer, merge, valueAt } from './layer';
 import { optionalFile, WORKSPACE_CONFIG } from './load';
 import { Config } from './schema';
 import { withoutTrust } from './trust';
@@ -36,7 +37,7 @@ const NAME_LISTS = ['permissions.allow', 'permissions.deny', 'tools.allowed', 't
 /** Of a key that is given twice, both lists or both sections count. */
 function joined(earlier: unknown, later: unknown): unknown {
   if (isList(earlier) && isList(later)) return [...earlier, ...later];
-  if (!isSection(earlier) || !isSection(later)) return later;
+  if (!isObject(earlier) || !isObject(later)) return later;
   const entries = Object.entries(later).map(([key, value]) => [key, joined(earlier[key], value)] as const);
   return { ...earlier, ...Object.fromEntries(entries) };
 }
@@ -56,7 +57,7 @@ function without(value: unknown, lost: Set<string>, path: KeyPath = []): unknown
   const stays = (key: PropertyKey): boolean => !lost.has(JSON.stringify([...path, key]));
   if (isList(value))
     return value.flatMap((item, at) => (stays(at) ? [without(item, lost, [...path, at])] : []));
-  if (!isSection(value)) return value;
+  if (!isObject(value)) return value;
   const entries = Object.entries(value).filter(([key]) => stays(key));
   return Object.fromEntries(entries.map(([key, item]) => [key, without(item, lost, [...path, key])]));
 }
@@ -73,7 +74,7 @@ class Reader {
     this.problems.push(...found.map((problem) => ({ ...problem, source })));
     const kept = without(written, new Set(found.map(({ path }) => JSON.stringify(path))));
     // The schema looks at some values only once their parts are valid.
-    return !isSection(kept) ? {} : found.length > 0 ? this.layer(kept, locate, source) : kept;
+    return !isObject(kept) ? {} : found.length > 0 ? this.layer(kept, locate, source) : kept;
   }
 
   file(file: string): Layer {

@@ -1,16 +1,10 @@
 import * as z from 'zod';
 import { DEFAULT_GUARD, GUARD_MODES, GUARD_PRESETS, thresholdsProblem } from '../guard/settings';
 import { PermissionMode } from '../protocol/outcome';
+import { PROTOCOL_NAMES } from '../protocol/providers';
 import { Hooks, McpServers } from './extensions';
 
-export const PROVIDER_NAMES = [
-  'openai',
-  'openai-responses',
-  'anthropic',
-  'gemini',
-  'ollama',
-  'replay',
-] as const;
+export const PROVIDER_NAMES = [...PROTOCOL_NAMES, 'replay'] as const;
 
 /** Timers overflow at about 24 days. */
 const MAX_SECONDS = 2_000_000;

@@ -1,14 +1,9 @@
 // The one place where what a person saved or piped becomes text.
 import { closeSync, openSync, readSync } from 'node:fs';
-import { codeOf, messageOf, UsageError } from '../protocol/errors';
+import { causeOf } from '../protocol/causes';
+import { UsageError } from '../protocol/errors';
 
 const MAX_BYTES = 1024 * 1024;
-
-const CAUSES: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission denied',
-};
 
 function encodingOf([first, second]: Uint8Array): string {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
@@ -49,9 +44,7 @@ export function readTextFile(path: string, what: string): string {
   try {
     bytes = readBounded(path);
   } catch (error) {
-    throw new UsageError(
-      `Cannot read the ${what} ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`,
-    );
+    throw new UsageError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`);
   }
   return decode(bytes, `The ${what} ${path}`);
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { UsageError } from '../protocol/errors';
+import { isObject } from '../protocol/json';
 import { HOOK_EVENTS } from './extensions';
-import { isList, isSection, type KeyPath, type Layer, valueAt } from './layer';
+import { isList, type KeyPath, type Layer, valueAt } from './layer';
 import { didYouMean, nearest } from './nearest';
 import { Config } from './schema';
 
@@ -36,12 +37,12 @@ export function keyOf(path: KeyPath): string {
 
 /** Every key below `schema`; `*` stands for a name that the user chooses, or a place in a list. */
 function knownKeys(schema: unknown, path: string[] = []): string[][] {
-  if (!isSection(schema)) return [];
-  const children = isSection(schema.properties)
+  if (!isObject(schema)) return [];
+  const children = isObject(schema.properties)
     ? schema.properties
     : { '*': schema.items ?? schema.additionalProperties };
   return Object.entries(children).flatMap(([name, child]) =>
-    isSection(child) ? [[...path, name], ...knownKeys(child, [...path, name])] : [],
+    isObject(child) ? [[...path, name], ...knownKeys(child, [...path, name])] : [],
   );
 }
 
@@ -84,7 +85,7 @@ function demand(issue: z.core.$ZodIssue): string {
 /** A list or an object is not spelt out, since a secret may be anywhere inside. */
 function shown(value: unknown): string {
   if (isList(value)) return 'a list';
-  if (isSection(value)) return 'an object';
+  if (isObject(value)) return 'an object';
   return typeof value === 'number' ? String(value) : shorten(JSON.stringify(value));
 }
 

@@ -1,6 +1,7 @@
 // A journal may be larger than the largest string, so it is only ever read in pieces.
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { codeOf, messageOf, UsageError } from '../protocol/errors';
+import { parseJson } from '../protocol/json';
 
 const CHUNK_BYTES = 32 * 1024;
 const LINE_FEED = 0x0a;
@@ -66,13 +67,7 @@ export function isJournal(path: string): boolean {
 }
 
 /** Undefined for what is not JSON. Trimming drops a BOM and a carriage return. */
-export function parseLine(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString().trim());
-  } catch {
-    return undefined;
-  }
-}
+export const parseLine = (line: Buffer): unknown => parseJson(line.toString().trim());
 
 /** The regular files of a folder that may not exist yet. */
 export function filesIn(folder: string): string[] {

@@ -1,5 +1,5 @@
+import { isObject, parseJson } from '../protocol/json';
 import type { ToolCall } from '../protocol/messages';
-import { isObject, parseJson } from './framing';
 
 /** A piece of a streamed call. Any field may be missing. */
 export interface CallPart {

@@ -1,7 +1,7 @@
 // Finds a model's window and whether it takes images.
 import * as z from 'zod';
 import { familyOf } from './families';
-import { isOwnServer } from './protocols';
+import { isOwnServer } from '../protocol/providers';
 import type { Capabilities } from './provider';
 import type { Ask, Endpoint } from './wire';
 

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
 import { codeOf, messageOf } from '../protocol/errors';
-import { isObject, parseJson } from './framing';
-import { PROTOCOLS } from './protocols';
+import { isObject, parseJson } from '../protocol/json';
+import { PROTOCOLS } from '../protocol/providers';
 import { ProviderError } from './provider';
 import type { Endpoint } from './wire';
 

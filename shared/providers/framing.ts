@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 
-export interface Frames {
+interface Frames {
   feed(text: string): void;
   /** The body is complete. */
   end(): void;
@@ -33,16 +33,3 @@ export const jsonLines: Framing = (onFrame) => {
   };
   return { feed, end: () => feed('\n') };
 };
-
-/** The value that `text` holds, or undefined if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

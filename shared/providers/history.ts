@@ -1,7 +1,7 @@
 // What every protocol must repair before it sends a conversation back.
 import { createHash } from 'node:crypto';
+import { isObject, parseJson } from '../protocol/json';
 import type { Message, ToolCall } from '../protocol/messages';
-import { isObject, parseJson } from './framing';
 
 /** Servers refuse an empty turn, and leaving it out would break the alternation that others demand. */
 export const NOTHING = '(empty)';

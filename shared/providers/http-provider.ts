@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { parseJson } from '../protocol/json';
 import type { Reply } from '../protocol/messages';
 import { findCapabilities } from './capabilities';
 import { ReplyDraft } from './draft';
 import { Failures } from './failures';
-import { parseJson } from './framing';
 import { withMarkupCalls } from './markup';
 import {
   type Capabilities,

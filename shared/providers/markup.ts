@@ -1,6 +1,6 @@
 // Open models write calls as text, and a server that fails to parse them passes them on as an answer.
+import { isObject, parseJson } from '../protocol/json';
 import type { Reply, ToolCall, ToolSpec } from '../protocol/messages';
-import { isObject, parseJson } from './framing';
 
 type Tools = readonly ToolSpec[];
 

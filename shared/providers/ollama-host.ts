@@ -1,5 +1,5 @@
 import { UsageError } from '../protocol/errors';
-import { PROTOCOLS } from './protocols';
+import { PROTOCOLS } from '../protocol/providers';
 
 /** A server listens on these, but not every system can connect to them. */
 const LOOPBACK_FOR = new Map([

@@ -1,8 +1,9 @@
 import type { Config } from '../config/schema';
 import { UsageError } from '../protocol/errors';
 import { ollamaUrl } from './ollama-host';
-import { isOwnServer, type ProtocolName, PROTOCOLS } from './protocols';
+import { isOwnServer, PROTOCOL_NAMES, type ProtocolName, PROTOCOLS } from '../protocol/providers';
 import type { Provider } from './provider';
+import type { Wire } from './wire';
 
 export interface ModelChoice {
   provider: ProtocolName | 'replay';
@@ -22,8 +23,6 @@ export const HOW_TO_SET_A_MODEL = `Set a model in one of these ways:
   Ollama          export HEADWAY_PROVIDER=ollama HEADWAY_MODEL=NAME
   A local server  export OPENAI_BASE_URL=http://localhost:8080/v1 HEADWAY_MODEL=NAME
 The flags --provider, --model and --base-url override these.`;
-
-const NAMES = Object.keys(PROTOCOLS) as ProtocolName[];
 
 /** The model that the configuration and the environment name, or undefined if they say nothing of one. */
 export function chooseModel(config: Config, env: Environment): ModelChoice | undefined {
@@ -61,16 +60,16 @@ export async function createProvider(
   const { provider } = choice;
   if (provider === 'replay') throw new Error('A replay is made by replayProvider.');
   const [{ wire }, { httpProvider }] = await Promise.all([
-    PROTOCOLS[provider].load(),
+    import(`./wires/${provider}.ts`) as Promise<{ wire: Wire }>,
     import('./http-provider'),
   ]);
   return httpProvider(wire, { ...config, ...choice, provider, env });
 }
 
 function findProvider({ model = '', baseUrl }: Config, env: Environment): ProtocolName | undefined {
-  const withUrl = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].urlVariable));
-  const withKey = NAMES.filter((name) => valueIn(env, PROTOCOLS[name].keyVariable));
-  const vendor = NAMES.find((name) => PROTOCOLS[name].models?.test(model));
+  const withUrl = PROTOCOL_NAMES.filter((name) => valueIn(env, PROTOCOLS[name].urlVariable));
+  const withKey = PROTOCOL_NAMES.filter((name) => valueIn(env, PROTOCOLS[name].keyVariable));
+  const vendor = PROTOCOL_NAMES.find((name) => PROTOCOLS[name].models?.test(model));
   const vendorIsSetUp = vendor !== undefined && [...withUrl, ...withKey].includes(vendor);
   if (baseUrl !== undefined) {
     // A key that merely happens to be set does not choose the protocol of someone else's server.
@@ -86,7 +85,7 @@ function protocolAt(baseUrl: string): ProtocolName | undefined {
   const { port, pathname } = new URL(baseUrl);
   // Ollama and Google also speak chat completions, under a path of their own.
   if (port === new URL(PROTOCOLS.ollama.ownUrl).port) return pathname === '/' ? 'ollama' : 'openai';
-  return /\/openai\/*$/.test(pathname) ? 'openai' : NAMES.find((name) => isOwnServer(name, baseUrl));
+  return /\/openai\/*$/.test(pathname) ? 'openai' : PROTOCOL_NAMES.find((name) => isOwnServer(name, baseUrl));
 }
 
 /** CI systems set a missing secret to the empty string. */

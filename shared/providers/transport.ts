@@ -1,6 +1,6 @@
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
+import { parseJson } from '../protocol/json';
 import type { Failures } from './failures';
-import { parseJson } from './framing';
 import { ProviderError } from './provider';
 import { leaseAgent, proxyFor } from './proxy';
 import type { Endpoint } from './wire';

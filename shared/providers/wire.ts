@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Config } from '../config/schema';
 import type { ReplyDraft } from './draft';
 import type { Framing } from './framing';
-import type { ProtocolName } from './protocols';
+import type { ProtocolName } from '../protocol/providers';
 import type { Capabilities, ModelRequest } from './provider';
 
 export interface Endpoint extends Pick<

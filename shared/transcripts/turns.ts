@@ -1,5 +1,6 @@
 import { callOf } from '../guard/roles';
 import type { Step } from '../guard/types';
+import { parseJson } from '../protocol/json';
 import type { TranscriptTurn } from './format';
 
 /** What a transcript says of how a call ended. */
@@ -55,10 +56,5 @@ function outcomeOf(result?: CallResult): Step['outcome'] {
 
 /** Text that is no JSON object is a free-form argument, such as a patch or a command. */
 function parsedArguments(text: string): unknown {
-  if (!/^\s*\{/.test(text)) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return /^\s*\{/.test(text) ? (parseJson(text) ?? text) : text;
 }

@@ -6,7 +6,7 @@ import { valueAt } from '../../shared/config/layer';
 import { Config } from '../../shared/config/schema';
 import { DETECTORS } from '../../shared/guard/detectors';
 import { Result } from '../../shared/protocol/result';
-import { PROTOCOLS } from '../../shared/providers/protocols';
+import { PROTOCOLS } from '../../shared/protocol/providers';
 import { BUILTIN_TOOLS } from '../../shared/tools/builtin';
 import { blocks, found, PAGES, read, rowsOf, spans, spansOf } from './pages';
 

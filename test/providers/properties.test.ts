@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
-import { type ProtocolName, PROTOCOLS } from '../../shared/providers/protocols';
+import { PROTOCOL_NAMES } from '../../shared/protocol/providers';
 import { createProvider } from '../../shared/providers/select';
 import { configWith } from '../support/config';
 import { sse } from '../support/model-server';
@@ -67,7 +67,7 @@ function replacements(value, other) {
   return [other, ...Object.keys(value).flatMap((key) => replacements(value[key], other).map(withPart(key)))];
 }
 
-for (const name of Object.keys(PROTOCOLS) as ProtocolName[]) {
+for (const name of PROTOCOL_NAMES) {
   describe(`any ${name} stream`, () => {
     const listen = useLoopback();
     const framed = (events) =>

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { ConfigLayer } from '../../shared/config/schema';
-import type { ProtocolName } from '../../shared/providers/protocols';
+import type { ProtocolName } from '../../shared/protocol/providers';
 import type { ModelRequest } from '../../shared/providers/provider';
 import { createProvider } from '../../shared/providers/select';
 import { configWith } from '../support/config';

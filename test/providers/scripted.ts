@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { ConfigLayer } from '../../shared/config/schema';
 import type { Message, Reply } from '../../shared/protocol/messages';
-import type { ProtocolName } from '../../shared/providers/protocols';
+import type { ProtocolName } from '../../shared/protocol/providers';
 import type { ModelRequest } from '../../shared/providers/provider';
 import { createProvider } from '../../shared/providers/select';
 import { configWith } from '../support/config';

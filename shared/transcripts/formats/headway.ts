@@ -6,6 +6,7 @@ import type { Step } from '../../guard/types';
 import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
 import { AgentEvent, type EventOf } from '../../protocol/events';
+import { parseJson } from '../../protocol/json';
 import type { ToolCall } from '../../protocol/messages';
 import type { FileChange } from '../../protocol/outcome';
 import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
@@ -23,11 +24,7 @@ interface Thread {
 }
 
 function argumentsOf(call: ToolCall): unknown {
-  try {
-    return JSON.parse(call.arguments);
-  } catch {
-    return call.arguments;
-  }
+  return parseJson(call.arguments) ?? call.arguments;
 }
 
 function flawOf({ calls, stop, text }: EventOf<'reply'>): TranscriptTurn['reply'] {

@@ -1,11 +1,11 @@
 // Ollama's own API. Its OpenAI-compatible one can neither set the window nor forbid truncation.
 import * as z from 'zod';
-import type { Message } from '../protocol/messages';
-import type { ReplyDraft } from './draft';
-import { jsonLines } from './framing';
-import { orNothing, sendable, sendableId } from './history';
-import type { ModelRequest } from './provider';
-import { type Ask, type Endpoint, maybeNumber, maybeText, type ModelFacts, type Wire } from './wire';
+import type { Message } from '../../protocol/messages';
+import type { ReplyDraft } from '../draft';
+import { jsonLines } from '../framing';
+import { orNothing, sendable, sendableId } from '../history';
+import type { ModelRequest } from '../provider';
+import { type Ask, type Endpoint, maybeNumber, maybeText, type ModelFacts, type Wire } from '../wire';
 
 /** The server sets memory aside for the whole window, and a model's own maximum can outgrow a laptop. */
 const DEFAULT_WINDOW = 16_384;

@@ -1,11 +1,11 @@
 // OpenAI's responses protocol, with nothing stored on the server.
 import { createHash } from 'node:crypto';
-import type { Image, Message, Reasoning } from '../protocol/messages';
-import { serverSentEvents } from './framing';
-import { isBlank, type MessageOf, orNothing, sendable, sendableId } from './history';
-import { PHASE, read } from './openai-responses-events';
-import type { ModelRequest } from './provider';
-import type { Endpoint, Wire } from './wire';
+import type { Image, Message, Reasoning } from '../../protocol/messages';
+import { serverSentEvents } from '../framing';
+import { isBlank, type MessageOf, orNothing, sendable, sendableId } from '../history';
+import { PHASE, read } from '../openai-responses-events';
+import type { ModelRequest } from '../provider';
+import type { Endpoint, Wire } from '../wire';
 
 /** These refuse a request that asks for encrypted reasoning. */
 const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/i;

@@ -1,11 +1,11 @@
 // Google's generateContent protocol.
 import * as z from 'zod';
-import type { Image, Message, Reply } from '../protocol/messages';
-import type { ReplyDraft } from './draft';
-import { serverSentEvents } from './framing';
-import { isBlank, type MessageOf, orNothing, sendable, sendableId } from './history';
-import { type ModelRequest, ProviderError } from './provider';
-import { type Endpoint, maybeNumber, maybeText, type Wire } from './wire';
+import type { Image, Message, Reply } from '../../protocol/messages';
+import type { ReplyDraft } from '../draft';
+import { serverSentEvents } from '../framing';
+import { isBlank, type MessageOf, orNothing, sendable, sendableId } from '../history';
+import { type ModelRequest, ProviderError } from '../provider';
+import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 
 /** Google's stand-in for a call that Gemini did not sign, without which it refuses the request. */
 const UNSIGNED = 'skip_thought_signature_validator';

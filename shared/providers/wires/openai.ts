@@ -1,12 +1,12 @@
 // OpenAI's chat completions, as its own server and the many compatible ones speak it.
 import * as z from 'zod';
-import type { Image, Message, Reply } from '../protocol/messages';
-import type { ReplyDraft } from './draft';
-import { serverSentEvents } from './framing';
-import { type MessageOf, orNothing, sendable, sendableId } from './history';
-import { isOwnServer } from './protocols';
-import { type ModelRequest, ProviderError } from './provider';
-import { type Endpoint, maybeNumber, maybeText, type Wire } from './wire';
+import type { Image, Message, Reply } from '../../protocol/messages';
+import type { ReplyDraft } from '../draft';
+import { serverSentEvents } from '../framing';
+import { type MessageOf, orNothing, sendable, sendableId } from '../history';
+import { isOwnServer } from '../../protocol/providers';
+import { type ModelRequest, ProviderError } from '../provider';
+import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 
 const CallPart = z.object({
   index: maybeNumber,

@@ -1,11 +1,11 @@
 // Anthropic's messages protocol.
 import * as z from 'zod';
-import type { Image, Message, Reasoning, Reply } from '../protocol/messages';
-import type { ReplyDraft } from './draft';
-import { serverSentEvents } from './framing';
-import { isBlank, NOTHING, orNothing, sendable, sendableId } from './history';
-import { type ModelRequest, ProviderError } from './provider';
-import { type Endpoint, maybeNumber, maybeText, type Wire } from './wire';
+import type { Image, Message, Reasoning, Reply } from '../../protocol/messages';
+import type { ReplyDraft } from '../draft';
+import { serverSentEvents } from '../framing';
+import { isBlank, NOTHING, orNothing, sendable, sendableId } from '../history';
+import { type ModelRequest, ProviderError } from '../provider';
+import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 
 /** The version that compatible servers and gateways speak too. */
 const API_VERSION = '2023-06-01';

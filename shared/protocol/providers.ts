@@ -1,8 +1,4 @@
-import type { Config } from '../config/schema';
-import type { Wire } from './wire';
-
-export type ProtocolName = Exclude<NonNullable<Config['provider']>, 'replay'>;
-
+// The model APIs. Each is spoken by the file of its name in providers/wires.
 interface Protocol {
   keyVariable: string;
   urlVariable: string;
@@ -13,7 +9,6 @@ interface Protocol {
   defaultModel?: string;
   /** The vendor's model names. */
   models?: RegExp;
-  load(): Promise<{ wire: Wire }>;
 }
 
 const OPENAI = {
@@ -25,33 +20,34 @@ const OPENAI = {
 };
 
 /** Where the environment sets up several and nothing settles it, the first wins. */
-export const PROTOCOLS: Record<ProtocolName, Protocol> = {
+const TABLE = {
   anthropic: {
     keyVariable: 'ANTHROPIC_API_KEY',
     urlVariable: 'ANTHROPIC_BASE_URL',
     ownUrl: 'https://api.anthropic.com',
     defaultModel: 'claude-sonnet-5-5',
     models: /^claude/i,
-    load: () => import('./anthropic'),
   },
-  openai: { ...OPENAI, load: () => import('./openai') },
-  'openai-responses': { ...OPENAI, load: () => import('./openai-responses') },
+  openai: OPENAI,
+  'openai-responses': OPENAI,
   gemini: {
     keyVariable: 'GEMINI_API_KEY',
     urlVariable: 'GOOGLE_GEMINI_BASE_URL',
     ownUrl: 'https://generativelanguage.googleapis.com',
     defaultModel: 'gemini-3.8-flash',
     models: /^(models\/)?gemini/i,
-    load: () => import('./gemini'),
   },
   ollama: {
     keyVariable: 'OLLAMA_API_KEY',
     urlVariable: 'OLLAMA_HOST',
     ownUrl: 'http://127.0.0.1:11434',
     local: true,
-    load: () => import('./ollama'),
   },
-};
+} satisfies Record<string, Protocol>;
+
+export type ProtocolName = keyof typeof TABLE;
+export const PROTOCOLS: Record<ProtocolName, Protocol> = TABLE;
+export const PROTOCOL_NAMES = Object.keys(TABLE) as ProtocolName[];
 
 export function isOwnServer(protocol: ProtocolName, baseUrl: string): boolean {
   return new URL(baseUrl).host === new URL(PROTOCOLS[protocol].ownUrl).host;
