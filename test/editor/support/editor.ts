@@ -26,7 +26,7 @@ export type Editor = Awaited<ReturnType<typeof startEditor>>;
 async function packInto(folder: string) {
   const vsix = join(folder, 'headway.vsix');
   const vsce = join(PROJECT, 'node_modules/@vscode/vsce/vsce');
-  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
+  const flags = ['--no-dependencies', '--allow-missing-repository', '--readme-path', 'extension/README.md'];
   const env = { PATH: process.env.PATH, HOME: folder };
   await promisify(execFile)(process.execPath, [vsce, 'package', ...flags, '-o', vsix], { cwd: PROJECT, env });
   return vsix;
