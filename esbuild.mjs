@@ -1,18 +1,19 @@
 // Bundles the commands with their libraries, so that the package has no dependencies.
 import { build } from 'esbuild';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { precompile } from './.ci/precompile.mjs';
 
 const root = dirname(fileURLToPath(import.meta.url));
 const dist = join(root, 'dist');
+const COMMAND = 'headless-runner.cjs';
 
 /** Whoever runs the file during a build gets the old one or the new one, never half. */
-function replace(path, contents, mode) {
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, contents, { mode });
-  renameSync(draft, path);
+function replace(name, contents) {
+  const draft = join(dist, `${name}.${process.pid}.tmp`);
+  writeFileSync(draft, contents, { mode: name === COMMAND ? 0o755 : 0o644 });
+  renameSync(draft, join(dist, name));
 }
 
 /** The licences of the bundled libraries ask that their text goes with the code. */
@@ -140,18 +141,18 @@ const builds = await Promise.all(
   [forNode, forAnywhere, forWebviews].map((options) => build({ ...COMMON, ...options })),
 ).catch(() => process.exit(1)); // esbuild has printed the errors.
 
-mkdirSync(dist, { recursive: true });
-for (const { path, contents } of builds.flatMap(({ outputFiles }) => outputFiles))
-  replace(path, contents, 0o755);
-for (const name of ['agent.d.cts', 'guard.d.cts', 'guard.d.mts']) {
-  replace(
-    join(dist, name),
-    readFileSync(join(root, `headless/library/${name.split('.')[0]}-api.d.ts`)),
-    0o644,
-  );
-}
-rmSync(join(dist, 'cli.cjs.bin'), { force: true });
-const bytecode = await precompile(join(dist, 'headless-runner.cjs'));
-if (bytecode) replace(join(dist, 'cli.cjs.bin'), bytecode, 0o644);
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-replace(join(dist, 'licenses.txt'), licencesOf(inputs).join('\n\n'), 0o644);
+const typesOf = (name) => readFileSync(join(root, `headless/library/${name.split('.')[0]}-api.d.ts`));
+const files = new Map([
+  ...builds.flatMap(({ outputFiles }) => outputFiles.map(({ path, contents }) => [basename(path), contents])),
+  ...['agent.d.cts', 'guard.d.cts', 'guard.d.mts'].map((name) => [name, typesOf(name)]),
+  ['licenses.txt', licencesOf(inputs).join('\n\n')],
+]);
+
+mkdirSync(dist, { recursive: true });
+for (const [name, contents] of files) replace(name, contents);
+// What an older build left would be packed too.
+for (const name of readdirSync(dist))
+  if (!files.has(name) && !name.endsWith('.tmp')) rmSync(join(dist, name), { force: true });
+const bytecode = await precompile(join(dist, COMMAND));
+if (bytecode) replace('cli.cjs.bin', bytecode);
