@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pageHtml } from '../../shared/views/page';
 import type { StepDetail } from '../../shared/views/timeline';
 import { counted } from '../../shared/views/words';
 import type { Run } from './collect';
@@ -72,23 +73,14 @@ export class HtmlReport {
       );
     const asset = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
     const [script, style] = [asset('report-page.js'), asset('report-page.css')];
-    return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Headway report</title>
-<style>${style}</style>
-</head>
-<body>
-<noscript>This report is drawn by a script inside the file. Allow scripts, or download the file and open it.</noscript>
-<div id="root"></div>
+    return pageHtml({
+      title: 'Headway report',
+      allowed: [`script-src ${hashOf(script)}`, `style-src ${hashOf(style)}`],
+      head: `<style>${style}</style>`,
+      body: `<noscript>This report is drawn by a script inside the file. Allow scripts, or download the file and open it.</noscript>
 <script type="application/json" id="data">${inert(data)}</script>
-<script>${script}</script>
-</body>
-</html>
-`;
+<script>${script}</script>`,
+    });
   }
 
   private fits(share: Share, value: unknown): boolean {

@@ -35,7 +35,7 @@ async function* bytesOf(source: string, name: string, listener: ReadListener): A
 }
 
 function faultOf(error: unknown): string {
-  const issue = error instanceof z.core.$ZodError ? error.issues[0] : undefined;
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
   return issue ? `${issue.path.join('.') || 'record'}: ${issue.message}` : messageOf(error);
 }
 

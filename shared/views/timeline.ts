@@ -1,5 +1,6 @@
 import type { Entry } from '../protocol/entry';
 import type { EventOf } from '../protocol/events';
+import { isObject, parseJson } from '../protocol/json';
 import { MAIN_AGENT } from '../protocol/stream';
 import { type Spend, spendOf } from './spend';
 import { clip } from './words';
@@ -67,15 +68,11 @@ function excerpt(text: string): string {
 
 /** A line for each argument. What is no JSON object stays as the model wrote it. */
 function readable(json: string): string {
-  try {
-    const parsed: unknown = JSON.parse(json);
-    if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) return json;
-    return Object.entries(parsed)
-      .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-      .join('\n');
-  } catch {
-    return json;
-  }
+  const parsed = parseJson(json);
+  if (!isObject(parsed)) return json;
+  return Object.entries(parsed)
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
 }
 
 /** One run, folded entry by entry. */
