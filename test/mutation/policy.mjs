@@ -15,8 +15,7 @@ export default mutationConfig('policy', {
     'esbuild --bundle --packages=external --platform=node --outdir=bundled --out-extension:.js=.cjs',
     ...[ISOLATE, ...TESTS].map(source),
   ].join(' '),
-  // Without a `grep` to go back to, Mocha keeps the last run's filter when it should run every test.
-  mochaOptions: { spec: TESTS.map(bundled), require: [bundled(ISOLATE)], grep: '.', 'no-config': true },
+  mochaOptions: { spec: TESTS.map(bundled), require: [bundled(ISOLATE)], 'no-config': true },
   testRunnerNodeArgs: [],
   testRunner: 'reloading-mocha',
   appendPlugins: ['./test/mutation/reloading-mocha.mjs'],

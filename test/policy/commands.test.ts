@@ -52,7 +52,7 @@ const WRAPPED = list`
   find . -execdir touch {} \; · find . -ok touch {} \; · find . -okdir touch {} + · find . -exec {} \; · find . -exec git {} \;
   dash -c 'touch x' · zsh -c 'touch x' · ksh -c 'touch x' · ash -c 'touch x' · sh -ce 'touch x' · sh -c -o errexit 'touch x' · sh -c +e 'touch x' · sh -c - 'touch x'
   sh --rcfile a -c 'touch x' · sh -o c1 -c 'touch x' · ls | sh -s a · ls | sh -o errexit · ls | sh +e · ls | sh - · ls | bash --rcfile a · ls | sh /dev/stdin
-  command touch -v x · env -S '-i touch x' · env --split-string='A=1 touch x' · zsh --emulate sh -c 'touch x' · find . -exec ls {} + -exec touch x \;
+  command touch -v x · env -S '-i touch x' · env --split-string='A=1 touch x' · zsh --emulate csh -c 'touch x' · find . -exec ls {} + -exec touch x \;
   ls | sh /dev/fd/0 · ls | sh /proc/self/fd/0 · bash <(ls) · source <(ls) · ls | . /dev/stdin · source -- <(ls)`;
 
 const CASES = [
@@ -195,7 +195,7 @@ const CASES = [
     'default',
     {},
     'ask',
-    list`cat ../none* · cat o*/none · cd odd && find . -d* · ls > · ls >/dev/null2 · ls >/a/dev/null · ls >/dev/fd/3 · ls >&1x · ls >&x1 · ls > 1 · ls > - · ls >| x · cat a<(ls) · cat <(ls)a · cat a? · cat [a] · cat a*$x · cat "a$x" · cat ~ · cat * · /bin/echo · declare a=1 · cd src a`,
+    list`cat ../none* · ls ..* · cat o*/none · cd odd && find . -d* · ls > · ls >/dev/null2 · ls >/a/dev/null · ls >/dev/fd/3 · ls >&1x · ls >&x1 · ls > 1 · ls > - · ls >| x · cat a<(ls) · cat <(ls)a · cat a? · cat [a] · cat a*$x · cat "a$x" · cat ~ · cat * · /bin/echo · declare a=1 · cd src a`,
   ],
   [
     'default',
