@@ -1,3 +1,5 @@
+import { shellLine } from '../workspace/quote';
+
 /** `rule` says what refused, the same however the call is worded. `reason` is a sentence for the model or a person. */
 export type Decision = { verdict: 'allow' } | Ask | Deny;
 
@@ -39,7 +41,10 @@ export function ask(rule: string, reason: string, rules: string[], remedy = flag
 
 function flagsFor(rules: string[]): string {
   if (rules.length === 0) return '--permission-mode bypass';
-  return rules.map((rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`).join(' ');
+  return shellLine(
+    rules.flatMap((rule) => ['--allow', rule]),
+    'posix',
+  );
 }
 
 /** A command or path, short enough for a sentence. */

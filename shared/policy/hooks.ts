@@ -2,16 +2,15 @@ import type { HookEvent } from '../config/extensions';
 import type { Config } from '../config/schema';
 import { messageOf } from '../protocol/errors';
 import { commandEnvironment } from '../workspace/environment';
-import { within } from '../workspace/within';
+import { DRAIN_SECONDS } from '../workspace/process-command';
 import { ProcessGroups } from '../workspace/process-groups';
 import { findInterpreter } from '../workspace/process-launch';
+import { within } from '../workspace/within';
 import { quoted } from './decision';
 import { type HookAnswer, readAnswer } from './hook-answer';
 
 const DEFAULT_TIMEOUT = 60;
 const MAX_OUTPUT_BYTES = 1_000_000;
-/** How long output is still collected after a hook has exited while its children hold the pipe. */
-const DRAIN_SECONDS = 0.2;
 
 export interface HookOptions {
   hooks: Config['hooks'];

@@ -67,12 +67,13 @@ export interface ExternalTools {
   tools: Tool[];
 }
 
-/** `mcp__SERVER` stands for all of that server's tools. */
+/** `mcp__SERVER` stands for all of that server's tools, and `mcp` for those of every server. */
 function resolve(names: string[], list: string, { servers, tools }: ExternalTools): string[] {
   const external = tools.map(({ name }) => name);
   return names.flatMap((name) => {
     const found = toolName(name) ?? external.find((other) => other === name);
     if (found !== undefined) return found;
+    if (name === 'mcp' && servers.length > 0) return external;
     for (const prefix of servers.map((server) => `mcp__${server}__`)) {
       const served = external.filter((other) => other.startsWith(prefix));
       // What a server that did not start would have offered is unknown.

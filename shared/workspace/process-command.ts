@@ -7,7 +7,7 @@ import type { Starters } from './process-starters';
 import { within } from './within';
 
 /** How long output is still collected after a command has exited while its children hold the pipe. */
-const DRAIN_MS = 200;
+export const DRAIN_SECONDS = 0.2;
 
 export interface CommandEnding {
   ended: 'exit' | 'timeout' | 'cancelled';
@@ -82,7 +82,7 @@ async function follow(
   const end = await within(exitCode, timeout, signals);
   if (typeof end !== 'number') await groups.end(leader);
   // A timer fires before pending reads, so those get one more round of the event loop.
-  if ((await within(closed, DRAIN_MS / 1000, [])) === 'timeout') await new Promise(setImmediate);
+  if ((await within(closed, DRAIN_SECONDS, [])) === 'timeout') await new Promise(setImmediate);
   // The stream keeps flowing into nothing, so that a child left running never blocks or gets SIGPIPE.
   printed.off('data', collect).resume();
   output.end();

@@ -327,9 +327,9 @@ describe('policy: commands', () => {
       'The deny rule write_file covers the redirection to `x`.',
     ],
     ['ls', { deny: ['Bash'] }, 'Bash', 'The deny rule Bash forbids this tool.'],
-    ['rm x; rm y', {}, 'mode:default:command', '`rm x` is not known only to read.'],
-    ['a'.repeat(120), {}, 'mode:default:command', `\`${'a'.repeat(120)}\` is not known only to read.`],
-    ['a'.repeat(121), {}, 'mode:default:command', `\`${'a'.repeat(120)}…\` is not known only to read.`],
+    ['rm x; rm y', {}, 'mode:default:command', '`rm x` may do more than read.'],
+    ['a'.repeat(120), {}, 'mode:default:command', `\`${'a'.repeat(120)}\` may do more than read.`],
+    ['a'.repeat(121), {}, 'mode:default:command', `\`${'a'.repeat(120)}…\` may do more than read.`],
     ['ls > $x', {}, 'mode:default:command', 'Where `$x` leads is only known at run time.'],
     [
       'echo $((x))',
@@ -349,7 +349,7 @@ describe('policy: commands', () => {
       'workspace:outside',
       '`/none` is outside the workspace. Use a relative path for a file inside it.',
     ],
-    ['sed -i p /none', {}, 'mode:default:command', '`sed -i p /none` is not known only to read.'],
+    ['sed -i p /none', {}, 'mode:default:command', '`sed -i p /none` may do more than read.'],
   ]) {
     it(`says why not: ${JSON.stringify(command.slice(0, 20))}, ${command.length} characters, by ${rule}`, async () => {
       const decision = await run(policyIn(root, options), command);

@@ -59,6 +59,7 @@ describe('the registry', () => {
     ],
     ['a server is allowed', () => registry({ allowed: ['mcp__docs'] }), MCP.slice(0, 2)],
     ['a server is disallowed', () => registry({ disallowed: ['mcp__docs2'] }), allBut('mcp__docs2__find')],
+    ['every server is disallowed', () => registry({ disallowed: ['mcp'] }), allBut(...MCP)],
     ["a server's tool is allowed", () => registry({ allowed: ['mcp__docs__find'] }), ['mcp__docs__find']],
     [
       'a server that did not start is allowed',
@@ -76,7 +77,14 @@ describe('the registry', () => {
     });
   }
 
-  for (const name of ['bsah', 'BASH', '', 'mcp', 'mcp__doc', 'mcp__docs__none', 'mcp__download']) {
+  it('refuses mcp where no server is configured', () => {
+    assert.throws(
+      () => createRegistry({ disallowed: ['mcp'] }, true, { servers: [], tools: [] }),
+      UsageError,
+    );
+  });
+
+  for (const name of ['bsah', 'BASH', '', 'mcp__doc', 'mcp__docs__none', 'mcp__download']) {
     it(`refuses "${name}" on either list, and names the tools`, () => {
       for (const list of ['allowed', 'disallowed']) {
         const message = `The ${list} tools name "${name}", which is no tool. The tools: ${ALL.join(', ')}.`;
