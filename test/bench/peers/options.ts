@@ -29,7 +29,7 @@ Options:
 
 Peers live in .cache/peers, or in HEADWAY_PEERS_DIR. Every agent that needs Node gets the one that runs this.
 It needs Linux with user namespaces, unshare, ip and git.
-Markdown goes to stdout, progress to stderr, and every sample to a JSON file in .cache/bench.
+Markdown goes to stdout, progress to stderr, and every sample to JSON files under .cache/bench.
 Exit codes: 0 done, 1 a target was missed or a run failed, 2 bad usage.`;
 
 export function readOptions(args: string[]) {

@@ -17,14 +17,6 @@ type Options = ReturnType<typeof readOptions>;
 const SLOW_NODE =
   'This build of Node has no start-up snapshot, so it starts much slower than the official one. That burdens every agent that runs on it, and flatters the ratio to `node -e 0`.';
 
-function save(date: string, results: object) {
-  const folder = join(ROOT, '.cache/bench');
-  const path = join(folder, `${date.replaceAll(':', '-')}.json`);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path, JSON.stringify(results, null, 2));
-  console.error(`Every sample is in ${path}`);
-}
-
 /** Whether every run was sound and every target met. */
 async function bench({ peers, parts, reps, install, runner }: Options, scratch: string): Promise<boolean> {
   if (process.platform !== 'linux')
@@ -46,11 +38,15 @@ async function bench({ peers, parts, reps, install, runner }: Options, scratch: 
     ...entered.filter((it) => typeof it !== 'string'),
   ];
 
-  const run = makeHarness(scratch);
+  const kept = join(ROOT, '.cache/bench', date.replaceAll(':', '-'));
+  mkdirSync(kept, { recursive: true });
+  console.error(`The results go to ${kept}`);
+  const run = makeHarness(scratch, join(kept, 'trials.jsonl'));
   const speed = parts.some((part) => part !== 'loops') ? measureSpeed(run, entrants, reps, parts) : undefined;
   const targets = speed ? judge(speed) : [];
   const loops = parts.includes('loops') ? playLoops(run, entrants) : undefined;
-  save(date, { date, machine, skipped, speed, targets, loops });
+  const results = { date, machine, skipped, speed, targets, loops };
+  writeFileSync(join(kept, 'results.json'), JSON.stringify(results, null, 2));
 
   const blocks = [
     `Measured on ${date.slice(0, 10)} with Node ${machine.node} on ${machine.cores} cores (${machine.cpu}), at a load average of ${machine.load.toFixed(1)} beforehand.`,
