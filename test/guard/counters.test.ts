@@ -45,13 +45,13 @@ describe('the counter', () => {
     ['repeat', 'the next threshold', times(3, () => a), '3/5'],
     ['repeat', 'the last threshold when all are passed', times(9, () => a), '9/8'],
     ['repeat', 'no cancelled call', [a, { ...reads('b'), outcome: 'cancelled' }, a], '2/3'],
+    ['failure', 'no success whose output ends in an error', [ran('make | tail', 'Error: x')], '0/3'],
     ['failure', 'the highest count', [missing(), missing(), fails('x')], '2/3'],
     ['repeat_write', 'the latest write', [B, A, A, a], '2/3'],
     ['blocked_streak', "refusals, past a person's rejection", [refused(a), rejected, refused(a)], '2/3'],
     ['storm', 'no error with another exit code', [fails('x'), fails('x', undefined, { exitCode: 3 })], '1/3'],
     ['cycle', 'laps, past bookkeeping and a rejection', [a, a, todos(), rejected, a], '2/5'],
     ['cycle', 'half the laps after another turn', [...times(5, () => a), reads('b')], '2/5'],
-    ['cycle', 'no lap for one call made twice in a turn', [[a, a]], '0/5'],
     ['cycle', 'no lap for a turn with one other call', [a, [a, reads('b')]], '0/5'],
     [
       'stall',
@@ -85,6 +85,13 @@ describe('the counter', () => {
   ]) {
     it(`of ${rule} shows ${what}`, () => assert.equal(counters(batches)[rule], shown));
   }
+});
+
+describe('the cycle detector', () => {
+  it('takes one call made twice in a turn for one meeting', () => {
+    const [a, b, c] = ['a', 'b', 'c'].map((path) => reads(path));
+    assert.deepEqual(play([[a, b, c, c], a, b, c]).findings, []);
+  });
 });
 
 describe('the oscillation detector', () => {

@@ -119,7 +119,6 @@ describe('the failure detector', () => {
   for (const [what, step] of [
     ['a cancelled call', { ...missing(), outcome: 'cancelled' }],
     ["a person's rejection", refused(missing(), 'person')],
-    ['a success whose output ends in an error', ran('make | tail', 'Error: x')],
     ['grep exiting 1', fails('grep x a', '', { exitCode: 1 })],
   ]) {
     it(`takes ${what} for no failure`, () =>

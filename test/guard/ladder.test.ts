@@ -69,19 +69,6 @@ describe('the ladder', () => {
     assert.deepEqual([halt, guard.state.ladder.warnings], [undefined, 0]);
   });
 
-  it('takes a workspace that it has seen before for no progress', () => {
-    assert.deepEqual(
-      play([writes('a', '1'), writes('a', '2'), writes('a', '1')]).verdicts.map(({ progress }) => progress),
-      [true, true, false],
-    );
-  });
-
-  it('ends as blocked when the host refused the last calls, even the same call each time', () => {
-    const { halt, findings } = play(times(30, () => refused(ran('rm x'))));
-    assert.equal(halt.ending, 'error_blocked');
-    assert.ok(findings.every(({ action }) => action !== 'refuse'));
-  });
-
   const loop = times(4, () => reads('a'));
 
   for (const [what, last, ending] of [

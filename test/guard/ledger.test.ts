@@ -23,6 +23,7 @@ describe('the receipt ledger', () => {
     [[CHAIN], { command: 'npmtest' }, { problem: '`npmtest` has not been run' }],
     [[CHAIN, { failed: CHAIN }], { command: 'npm test' }, { problem: '`npm test` failed when it last ran' }],
     [['make', { failed: 'make && lint' }], { command: 'make' }, { receipt: '`make` succeeded' }],
+    [['make'], { command: 'lint' }, { problem: '`lint` has not been run' }],
     [['lint && build || true'], { command: 'lint' }, { problem: '`lint` has not been run' }],
     [['lint && build; ls'], { command: 'lint' }, { problem: '`lint` has not been run' }],
     [['make', { failed: 'make' }], { command: 'make' }, { problem: '`make` failed when it last ran' }],

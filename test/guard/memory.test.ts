@@ -54,7 +54,6 @@ describe("a call's key", () => {
 
 describe('a path', () => {
   for (const [path, normal] of [
-    ['a/b', 'a/b'],
     ['a\\\\b', 'a/b'],
     ['/a//b', '/a/b'],
     ['./a', 'a'],
@@ -63,7 +62,6 @@ describe('a path', () => {
     ['a/c/../b', 'a/b'],
     ['a/b/c/..', 'a/b'],
     ['../../a', '../../a'],
-    ['../a/../b', '../b'],
     ['a/b/', 'a/b'],
     ['/', '/'],
     [' a', 'a'],

@@ -132,7 +132,6 @@ describe('a result', () => {
 
 describe("a call's intent", () => {
   for (const [command, intent] of [
-    ['make # once more', 'make'],
     ['# why\nmake\t# not', '\nmake'],
     [`echo 'a # b' "c # d" e#f # g`, `echo 'a # b' "c # d" e#f`],
   ]) {

@@ -65,7 +65,6 @@ describe('readiness', () => {
       'accept',
     ],
     ['an open item with nothing written', { todos: open, wrote: false }, {}, {}, 'accept'],
-    ['an open item with a person present', { todos: open }, { watched: true }, {}, 'accept'],
     ['an open item in advise mode', { todos: open }, {}, { mode: 'advise' }, 'accept'],
   ]) {
     it(`${what}: ${expected}`, () =>

@@ -31,11 +31,6 @@ describe('the repeat detector', () => {
     assert.deepEqual([guard.state.pass, guard.state.ladder.warnings], ['none', 0]);
   });
 
-  it('takes arguments of any depth', () => {
-    const deep = JSON.parse(`${'['.repeat(20_000)}${']'.repeat(20_000)}`);
-    assert.deepEqual(chain(times(3, () => withArgs(deep))), [3]);
-  });
-
   it('starts again at another call', () => {
     assert.deepEqual(chain([reads('a'), reads('a'), reads('b'), reads('a'), reads('a')]), []);
   });

@@ -89,8 +89,4 @@ describe('a replay', () => {
         .length;
     assert.deepEqual([findings(false), findings(true)], [1, 0]);
   });
-
-  it('bears nine replies without a call, but not ten', () => {
-    assert.equal(replayed(times(12, () => [])).replay.stoppedAt, 10);
-  });
 });

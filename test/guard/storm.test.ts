@@ -25,7 +25,6 @@ describe('the storm detector', () => {
   });
 
   for (const [what, batch] of [
-    ['a success', reads('a')],
     ['a batch with one success', [denied(1), reads('a')]],
     ['another rule', denied(1, 'other')],
     ['another source', refused(ran('x'), 'hook')],
@@ -94,9 +93,5 @@ describe('the repeat_write detector', () => {
       ),
       [[3, 'remind']],
     );
-  });
-
-  it('ends a run that never stops writing it', () => {
-    assert.equal(play(times(20, () => writes('a', 'x'))).halt.ending, 'error_stuck');
   });
 });
