@@ -61,7 +61,7 @@ async function firstFailure(index, file, code, disabled) {
     if (source.split(code).length !== 2) throw new Error(`${path} must hold \`${code}\` once.`);
     return { contents: source.replace(code, disabled), loader: 'ts' };
   }
-  const outfile = `${FOLDER}/${index}.cjs`;
+  const outfile = resolve(FOLDER, `${index}.cjs`);
   const plugins = [{ name: 'disable', setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, disable) }];
   await build({ ...testsOf('test/guard'), outfile, plugins });
   const mocha = new Mocha({ reporter: class {}, timeout: 0 }).addFile(outfile);
