@@ -68,6 +68,7 @@ const lazyBundles = {
 const LAZY_BUILTINS = {
   child_process: ['execFile', 'execFileSync', 'spawn', 'spawnSync'],
   crypto: ['createHash', 'randomBytes', 'randomUUID'],
+  'timers/promises': ['setImmediate', 'setTimeout'],
 };
 
 const lazyBuiltins = {
@@ -141,10 +142,15 @@ const builds = await Promise.all(
   [forNode, forAnywhere, forWebviews].map((options) => build({ ...COMMON, ...options })),
 ).catch(() => process.exit(1)); // esbuild has printed the errors.
 
+/** esbuild leaves regular expressions as they are, and one wide character doubles the cost of loading a bundle. */
+const inAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const outputOf = ({ path, text, contents }) => [basename(path), path.endsWith('.cjs') ? inAscii(text) : contents];
+
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const typesOf = (name) => readFileSync(join(root, `headless/library/${name.split('.')[0]}-api.d.ts`));
 const files = new Map([
-  ...builds.flatMap(({ outputFiles }) => outputFiles.map(({ path, contents }) => [basename(path), contents])),
+  ...builds.flatMap(({ outputFiles }) => outputFiles.map(outputOf)),
   ...['agent.d.cts', 'guard.d.cts', 'guard.d.mts'].map((name) => [name, typesOf(name)]),
   ['licenses.txt', licencesOf(inputs).join('\n\n')],
 ]);

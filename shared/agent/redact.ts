@@ -12,9 +12,9 @@ export function redactEvent(event: AgentEvent, redact: (text: string) => string)
     if (typeof value === 'string') return isText ? redact(value) : value;
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => visit(item, isText));
-    return Object.fromEntries(
-      Object.entries(value).map(([key, field]) => [key, visit(field, isText || FREE_TEXT.has(key))]),
-    );
+    const copy: Record<string, unknown> = { ...value };
+    for (const key in copy) copy[key] = visit(copy[key], isText || FREE_TEXT.has(key));
+    return copy;
   };
   return visit(event, false) as AgentEvent;
 }

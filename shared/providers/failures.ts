@@ -42,14 +42,16 @@ const WRONG_KEY = /API_KEY_INVALID/;
 const BAD_REQUEST = /invalid_request_error|not_found_error/;
 const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^EPROTO$/;
 
-const word = z.string().optional().catch(undefined);
-const Complaint = z.object({
-  message: word,
-  detail: word,
-  type: word,
-  code: z.unknown().optional(),
-  n_ctx: z.number().optional().catch(undefined),
-  details: z.array(z.object({ reason: word, retryDelay: word })).catch([]),
+const Complaint = z.lazy(() => {
+  const word = z.string().optional().catch(undefined);
+  return z.object({
+    message: word,
+    detail: word,
+    type: word,
+    code: z.unknown().optional(),
+    n_ctx: z.number().optional().catch(undefined),
+    details: z.array(z.object({ reason: word, retryDelay: word })).catch([]),
+  });
 });
 
 interface Said {

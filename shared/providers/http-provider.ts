@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../protocol/json';
 import type { Reply } from '../protocol/messages';
-import { findCapabilities } from './capabilities';
 import { ReplyDraft } from './draft';
 import { Failures } from './failures';
 import { withMarkupCalls } from './markup';
@@ -52,6 +51,9 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
   async function capabilities(signal: AbortSignal): Promise<Capabilities> {
     const facts = await inspect(signal);
     if (facts) return { contextWindow: facts.contextWindow, images: facts.images };
+    // The first request, beside which this is asked, leaves first.
+    await new Promise(setImmediate);
+    const { findCapabilities } = await import('./capabilities');
     return findCapabilities(endpoint, route.path, asker(signal, ASK_SECONDS));
   }
 

@@ -15,9 +15,11 @@ export interface Location {
 
 /** Where a path really leads, with `..` and links resolved. It need not exist. Throws on a loop of links. */
 export function locate(root: string, path: string): Location {
-  const base = follow(resolve(root), '');
-  const absolute = follow(base, path);
-  const steps = relative(base, absolute);
+  const base = realPath(root) ?? follow(resolve(root), '');
+  // Windows takes `..` off a path before it follows links.
+  const existing = sep === '/' && realPath(isAbsolute(path) ? path : `${base}/${path}`);
+  const absolute = existing || follow(base, path);
+  const steps = absolute.startsWith(base + sep) ? absolute.slice(base.length + 1) : relative(base, absolute);
   const inside = steps !== '..' && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
   return { absolute, relative: steps.split(sep).join('/'), inside };
 }
@@ -28,17 +30,21 @@ function follow(start: string, path: string, links = { count: 0 }): string {
   let current = root === '' ? start : resolve(start, root);
   for (const step of path.slice(root.length).split(SEPARATORS)) {
     current = join(current, step);
-    try {
-      // Also gives the true spelling where case does not matter.
-      current = realpathSync.native(current);
-    } catch {
-      const target = linkTarget(current);
-      if (target === undefined) continue;
-      if (++links.count > MAX_LINKS) throw new Error(`${path}: too many levels of links`);
-      current = follow(dirname(current), target, links);
-    }
+    const real = realPath(current);
+    const target = real === undefined ? linkTarget(current) : undefined;
+    if (target !== undefined && ++links.count > MAX_LINKS) throw new Error(`${path}: too many levels of links`);
+    current = target === undefined ? (real ?? current) : follow(dirname(current), target, links);
   }
   return current;
+}
+
+/** Also gives the true spelling where case does not matter. */
+function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
 }
 
 function linkTarget(path: string): string | undefined {
