@@ -145,7 +145,10 @@ const builds = await Promise.all(
 /** esbuild leaves regular expressions as they are, and one wide character doubles the cost of loading a bundle. */
 const inAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-const outputOf = ({ path, text, contents }) => [basename(path), path.endsWith('.cjs') ? inAscii(text) : contents];
+const outputOf = ({ path, text, contents }) => [
+  basename(path),
+  path.endsWith('.cjs') ? inAscii(text) : contents,
+];
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const typesOf = (name) => readFileSync(join(root, `headless/library/${name.split('.')[0]}-api.d.ts`));

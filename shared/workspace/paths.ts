@@ -32,7 +32,8 @@ function follow(start: string, path: string, links = { count: 0 }): string {
     current = join(current, step);
     const real = realPath(current);
     const target = real === undefined ? linkTarget(current) : undefined;
-    if (target !== undefined && ++links.count > MAX_LINKS) throw new Error(`${path}: too many levels of links`);
+    if (target !== undefined && ++links.count > MAX_LINKS)
+      throw new Error(`${path}: too many levels of links`);
     current = target === undefined ? (real ?? current) : follow(dirname(current), target, links);
   }
   return current;

@@ -1,1 +1,4 @@
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export function median(values: number[] = []): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  return values.length > 0 ? (sorted[(values.length - 1) >> 1] + sorted[values.length >> 1]) / 2 : undefined;
+}

@@ -1,13 +1,15 @@
 import { readdirSync } from 'node:fs';
 
-/** Stryker's options for one target: which files to `mutate`, and which `spec` files must notice. */
-export function mutationConfig(name, { mutate, spec, ...more }) {
+/** Stryker's options for one target: which files to `mutate`, and which bundled `spec` files must notice. */
+export function mutationConfig(name, { mutate, buildCommand, spec, require = [] }) {
   const folder = `.cache/mutation/${name}`;
   return {
     mutate,
-    testRunner: 'mocha',
-    testRunnerNodeArgs: ['--import=tsx'],
-    mochaOptions: { spec, require: ['test/support/isolate.ts'], 'no-config': true },
+    buildCommand,
+    testRunner: 'reloading-mocha',
+    appendPlugins: ['./test/mutation/reloading-mocha.mjs'],
+    maxTestRunnerReuse: 200,
+    mochaOptions: { spec, require, 'no-config': true },
     coverageAnalysis: 'perTest',
     ignorePatterns: ['/.cache', '/dist', '/docs', '*.vsix', '*.tgz'],
     disableTypeChecks: false,
@@ -20,11 +22,8 @@ export function mutationConfig(name, { mutate, spec, ...more }) {
     clearTextReporter: { reportTests: false, reportMutants: false },
     tempDirName: `${folder}/sandbox`,
     cleanTempDir: 'always',
-    incremental: true,
-    incrementalFile: `${folder}/incremental.json`,
     jsonReporter: { fileName: `${folder}/report.json` },
     htmlReporter: { fileName: `${folder}/report.html` },
-    ...more,
   };
 }
 

@@ -15,10 +15,6 @@ export default mutationConfig('policy', {
     'esbuild --bundle --packages=external --platform=node --outdir=bundled --out-extension:.js=.cjs',
     ...[ISOLATE, ...TESTS].map(source),
   ].join(' '),
-  mochaOptions: { spec: TESTS.map(bundled), require: [bundled(ISOLATE)], 'no-config': true },
-  testRunnerNodeArgs: [],
-  testRunner: 'reloading-mocha',
-  appendPlugins: ['./test/mutation/reloading-mocha.mjs'],
-  maxTestRunnerReuse: 200,
-  force: true,
+  spec: TESTS.map(bundled),
+  require: [bundled(ISOLATE)],
 });

@@ -1,4 +1,4 @@
-// npm run test:mutation [-- guard|policy] [Stryker's flags, such as --mutate FILE or --force]
+// npm run test:mutation [-- guard|policy] [Stryker's flags, such as --mutate FILE]
 import { spawnSync } from 'node:child_process';
 
 const STRYKER = 'node_modules/@stryker-mutator/core/bin/stryker.js';

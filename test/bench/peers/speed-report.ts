@@ -1,6 +1,7 @@
 // The speed table, what qualifies it, and the targets, as blocks of Markdown.
+import { median } from '../median';
 import { figure, list, table } from './markdown';
-import { type AgentSpeed, type Measure, median, type Speed } from './speed';
+import type { AgentSpeed, Measure, Speed } from './speed';
 import type { Verdict } from './targets';
 
 const ROWS: Record<Measure, string> = {

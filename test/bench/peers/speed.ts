@@ -51,11 +51,6 @@ const TURN_CASES = ['read', 'shell'].map((script): Case => ({
   samples: ({ turnMs }) => ({ [`${script}Ms`]: turnMs }),
 }));
 
-export function median(values: number[] = []): number | undefined {
-  const sorted = values.toSorted((a, b) => a - b);
-  return values.length > 0 ? (sorted[(values.length - 1) >> 1] + sorted[values.length >> 1]) / 2 : undefined;
-}
-
 /** A peer that loses a command's output now and then has still done the work, and is reported. We get no such grace. */
 function isSound(name: string, trial: Trial, requests: number): boolean {
   const tolerated = name === 'headway' ? 0 : trial.checked / 2;

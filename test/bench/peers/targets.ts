@@ -1,5 +1,6 @@
 // What Headway is held to, some of it against the peers of the same run.
-import { type Measure, median, type Speed } from './speed';
+import { median } from '../median';
+import type { Measure, Speed } from './speed';
 
 export interface Verdict {
   title: string;
