@@ -73,6 +73,8 @@ export interface Halt {
 
 export interface Verdict {
   progress: boolean;
+  /** Its calls only kept a to-do list or spoke with a person, so they were not meant to bring anything new. */
+  onlyBookkeeping: boolean;
   findings: Finding[];
   /** Words for the model, to ride on the batch's results. */
   note?: string;

@@ -83,6 +83,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
     agent,
     turn,
     progress: z.boolean(),
+    /** Such a turn is no waste, unless the guard objects to it. */
+    only_bookkeeping: z.boolean().optional(),
     /** In the latest test run. */
     failing_tests: z.number().optional(),
     counters: z.array(z.object({ rule: z.string(), count: z.number(), threshold: z.number() })),

@@ -56,11 +56,18 @@ export function turnEvents(
 
 export function verdictEvents(
   place: Place,
-  { progress, failingTests, findings }: Verdict,
+  { progress, onlyBookkeeping, failingTests, findings }: Verdict,
   counters: Counter[] = [],
 ): AgentEvent[] {
   return [
-    { type: 'progress', ...place, progress, failing_tests: failingTests, counters },
+    {
+      type: 'progress',
+      ...place,
+      progress,
+      only_bookkeeping: onlyBookkeeping || undefined,
+      failing_tests: failingTests,
+      counters,
+    },
     ...findings.map((finding): AgentEvent => ({ type: 'guard', ...place, ...finding })),
   ];
 }

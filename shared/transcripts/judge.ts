@@ -13,10 +13,10 @@ export interface JudgedRun {
 /** An answer, talk or a to-do update is not meant to bring anything new, so it is no waste unless the guard objects. */
 export function isNeutral(
   { steps, reply = 'text' }: TranscriptTurn,
-  { progress, findings }: Verdict,
+  { progress, onlyBookkeeping, findings }: Verdict,
 ): boolean {
   if (progress || findings.length > 0) return false;
-  return steps.length === 0 ? reply === 'text' : steps.every(({ role }) => role === 'bookkeeping');
+  return steps.length === 0 ? reply === 'text' : onlyBookkeeping;
 }
 
 /** Replays a run with a guard for each agent. Turns are numbered from 1 through the whole run, subagents included. */

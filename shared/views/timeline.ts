@@ -127,7 +127,7 @@ export class Timeline {
       }
       case 'progress': {
         const { step } = this.find(event);
-        if (step) step.progress = event.progress;
+        if (step && (event.progress || !event.only_bookkeeping)) step.progress = event.progress;
         this.settle(event, event.progress);
         return;
       }
@@ -205,10 +205,8 @@ export class Timeline {
     const tools = [
       ...new Set((troubled.length > 0 ? troubled : (source?.results ?? [])).map(({ tool }) => tool)),
     ];
-    if (step?.kind === 'answer') {
-      step.progress = false;
-      this.settle(event, false);
-    }
+    if (step) step.progress ??= false;
+    if (step?.kind === 'answer') this.settle(event, false);
     const finding: Finding = { agent, turn, rule, action, message, step: Math.max(place, 0), steps, tools };
     this.findings.push(finding);
     const halts = action !== 'remind' && action !== 'refuse';

@@ -3,6 +3,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AgentEvent } from '../../shared/protocol/events';
 import { ProviderError } from '../../shared/providers/provider';
+import { Timeline } from '../../shared/views/timeline';
 import { folderWith } from '../support/folder';
 import { times } from '../support/guard';
 import {
@@ -22,6 +23,21 @@ import {
 const endless = (_request, turn) => write(`f${turn}`, `${turn}`);
 
 describe('the agent loop', () => {
+  it('does not show a to-do update as a turn without progress, until the guard objects to it', async () => {
+    const list = call('todo_write', { todos: [] });
+    const run = await runSession([
+      list,
+      batch(list, read('none')),
+      batch(list, read('none')),
+      ...times(30, () => list),
+    ]);
+    const timeline = new Timeline();
+    for (const event of run.events) timeline.add({ id: 0, at: 0, event });
+    const progress = timeline.steps.map((step) => step.progress);
+    assert.deepEqual(progress.slice(0, 4), [null, true, false, null]);
+    assert.equal(progress[timeline.findings.at(-1).step], false);
+  });
+
   it('runs calls in order, tracks changes by shell too, and emits valid events ending in one result', async () => {
     const run = await runSession([
       batch(write('a', 'one'), bash('cp a b; cat b'), write('a', 'two'), read('a')),
