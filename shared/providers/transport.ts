@@ -27,6 +27,12 @@ interface Post extends Target {
   onText: (text: string) => 'done' | 'cut' | undefined;
 }
 
+interface Failure {
+  error: unknown;
+  /** A connection that had been used before broke before any answer. */
+  isStale: boolean;
+}
+
 interface Exchange {
   request: ClientRequest;
   /** Names the proxy, if there is one. */
@@ -97,28 +103,36 @@ export async function getJson(options: Target & { body?: object; seconds: number
   });
 }
 
-/** One streamed POST. */
+/** One streamed POST. A server may close an idle connection just as we use it again, which is worth no wait or word. */
 export async function post(options: Post): Promise<void> {
+  if ((await send(options, true)) === 'stale') await send(options, false);
+  // Let a response that has ended give its connection back before the next request looks for one.
+  await new Promise(setImmediate);
+}
+
+async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 'sent'> {
   const { body, signal, silenceSeconds, failures, onText } = options;
   const { request, via, giveUp } = await open('POST', options);
-  const outcome = await new Promise<{ error: unknown } | undefined>((resolve) => {
+  const outcome = await new Promise<Failure | undefined>((resolve) => {
     let settled = false;
+    let answered = false;
     const silence = setTimeout(
       () => fail(failures.of('transient', `was silent for ${silenceSeconds} s (--stream-timeout)`)),
       silenceSeconds * 1000,
     );
     const abort = (): void => fail(signal.reason);
-    const broken = (error: Error): void => fail(failures.connection(error));
+    const broken = (error: Error): void =>
+      fail(failures.connection(error), request.reusedSocket && !answered);
 
-    function settle(failure?: { error: unknown }): void {
+    function settle(failure?: Failure): void {
       settled = true;
       clearTimeout(silence);
       signal.removeEventListener('abort', abort);
       resolve(failure);
     }
 
-    function fail(error: unknown): void {
-      settle({ error });
+    function fail(error: unknown, isStale = false): void {
+      settle({ error, isStale });
       giveUp();
     }
 
@@ -164,6 +178,7 @@ export async function post(options: Post): Promise<void> {
       if (statusCode !== 200) refusedByProxy(statusCode);
     });
     request.on('error', broken).on('response', (response) => {
+      answered = true;
       silence.refresh();
       response.setEncoding('utf8');
       const status = response.statusCode ?? 0;
@@ -174,9 +189,9 @@ export async function post(options: Post): Promise<void> {
     if (signal.aborted) abort();
     else request.end(body);
   });
+  if (outcome?.isStale && forgivesStale) return 'stale';
   if (outcome) throw naming(via, outcome.error);
-  // Let a response that has ended give its connection back before the next request looks for one.
-  await new Promise((resolve) => setImmediate(resolve));
+  return 'sent';
 }
 
 /** Behind a proxy, any failure may be the proxy's doing. */
