@@ -43,8 +43,10 @@ export const grepTool = defineTool({
     const wanted = glob ? picomatch(glob, { dot: true, basename: !glob.includes('/') }) : () => true;
     const listing = new Listing(context.outputLimit, MAX_MATCHES);
     let tooLarge = 0;
+    let searched = 0;
     await search(path, context, (file) => {
       if (!wanted(file.subpath) && !wanted(file.path)) return true;
+      searched++;
       const bytes = tryRead(file.absolute);
       if (!bytes && (tryLstat(file.absolute)?.size ?? 0) > MAX_FILE_BYTES) tooLarge++;
       return linesOf((bytes && decode(bytes))?.text ?? '').every((line, index) => {
@@ -53,6 +55,8 @@ export const grepTool = defineTool({
       });
     });
     if (listing.overflowed) return ok(listing.text('More lines match. Narrow the pattern, path or glob.'));
+    if (glob && searched === 0)
+      return ok('No matches: no file name fits `glob`. Leave it out to search all files.');
     if (listing.lines.length === 0) listing.add('No matches.');
     return ok(
       listing.text(tooLarge > 0 && `Files over ${MAX_FILE_BYTES} bytes were not searched: ${tooLarge}.`),

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { harmless, jsonLine } from '../../headless/output/harmless';
+import { ProgressLog } from '../../headless/output/progress';
 import { Status } from '../../headless/output/status';
 
 describe('text for a terminal or a CI log', () => {
@@ -38,5 +39,22 @@ describe('the status line', () => {
     assert.match(status.describe().text, /guard refuse \(storm\)/);
     status.add({ type: 'progress', ...at, turn: 4, progress: true, counters: [] });
     assert.match(status.describe().text, /guard ok/);
+  });
+});
+
+describe('the progress log', () => {
+  it("shows an agent's first reminder in a turn, and every firmer step", () => {
+    const log = new ProgressLog();
+    const shown = [
+      ['main', 1, 'remind'],
+      ['main', 1, 'remind'],
+      ['main', 1, 'stop'],
+      ['sub', 1, 'remind'],
+      ['sub', 2, 'remind'],
+    ].map(
+      ([agent, turn, action]) =>
+        log.linesFor({ type: 'guard', agent, turn, action, rule: 'storm', message: '' }).length,
+    );
+    assert.deepEqual(shown, [1, 0, 1, 1, 1]);
   });
 });

@@ -49,8 +49,9 @@ describe('glob and grep', () => {
     const { run, text } = project();
     assert.deepEqual(await run(grepTool, { pattern: 'needle', glob: '*.py' }), {
       kind: 'ok',
-      text: 'No matches.',
+      text: 'No matches: no file name fits `glob`. Leave it out to search all files.',
     });
+    assert.equal(await text(grepTool, { pattern: 'nowhere at all', glob: '*.js' }), 'No matches.');
     assert.match(await text(globTool, { pattern: '*.js' }), /^No files match.*\*\*\//);
     await assert.rejects(run(grepTool, { pattern: 'a(' }), /Invalid regular expression/);
     await assert.rejects(run(globTool, { pattern: '*', path: 'missing' }), /no such file/);
