@@ -39,8 +39,21 @@ function text(journalPath: string): Renderer {
   };
 }
 
+/** Draws once the request that follows these events has left, and the result at once. */
+function behindTheWork(format: Format): Format {
+  return (journalPath) => {
+    const waiting: AgentEvent[] = [];
+    let render: Renderer | undefined;
+    const flush = (): void => waiting.splice(0).forEach((render ??= format(journalPath)));
+    return (event) => {
+      if (waiting.push(event) === 1) setImmediate(flush);
+      if (event.type === 'result') flush();
+    };
+  };
+}
+
 const FORMATS = new Map<string, Format>([
-  ['text', text],
+  ['text', behindTheWork(text)],
   ['json', json(({ type }) => type === 'result')],
   ['stream-json', json((event) => !isLiveOnly(event))],
 ]);

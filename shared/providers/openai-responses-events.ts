@@ -10,43 +10,49 @@ export const PHASE = 'phase';
 
 const Parts = z.array(z.object({ text: maybeText, refusal: maybeText })).nullish();
 
-const Item = z.object({
-  type: maybeText,
-  id: maybeText,
-  call_id: maybeText,
-  name: maybeText,
-  arguments: maybeText,
-  encrypted_content: maybeText,
-  phase: maybeText,
-  summary: Parts,
-  content: Parts,
-});
+const Item = z.lazy(() =>
+  z.object({
+    type: maybeText,
+    id: maybeText,
+    call_id: maybeText,
+    name: maybeText,
+    arguments: maybeText,
+    encrypted_content: maybeText,
+    phase: maybeText,
+    summary: Parts,
+    content: Parts,
+  }),
+);
 type Item = z.infer<typeof Item>;
 
-const Response = z.object({
-  status: maybeText,
-  output: z.array(Item).nullish(),
-  error: z.object({ code: maybeText.catch(undefined), message: maybeText }).nullish(),
-  incomplete_details: z.object({ reason: maybeText }).nullish(),
-  usage: z
-    .object({
-      input_tokens: maybeNumber,
-      output_tokens: maybeNumber,
-      input_tokens_details: z
-        .object({ cached_tokens: maybeNumber, cache_write_tokens: maybeNumber })
-        .nullish(),
-    })
-    .nullish(),
-});
+const Response = z.lazy(() =>
+  z.object({
+    status: maybeText,
+    output: z.array(Item).nullish(),
+    error: z.object({ code: maybeText.catch(undefined), message: maybeText }).nullish(),
+    incomplete_details: z.object({ reason: maybeText }).nullish(),
+    usage: z
+      .object({
+        input_tokens: maybeNumber,
+        output_tokens: maybeNumber,
+        input_tokens_details: z
+          .object({ cached_tokens: maybeNumber, cache_write_tokens: maybeNumber })
+          .nullish(),
+      })
+      .nullish(),
+  }),
+);
 type Response = z.infer<typeof Response>;
 
-const Event = z.object({
-  type: maybeText,
-  output_index: maybeNumber,
-  delta: maybeText.catch(undefined),
-  item: Item.nullish(),
-  response: Response.nullish(),
-});
+const Event = z.lazy(() =>
+  z.object({
+    type: maybeText,
+    output_index: maybeNumber,
+    delta: maybeText.catch(undefined),
+    item: Item.nullish(),
+    response: Response.nullish(),
+  }),
+);
 
 const ENDINGS = new Set(['response.completed', 'response.incomplete', 'response.failed']);
 const NO_USE_RETRYING = /invalid|image|policy|quota|mismatch/;

@@ -50,5 +50,6 @@ export interface Wire {
 }
 
 // Fields of an event. Servers write "nothing" as null, as an empty string or by leaving the field out.
+// A wire's schemas are lazy, so that the first request does not wait for them.
 export const maybeText = z.string().nullish();
 export const maybeNumber = z.number().nonnegative().nullish().catch(undefined);

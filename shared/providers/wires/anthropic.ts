@@ -19,38 +19,44 @@ const BUDGET_SHARES = { minimal: 0, low: 0.125, medium: 0.25, high: 0.5, xhigh: 
 const CACHED = { cache_control: { type: 'ephemeral' } };
 
 /** A content block, or a delta to one. */
-const Piece = z.object({
-  type: maybeText,
-  text: maybeText,
-  thinking: maybeText,
-  signature: maybeText,
-  data: maybeText,
-  id: maybeText,
-  name: maybeText,
-  input: z.unknown().optional(),
-  partial_json: maybeText,
-  stop_reason: maybeText,
-});
+const Piece = z.lazy(() =>
+  z.object({
+    type: maybeText,
+    text: maybeText,
+    thinking: maybeText,
+    signature: maybeText,
+    data: maybeText,
+    id: maybeText,
+    name: maybeText,
+    input: z.unknown().optional(),
+    partial_json: maybeText,
+    stop_reason: maybeText,
+  }),
+);
 type Piece = z.infer<typeof Piece>;
 
-const Counts = z.object({
-  input_tokens: maybeNumber,
-  output_tokens: maybeNumber,
-  cache_read_input_tokens: maybeNumber,
-  cache_creation_input_tokens: maybeNumber,
-});
+const Counts = z.lazy(() =>
+  z.object({
+    input_tokens: maybeNumber,
+    output_tokens: maybeNumber,
+    cache_read_input_tokens: maybeNumber,
+    cache_creation_input_tokens: maybeNumber,
+  }),
+);
 
-const Event = z.object({
-  type: maybeText,
-  index: maybeNumber,
-  message: z.object({ usage: Counts.nullish() }).nullish(),
-  content_block: Piece.nullish(),
-  delta: Piece.nullish(),
-  usage: Counts.nullish(),
-  // Only in a reply that is not streamed.
-  content: z.array(Piece).nullish(),
-  stop_reason: maybeText,
-});
+const Event = z.lazy(() =>
+  z.object({
+    type: maybeText,
+    index: maybeNumber,
+    message: z.object({ usage: Counts.nullish() }).nullish(),
+    content_block: Piece.nullish(),
+    delta: Piece.nullish(),
+    usage: Counts.nullish(),
+    // Only in a reply that is not streamed.
+    content: z.array(Piece).nullish(),
+    stop_reason: maybeText,
+  }),
+);
 
 const STOPS = new Map<string, Reply['stop']>([
   ['max_tokens', 'length'],

@@ -21,29 +21,36 @@ const THINKING = {
   max: { budget: 24_576, level: 'HIGH' },
 };
 
-const Part = z.object({
-  text: maybeText,
-  thought: z.boolean().nullish(),
-  thoughtSignature: maybeText,
-  functionCall: z.object({ id: maybeText, name: maybeText, args: z.unknown().optional() }).nullish(),
-});
+const Part = z.lazy(() =>
+  z.object({
+    text: maybeText,
+    thought: z.boolean().nullish(),
+    thoughtSignature: maybeText,
+    functionCall: z.object({ id: maybeText, name: maybeText, args: z.unknown().optional() }).nullish(),
+  }),
+);
 
-const Chunk = z.object({
-  candidates: z
-    .array(
-      z.object({ content: z.object({ parts: z.array(Part).nullish() }).nullish(), finishReason: maybeText }),
-    )
-    .nullish(),
-  promptFeedback: z.object({ blockReason: maybeText }).nullish(),
-  usageMetadata: z
-    .object({
-      promptTokenCount: maybeNumber,
-      cachedContentTokenCount: maybeNumber,
-      candidatesTokenCount: maybeNumber,
-      thoughtsTokenCount: maybeNumber,
-    })
-    .nullish(),
-});
+const Chunk = z.lazy(() =>
+  z.object({
+    candidates: z
+      .array(
+        z.object({
+          content: z.object({ parts: z.array(Part).nullish() }).nullish(),
+          finishReason: maybeText,
+        }),
+      )
+      .nullish(),
+    promptFeedback: z.object({ blockReason: maybeText }).nullish(),
+    usageMetadata: z
+      .object({
+        promptTokenCount: maybeNumber,
+        cachedContentTokenCount: maybeNumber,
+        candidatesTokenCount: maybeNumber,
+        thoughtsTokenCount: maybeNumber,
+      })
+      .nullish(),
+  }),
+);
 
 const BLOCKED = /SAFETY|RECITATION|PROHIBITED_CONTENT|BLOCKLIST|SPII|LANGUAGE/;
 

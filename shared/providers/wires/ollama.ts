@@ -20,34 +20,38 @@ const THINK_LEVELS = {
   max: 'high',
 };
 
-const Shown = z.object({
-  parameters: maybeText,
-  remote_host: maybeText,
-  capabilities: z.array(z.string()).nullish(),
-  model_info: z.record(z.string(), z.unknown()).nullish(),
-});
+const Shown = z.lazy(() =>
+  z.object({
+    parameters: maybeText,
+    remote_host: maybeText,
+    capabilities: z.array(z.string()).nullish(),
+    model_info: z.record(z.string(), z.unknown()).nullish(),
+  }),
+);
 const Version = z.object({ version: z.string() });
 
-const Chunk = z.object({
-  message: z
-    .object({
-      content: maybeText,
-      thinking: maybeText,
-      tool_calls: z
-        .array(
-          z.object({
-            id: maybeText,
-            function: z.object({ name: maybeText, arguments: z.unknown().optional() }),
-          }),
-        )
-        .nullish(),
-    })
-    .nullish(),
-  done: z.boolean().nullish(),
-  done_reason: maybeText,
-  prompt_eval_count: maybeNumber,
-  eval_count: maybeNumber,
-});
+const Chunk = z.lazy(() =>
+  z.object({
+    message: z
+      .object({
+        content: maybeText,
+        thinking: maybeText,
+        tool_calls: z
+          .array(
+            z.object({
+              id: maybeText,
+              function: z.object({ name: maybeText, arguments: z.unknown().optional() }),
+            }),
+          )
+          .nullish(),
+      })
+      .nullish(),
+    done: z.boolean().nullish(),
+    done_reason: maybeText,
+    prompt_eval_count: maybeNumber,
+    eval_count: maybeNumber,
+  }),
+);
 
 export const wire: Wire = {
   framing: jsonLines,

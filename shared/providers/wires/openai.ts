@@ -8,38 +8,44 @@ import { isOwnServer } from '../../protocol/providers';
 import { type ModelRequest, ProviderError } from '../provider';
 import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 
-const CallPart = z.object({
-  index: maybeNumber,
-  id: z.union([maybeText, z.number().transform(String)]),
-  function: z.object({ name: maybeText, arguments: z.unknown().optional() }).nullish(),
-  extra_content: z.object({ google: z.object({ thought_signature: maybeText }).nullish() }).nullish(),
-});
+const CallPart = z.lazy(() =>
+  z.object({
+    index: maybeNumber,
+    id: z.union([maybeText, z.number().transform(String)]),
+    function: z.object({ name: maybeText, arguments: z.unknown().optional() }).nullish(),
+    extra_content: z.object({ google: z.object({ thought_signature: maybeText }).nullish() }).nullish(),
+  }),
+);
 
-const Said = z.object({
-  content: z.union([
-    maybeText,
-    z.array(z.object({ text: maybeText })).transform((parts) => parts.map(({ text }) => text).join('')),
-  ]),
-  refusal: maybeText,
-  reasoning_content: maybeText,
-  reasoning: maybeText.catch(undefined),
-  tool_calls: z.array(CallPart).nullish(),
-});
+const Said = z.lazy(() =>
+  z.object({
+    content: z.union([
+      maybeText,
+      z.array(z.object({ text: maybeText })).transform((parts) => parts.map(({ text }) => text).join('')),
+    ]),
+    refusal: maybeText,
+    reasoning_content: maybeText,
+    reasoning: maybeText.catch(undefined),
+    tool_calls: z.array(CallPart).nullish(),
+  }),
+);
 
-const Chunk = z.object({
-  choices: z
-    .array(z.object({ delta: Said.nullish(), message: Said.nullish(), finish_reason: maybeText }))
-    .nullish(),
-  usage: z
-    .object({
-      prompt_tokens: maybeNumber,
-      completion_tokens: maybeNumber,
-      prompt_tokens_details: z
-        .object({ cached_tokens: maybeNumber, cache_write_tokens: maybeNumber })
-        .nullish(),
-    })
-    .nullish(),
-});
+const Chunk = z.lazy(() =>
+  z.object({
+    choices: z
+      .array(z.object({ delta: Said.nullish(), message: Said.nullish(), finish_reason: maybeText }))
+      .nullish(),
+    usage: z
+      .object({
+        prompt_tokens: maybeNumber,
+        completion_tokens: maybeNumber,
+        prompt_tokens_details: z
+          .object({ cached_tokens: maybeNumber, cache_write_tokens: maybeNumber })
+          .nullish(),
+      })
+      .nullish(),
+  }),
+);
 
 const STOPS = new Map<string, Reply['stop']>([
   ['length', 'length'],
