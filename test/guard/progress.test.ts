@@ -178,3 +178,15 @@ describe('the frugal preset', () => {
   it('also ends a long run of ever new errors', () =>
     assert.equal(frugally(HEALTHY['edits with other failures each time']), 26));
 });
+
+describe('a turn that only keeps the books', () => {
+  for (const [what, steps, expected] of [
+    ['to-do updates', [todos(1), todos(2)], true],
+    ['an update beside a read', [todos(), reads('a')], false],
+    ['no call', [], false],
+  ]) {
+    it(`is ${expected ? '' : 'not '}one of ${what}`, () => {
+      assert.equal(guardWith().observe({ turn: 1, steps }).onlyBookkeeping, expected);
+    });
+  }
+});
