@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Counter, Halt, Step, Verdict } from '../../shared/guard/types';
 import { linesFromEnd, parseLine } from '../../shared/journal/files';
-import { JOURNAL_VERSION, NO_TOTALS, type Totals, totalsAfter } from '../../shared/journal/format';
+import { entryLine, HEADER_LINE, NO_TOTALS, type Totals, totalsAfter } from '../../shared/journal/format';
 import type { AgentEvent, EventOf } from '../../shared/protocol/events';
 import { MAIN_AGENT, NO_USAGE } from '../../shared/protocol/stream';
 import { turnEvents, verdictEvents } from '../../shared/transcripts/events';
@@ -95,8 +95,7 @@ export class Recorder {
     if (this.lines === '') return;
     const isNew = !existsSync(path);
     if (isNew) mkdirSync(dirname(path), PRIVATE_FOLDER);
-    const head = isNew ? `${JSON.stringify({ type: 'journal', version: JOURNAL_VERSION })}\n` : '';
-    appendFileSync(path, head + this.lines, PRIVATE_FILE);
+    appendFileSync(path, (isNew ? HEADER_LINE : '') + this.lines, PRIVATE_FILE);
   }
 
   private add(event: AgentEvent): void {
@@ -104,7 +103,6 @@ export class Recorder {
     const { state } = this;
     const parent = state.lastId++;
     state.totals = totalsAfter(state.totals, event);
-    const totals = event.type === 'reply' || event.type === 'result' ? state.totals : undefined;
-    this.lines += `${JSON.stringify({ ...event, id: state.lastId, parent, at: Date.now(), totals })}\n`;
+    this.lines += entryLine(event, state.lastId, parent, state.totals);
   }
 }

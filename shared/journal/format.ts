@@ -27,3 +27,11 @@ export function totalsAfter(totals: Totals, event: AgentEvent): Totals {
     cost_usd: event.cost_usd === null ? totals.cost_usd : (totals.cost_usd ?? 0) + event.cost_usd,
   };
 }
+
+export const HEADER_LINE = `${JSON.stringify({ type: 'journal', version: JOURNAL_VERSION })}\n`;
+
+/** An event as it is stored now. `totals` include it. */
+export function entryLine(event: AgentEvent, id: number, parent: number, totals: Totals): string {
+  const isMilestone = event.type === 'reply' || event.type === 'result';
+  return `${JSON.stringify({ ...event, id, parent, at: Date.now(), ...(isMilestone && { totals }) })}\n`;
+}

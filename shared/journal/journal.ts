@@ -14,7 +14,7 @@ import { messageOf, UsageError } from '../protocol/errors';
 import type { AgentEvent } from '../protocol/events';
 import { isLiveOnly } from '../protocol/stream';
 import { chunksOf, linesFromEnd, parseLine } from './files';
-import { JOURNAL_VERSION, journalPath, NO_TOTALS, totalsAfter } from './format';
+import { entryLine, HEADER_LINE, journalPath, NO_TOTALS, totalsAfter } from './format';
 import { lockSession } from './lock';
 import type { StoredJournal } from './read';
 
@@ -66,7 +66,7 @@ export class Journal {
         `This session will not be stored; set HEADWAY_HOME to a writable folder. ${messageOf(error)}`,
       );
     }
-    journal.write({ type: 'journal', version: JOURNAL_VERSION });
+    journal.write(HEADER_LINE);
     return journal;
   }
 
@@ -112,8 +112,7 @@ export class Journal {
     const id = this.end.lastId + 1;
     const totals = totalsAfter(this.end.totals, event);
     this.end = { tip: id, lastId: id, totals };
-    const isMilestone = event.type === 'reply' || event.type === 'result';
-    this.write({ ...event, id, parent, at: Date.now(), ...(isMilestone && { totals }) });
+    this.write(entryLine(event, id, parent, totals));
     return id;
   }
 
@@ -154,8 +153,7 @@ export class Journal {
     this.files.set(path, openSync(path, flags, 0o600));
   }
 
-  private write(entry: object): void {
-    const line = `${JSON.stringify(entry)}\n`;
+  private write(line: string): void {
     for (const path of this.files.keys()) this.writeTo(path, line);
   }
 
