@@ -28,7 +28,7 @@ export interface Arguments<Name extends string> {
 }
 
 const HELP_COLUMN = 30;
-const HELP_WIDTH = 100;
+export const HELP_WIDTH = 100;
 
 function unknownOption(word: string, names: string[]): UsageError {
   const shown = word.replace(/=[^]*/, '');

@@ -1,7 +1,7 @@
 import { headwayHome } from '../../shared/config/home';
 import type { Audit } from '../audit';
 import { ENDINGS, EXIT_USAGE } from '../exit-codes';
-import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
+import { describeOptions, HELP_WIDTH, type Option, parseOptions, wantsJson } from '../options';
 import { harmless } from '../output/harmless';
 import { table, wrap } from '../output/layout';
 import { Screen } from '../output/screen';
@@ -10,7 +10,6 @@ import { counted } from '../output/words';
 import { configOf, JUDGING, tellSkipped } from './judging';
 
 const BAR_WIDTH = 24;
-const HELP_WIDTH = 100;
 
 // prettier-ignore
 const OPTIONS = {

@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GuardSettings } from '../../shared/guard/settings';
 import { journalPath } from '../../shared/journal/format';
+import { parseJson } from '../../shared/protocol/json';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { journalEnd, type JournalState, Recorder } from './recorder';
 import { type Decision, fieldsOf, type Signal } from './signal';
@@ -37,12 +38,8 @@ function save(path: string, { guard, ...rest }: WatchState): void {
 
 function load(path: string): WatchState | undefined {
   const [head = '', guard] = readText(path).split('\n');
-  try {
-    const state = fieldsOf(JSON.parse(head));
-    return state.version === STATE_VERSION ? ({ ...state, guard } as unknown as WatchState) : undefined;
-  } catch {
-    return undefined;
-  }
+  const state = fieldsOf(parseJson(head));
+  return state.version === STATE_VERSION ? ({ ...state, guard } as unknown as WatchState) : undefined;
 }
 
 function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string): Decision | undefined {

@@ -1,11 +1,11 @@
 // What a host tells us and what we tell it, apart from any host's wording.
 // Payloads are narrowed by hand here: loading a schema library would take longer than all the rest of a call.
+import { isObject } from '../../shared/protocol/json';
 import type { CallResult } from '../../shared/transcripts/turns';
 
 export type Fields = Record<string, unknown>;
 
-export const fieldsOf = (value: unknown): Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 
 export const stringOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;

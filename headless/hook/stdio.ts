@@ -1,6 +1,7 @@
 // Plain descriptors: loading Node's streams would take a fifth of a call's time.
 import { readSync, writeSync } from 'node:fs';
 import { codeOf } from '../../shared/protocol/errors';
+import { parseJson } from '../../shared/protocol/json';
 import { type Fields, fieldsOf } from './signal';
 
 const MAX_BYTES = 32 * 1024 * 1024;
@@ -25,11 +26,8 @@ function unblockInput(): void {
 }
 
 function parsed(chunks: Buffer[]): Fields | undefined {
-  try {
-    return fieldsOf(JSON.parse(Buffer.concat(chunks).toString().trim()));
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(Buffer.concat(chunks).toString().trim());
+  return value === undefined ? undefined : fieldsOf(value);
 }
 
 /** Does not wait for the end of the input, since a host may leave it open. */
