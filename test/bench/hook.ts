@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { claude } from '../../headless/hook/dialects/claude';
 import { handle } from '../../headless/hook/session';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
+import { median } from './median';
 
 const ROUNDS = 30;
 const LIMIT = 1.5;
@@ -40,7 +41,7 @@ function timed(args: string[], input = '') {
   return { ms: performance.now() - start, ticks: cpuTicks() - ticks };
 }
 
-const median = (runs) => runs.map(({ ms }) => ms).sort((a, b) => a - b)[runs.length >> 1];
+const typicalMs = (runs) => median(runs.map(({ ms }) => ms));
 const cpu = (runs) => runs.reduce((sum, { ticks }) => sum + ticks, 0);
 
 let n = 0;
@@ -60,7 +61,7 @@ for (const first of [0, 5000]) {
       runs[event].push(timed(command, JSON.stringify(payload(event, n))));
   }
   for (const event of ['PreToolUse', 'PostToolUse']) {
-    const [bare, hook] = [median(runs.node), median(runs[event])];
+    const [bare, hook] = [typicalMs(runs.node), typicalMs(runs[event])];
     const figures = [
       bare.toFixed(1),
       hook.toFixed(1),

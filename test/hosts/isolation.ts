@@ -1,8 +1,9 @@
 // Starts an agent against the scripted model, cut off from all else. Linux only.
 import { spawn, spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
+import { writeFiles } from '../support/folder';
 import type { Agent } from './peers';
 
 const SYSTEM_PATH = `${dirname(process.execPath)}:/usr/bin:/bin:/usr/sbin:/sbin`;
@@ -30,13 +31,6 @@ export function runIsolated(script: string, args: string[]): string {
       cause: error,
     });
   return stdout;
-}
-
-export function writeFiles(folder: string, files: Record<string, string>) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
 }
 
 /** Makes a fresh home and workspace in `folder` for an agent whose model is at `url`. */
