@@ -21,6 +21,7 @@ export const RUN_OPTIONS = {
 
   provider: { group: MODEL, value: 'NAME', key: 'provider', help: `${PROVIDER_NAMES.join(', ')}. Default: found from the environment.` },
   model: { group: MODEL, value: 'NAME', key: 'model', help: "The model's name; for replay, the journal to play." },
+  'fallback-model': { group: MODEL, value: 'NAME', key: 'fallbackModel', help: 'Go on with this model of the same provider when the first stays unavailable.' },
   'base-url': { group: MODEL, value: 'URL', key: 'baseUrl', help: 'The server: .../v1 for openai and openai-responses, the bare origin for the others.' },
   header: { group: MODEL, value: "'NAME: VALUE'", key: 'headers', kind: 'headers', help: 'Send this HTTP header to the server. Repeatable.' },
   'context-window': { group: MODEL, value: 'N', key: 'contextWindow', kind: 'number', help: "The model's window in tokens. Default: asked of the server, or from a table." },

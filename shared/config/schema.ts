@@ -74,6 +74,9 @@ export const Config = z.strictObject({
     .optional()
     .describe('The wire protocol. By default found from the environment.'),
   model: text.optional().describe("The model's name; for `replay`, the journal to play."),
+  fallbackModel: text
+    .optional()
+    .describe('A model of the same provider to go on with when the first stays unavailable.'),
   baseUrl: z
     .url({ protocol: /^https?$/ })
     .optional()

@@ -68,7 +68,7 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
       if (error.kind === 'overflow') {
         const window = error.contextWindow ?? facts.contextWindow;
         const message = `${error.message} (the window is ${window} tokens; --context-window sets it)`;
-        throw new ProviderError(message, 'overflow', undefined, window);
+        throw new ProviderError(message, 'overflow', { contextWindow: window });
       }
       // A server that was down could not describe the model either.
       inspected = undefined;

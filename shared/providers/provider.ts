@@ -40,15 +40,28 @@ export interface Provider {
   capabilities?(signal: AbortSignal): Promise<Capabilities>;
 }
 
+export type FailureDetails = Omit<ProviderError, keyof Error | 'kind'>;
+
 export class ProviderError extends Error {
+  /** The HTTP status, or the one that an error inside a stream stands for. */
+  readonly status?: number;
+  /** The server's own sentence, without secrets. */
+  readonly words?: string;
+  /** The error's machine-readable type, code and parameter. */
+  readonly labels?: string;
+  /** No connection could be made. */
+  readonly unreachable?: boolean;
+  readonly retryAfterMs?: number;
+  /** For `overflow`: the window in tokens, if the server named it. */
+  readonly contextWindow?: number;
+
   constructor(
     message: string,
     /** `transient` is worth another try; `overflow` needs a smaller request. */
     readonly kind: 'transient' | 'overflow' | 'fatal',
-    readonly retryAfterMs?: number,
-    /** For `overflow`: the window in tokens, if the server named it. */
-    readonly contextWindow?: number,
+    details: FailureDetails = {},
   ) {
     super(message);
+    Object.assign(this, details);
   }
 }

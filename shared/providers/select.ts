@@ -1,9 +1,10 @@
 import type { Config } from '../config/schema';
 import { UsageError } from '../protocol/errors';
+import { adaptingProvider } from './adapt';
 import { ollamaUrl } from './ollama-host';
 import { isOwnServer, PROTOCOL_NAMES, type ProtocolName, PROTOCOLS } from '../protocol/providers';
 import type { Provider } from './provider';
-import type { Wire } from './wire';
+import type { Endpoint, Wire } from './wire';
 
 export interface ModelChoice {
   provider: ProtocolName | 'replay';
@@ -59,11 +60,16 @@ export async function createProvider(
 ): Promise<Provider> {
   const { provider } = choice;
   if (provider === 'replay') throw new Error('A replay is made by replayProvider.');
+  const mayChangeProtocol = config.provider === undefined;
+  return adaptingProvider(connect, { ...config, ...choice, provider, env, mayChangeProtocol });
+}
+
+async function connect(endpoint: Endpoint): Promise<Provider> {
   const [{ wire }, { httpProvider }] = await Promise.all([
-    import(`./wires/${provider}.ts`) as Promise<{ wire: Wire }>,
+    import(`./wires/${endpoint.provider}.ts`) as Promise<{ wire: Wire }>,
     import('./http-provider'),
   ]);
-  return httpProvider(wire, { ...config, ...choice, provider, env });
+  return httpProvider(wire, endpoint);
 }
 
 function findProvider({ model = '', baseUrl }: Config, env: Environment): ProtocolName | undefined {

@@ -5,6 +5,12 @@ import type { Framing } from './framing';
 import type { ProtocolName } from '../protocol/providers';
 import type { Capabilities, ModelRequest } from './provider';
 
+/**
+ * `echo_reasoning`: every assistant message carries `reasoning_content`. `no_reasoning`: none carries any reasoning.
+ * `new_limit_name`: the output limit is `max_completion_tokens`. `no_extras`: no cache markers or other optional fields.
+ */
+export type Quirk = 'echo_reasoning' | 'no_reasoning' | 'new_limit_name' | 'no_extras';
+
 export interface Endpoint extends Pick<
   Config,
   | 'maxOutputTokens'
@@ -19,6 +25,10 @@ export interface Endpoint extends Pick<
   model: string;
   baseUrl: string;
   apiKey: string | undefined;
+  /** The user named no protocol, so a server that asks for another gets it. */
+  mayChangeProtocol?: boolean;
+  /** What the server has shown, by refusing a request, that it needs. */
+  quirks?: readonly Quirk[];
   /** For the proxy variables. */
   env: Readonly<Record<string, string | undefined>>;
 }

@@ -24,7 +24,8 @@ const files = Object.fromEntries(
 );
 const chapters = times(20, (n) => read(`c${n}`));
 const tokens = ({ system, tools, messages }) => JSON.stringify([system, tools, messages]).length / 4;
-const overflow = (window) => Promise.reject(new ProviderError('too long', 'overflow', undefined, window));
+const overflow = (window) =>
+  Promise.reject(new ProviderError('too long', 'overflow', { contextWindow: window }));
 
 function assertValid({ messages }) {
   assert.equal(messages[0].role, 'user');

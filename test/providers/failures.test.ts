@@ -108,13 +108,13 @@ describe('withRetries', () => {
   });
 
   it('honours a Retry-After of five minutes', async () => {
-    const { waits, result } = failing(new ProviderError('Busy', 'transient', 300_000), 1);
+    const { waits, result } = failing(new ProviderError('Busy', 'transient', { retryAfterMs: 300_000 }), 1);
     assert.deepEqual([await result, waits], ['ok', [300_000]]);
   });
 
   it('does not retry what cannot succeed soon', async () => {
     const errors = [
-      new ProviderError('No', 'transient', 300_001),
+      new ProviderError('No', 'transient', { retryAfterMs: 300_001 }),
       new ProviderError('No', 'fatal'),
       new ProviderError('No', 'overflow'),
       new Error('No'),
@@ -128,7 +128,7 @@ describe('withRetries', () => {
 
   it('stops waiting on an abort', async () => {
     const stop = new AbortController();
-    const attempt = () => Promise.reject(new ProviderError('Busy', 'transient', 200_000));
+    const attempt = () => Promise.reject(new ProviderError('Busy', 'transient', { retryAfterMs: 200_000 }));
     const onRetry = () => setImmediate(() => stop.abort('why'));
     await assert.rejects(
       withRetries(attempt, { signal: stop.signal, onRetry }),
