@@ -31,6 +31,8 @@ export interface Capabilities {
 export interface Provider {
   readonly name: string;
   readonly model: string;
+  /** Keys and tokens that it has fetched so far, which must never be shown or stored. */
+  readonly secrets?: readonly string[];
   /**
    * One attempt at one whole reply. Rejects with a `ProviderError`, or with the signal's reason.
    * Call ids are as the server gave them, so possibly empty or repeated.
