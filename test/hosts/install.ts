@@ -1,4 +1,4 @@
-// Finds and installs other people's agents, each in a folder of its own.
+// Finds and installs other people's agents and libraries, in folders of their own.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -29,9 +29,25 @@ export function findIn(folder: string, agent: Agent): Installed | undefined {
 export const findPeer = (name: PeerName) => findIn(join(PEERS_DIR, name), PEERS[name]);
 
 /** Needs the network. */
-export function installPeer(name: PeerName): Installed {
-  const args = ['install', '--ignore-scripts', '--prefix', join(PEERS_DIR, name), PEERS[name].package];
+function install(folder: string, packages: string[]) {
+  const args = ['install', '--ignore-scripts', '--save-exact', '--prefix', folder, ...packages];
   execFileSync('npm', args, { stdio: ['ignore', 2, 2] });
+}
+
+/** Gives a folder whose node_modules holds these versions of these packages. */
+export function installLibraries(name: string, versions: Record<string, string>): string {
+  const folder = join(PEERS_DIR, name);
+  const missing = Object.entries(versions).flatMap(([library, version]) => {
+    const manifest = join(folder, 'node_modules', library, 'package.json');
+    const isThere = existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version;
+    return isThere ? [] : [`${library}@${version}`];
+  });
+  if (missing.length > 0) install(folder, missing);
+  return folder;
+}
+
+export function installPeer(name: PeerName, version = 'latest'): Installed {
+  install(join(PEERS_DIR, name), [`${PEERS[name].package}@${version}`]);
   const installed = findPeer(name);
   if (!installed) throw new Error(`${PEERS[name].package} was installed, but has no ${PEERS[name].program}.`);
   return installed;

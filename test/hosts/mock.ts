@@ -28,7 +28,7 @@ function asideReply({ generationConfig: config }): Reply {
   return { text: schema ? JSON.stringify(neutral(schema)) : 'none' };
 }
 
-function asEvent(event) {
+export function asEvent(event) {
   const data = typeof event === 'string' ? event : JSON.stringify(event);
   return `${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`;
 }
