@@ -1,6 +1,6 @@
 // Finds a model's window and whether it takes images.
 import * as z from 'zod';
-import { familyOf } from './families';
+import { isHostedAt, lookUp } from './catalogue';
 import { isOwnServer } from '../protocol/providers';
 import type { Capabilities } from './provider';
 import type { Ask, Endpoint } from './wire';
@@ -36,16 +36,17 @@ const Listed = z.union([
   z.array(z.unknown()),
 ]);
 
-/** The user's word first, then the server's, then the table's. `chatPath` is where replies are asked for. */
+/** The user's word first, then the server's, then the catalogue's. `chatPath` is where replies are asked for. */
 export async function findCapabilities(
   endpoint: Endpoint,
   chatPath: string,
   ask: Ask,
 ): Promise<Capabilities> {
   const { provider, baseUrl, model, contextWindow } = endpoint;
-  const family = familyOf(model);
-  const said = family && isOwnServer(provider, baseUrl) ? [] : await askServer(endpoint, chatPath, ask);
-  const sources: Capabilities[] = [{ contextWindow }, ...said, family ?? {}];
+  const entry = lookUp(model);
+  const listed = entry && isHostedAt(entry, baseUrl) ? entry : undefined;
+  const said = listed && isOwnServer(provider, baseUrl) ? [] : await askServer(endpoint, chatPath, ask);
+  const sources: Capabilities[] = [{ contextWindow }, ...said, listed ?? {}];
   return {
     contextWindow: sources.find((it) => it.contextWindow !== undefined)?.contextWindow,
     images: sources.find((it) => it.images !== undefined)?.images,

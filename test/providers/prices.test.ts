@@ -11,7 +11,7 @@ describe('prices', () => {
       'claude-haiku-4-5-20251001': 1,
       'anthropic/claude-opus-4.5': 5,
       'models/gemini-3.5-flash-lite': 0.3,
-      'gpt-5-pro': undefined,
+      'gpt-5-pro': 15,
       'claude-opus-5-9': undefined,
       constructor: undefined,
     };
