@@ -35,6 +35,8 @@ export interface Case {
   /** Exact versions, installed into one `folder` of the cache. */
   libraries: { folder: string; versions: Record<string, string> };
   headway: Program;
+  /** Headway runs once with each of these lists of flags, or else once with none. */
+  variants?: string[][];
   /** The first is the one whose authentication and version headers we must send too. */
   clients: (Sdk | Program)[];
   /** The TypeScript type of the request's body, in which `import('library')` may be used. */
@@ -51,8 +53,8 @@ export interface Case {
 }
 
 export interface Intended {
-  /** Matches the difference as it is printed. */
-  difference: RegExp;
+  /** Matches differences as they are printed. One that matches none fails the run. */
+  difference: RegExp | RegExp[];
   reason: string;
 }
 
@@ -71,6 +73,7 @@ export const TOOL = {
   parameters: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
 };
 export const FILES = { 'first.txt': 'a ripe quince', 'second.txt': 'a sour damson' };
+export const IMAGE = 'dot.png';
 export const resultOf = ({ path }): string => FILES[path];
 
 /** What a first reply may hold. Each must come back to the letter, hence the odd spacing. */

@@ -36,13 +36,13 @@ function headers(ours: Recorded, witnesses: Witness[], declared: Declared['heade
     return declared[path]?.({ path, value }).length === 0;
   };
   const sent = itemsOf(ours);
+  const [{ name: first }] = witnesses;
+  const alsoBy = (item: string) => witnesses.find((_, at) => theirs[at].includes(item))?.name;
   return [
     ...sent
-      .filter((it) => !theirs.flat().includes(it) && !isDeclared(it))
-      .map((it) => `header: only we send ${it}`),
-    ...theirs[0]
-      .filter((it) => !sent.includes(it))
-      .map((it) => `header: only ${witnesses[0].name} sends ${it}`),
+      .filter((it) => !theirs[0].includes(it) && !isDeclared(it))
+      .map((it) => `header: only we ${alsoBy(it) ? `and ${alsoBy(it)} ` : ''}send ${it}`),
+    ...theirs[0].filter((it) => !sent.includes(it)).map((it) => `header: only ${first} sends ${it}`),
   ];
 }
 
@@ -84,7 +84,7 @@ function marksIn(value: unknown): string[] {
 }
 
 /** Where each of those stands in a request, in order, and where a new message begins. */
-export function returned(body: object): string[] {
+function returned(body: object): string[] {
   const marked = childrenOf({ path: '', value: body })
     .flatMap(childrenOf)
     .map((message) =>
@@ -102,6 +102,7 @@ export function returned(body: object): string[] {
 
 function turn(ours: Recorded, { name, requests }: Witness): string[] {
   const [sent, theirs] = [ours, requests.at(-1)].map(({ body }) => returned(body));
+  if (!theirs.some((it) => it.startsWith('result'))) return [`turn: ${name} returned no result to compare`];
   return diffArrays(sent, theirs).flatMap(({ added, removed, value }) =>
     added || removed
       ? value.map(

@@ -10,7 +10,7 @@ import { HEADWAY } from '../bench/peers/headway';
 import { prepareAgent } from '../hosts/isolation';
 import { type Agent, PEERS } from '../hosts/peers';
 import { writeFiles } from '../support/folder';
-import { ANSWER, FILES, type Program, type Recorded, type Sdk, TASK } from './case';
+import { ANSWER, FILES, IMAGE, type Program, type Recorded, type Sdk, TASK } from './case';
 import { CASES } from './cases';
 
 export interface Recording {
@@ -20,9 +20,10 @@ export interface Recording {
 }
 
 const TIMEOUT_MS = 180_000;
+const DOT = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
 
 // `place` is the program, or the folder of the libraries. Headway is the client before the first.
-const [name, position, place, folder] = process.argv.slice(2);
+const [name, position, place, folder, ...variant] = process.argv.slice(2);
 const { headway, clients, path, reply, aside } = CASES.find((it) => it.name === name);
 const client = [headway, ...clients][Number(position)];
 const agent: Agent = 'peer' in client ? PEERS[client.peer] : { ...HEADWAY, args: [], env: () => ({}) };
@@ -48,7 +49,7 @@ const setUp: Agent = {
   files: client.files ?? agent.files,
 };
 const { cwd, env, start } = prepareAgent(setUp, place, folder, origin);
-writeFiles(cwd, FILES);
+writeFiles(cwd, { ...FILES, [IMAGE]: Buffer.from(DOT, 'base64') });
 
 async function runSdk(sdk: Sdk) {
   Object.assign(process.env, env);
@@ -60,7 +61,7 @@ async function runSdk(sdk: Sdk) {
 }
 
 async function runProgram({ flags }: Program) {
-  const child = start(TASK, [...agent.permitAll, ...flags(origin)]);
+  const child = start(TASK, [...agent.permitAll, ...flags(origin), ...variant]);
   const [out, errors, [code]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),

@@ -1,7 +1,7 @@
 // Holds Headway's requests against the real clients': `npm run test:wires [-- PART-OF-A-NAME...]`.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findPeer, installLibraries, installPeer } from '../hosts/install';
 import { runIsolated } from '../hosts/isolation';
@@ -24,37 +24,48 @@ function locate(client: Sdk | Program, libraries: string): [string, string] {
   return [peer, (found?.version === version ? found : installPeer(peer, version)).program];
 }
 
-function record({ name: title, headway, clients }: Case, libraries: string, scratch: string): Witness[] {
-  return [headway, ...clients].map((client, position) => {
+function recorder({ name: title, headway, clients }: Case, libraries: string, scratch: string) {
+  return (client: Sdk | Program, flags: string[] = []): Witness => {
     const [name, place] = locate(client, libraries);
-    const folder = join(scratch, `${position}`);
-    mkdirSync(folder);
-    runIsolated(RECORD, [title, `${position}`, place, folder]);
+    const position = [headway, ...clients].indexOf(client);
+    const folder = mkdtempSync(join(scratch, `${basename(name)}-`));
+    runIsolated(RECORD, [title, `${position}`, place, folder, ...flags]);
     const { requests, failure }: Recording = JSON.parse(readFileSync(join(folder, 'recording.json'), 'utf8'));
     if (failure || requests.length !== 2)
-      throw new Error(`${name} made ${requests.length} requests of 2. ${failure ?? ''}`);
+      throw new Error(
+        `${[name, ...flags].join(' ')} made ${requests.length} requests of 2. ${failure ?? ''}`,
+      );
     return { name, requests };
-  });
+  };
 }
 
 /** Prints the intended differences, and gives the rest. */
 function faultsOf(tried: Case, scratch: string): string[] {
-  const { libraries, bodyType, headerTypes = {}, intended = [] } = tried;
+  const { libraries, headway, variants = [[]], clients, bodyType, headerTypes = {}, intended = [] } = tried;
   const folder = installLibraries(libraries.folder, libraries.versions);
-  const [ours, ...witnesses] = record(tried, folder, scratch);
-  const found = differences(ours.requests, witnesses, {
+  const record = recorder(tried, folder, scratch);
+  const witnesses = clients.map((client) => record(client));
+  const declared = {
     body: declaredBy(folder, bodyType),
     headers: Object.fromEntries(
       Object.entries(headerTypes).map(([name, type]) => [name, declaredBy(folder, type)]),
     ),
-  });
+  };
   console.log(`  against ${witnesses.map(({ name }) => name).join(' and ')}`);
-  const stale = intended.filter(({ difference }) => !found.some((it) => difference.test(it)));
-  for (const it of intended) if (!stale.includes(it)) console.log(`  intended: ${it.reason}`);
-  return [
-    ...found.filter((it) => !intended.some(({ difference }) => difference.test(it))),
-    ...stale.map(({ difference }) => `listed as intended, but not found: ${difference}`),
-  ];
+  for (const { reason } of intended) console.log(`  intended: ${reason}`);
+  const patterns = intended.flatMap(({ difference }) => difference);
+  const faults = variants.flatMap((flags) => {
+    const found = differences(record(headway, flags).requests, witnesses, declared);
+    return [
+      ...found.filter((it) => !patterns.some((pattern) => pattern.test(it))),
+      ...patterns
+        .filter((it) => !found.some((line) => it.test(line)))
+        .map((it) => `intended, but not found: ${it}`),
+    ].map((fault) => ({ fault, flags }));
+  });
+  return faults
+    .filter(({ fault }, at) => faults.findIndex((it) => it.fault === fault) === at)
+    .map(({ fault, flags }) => (flags.length > 0 ? `${fault} (with ${flags.join(' ')})` : fault));
 }
 
 function passes(tried: Case): boolean {

@@ -1,6 +1,7 @@
 // The cases of the vendors' own APIs.
 import { KEY, type PeerName } from '../hosts/peers';
-import { type Case, eventStream, type Program } from './case';
+import { type Case, eventStream, IMAGE, type Program } from './case';
+import { INTENDED } from './intended';
 import {
   anthropicEvents,
   chatEvents,
@@ -22,17 +23,17 @@ import {
 } from './sdks';
 
 const CHAT_BODY = "import('openai/resources/chat/completions').ChatCompletionCreateParamsStreaming";
-const THINK_HARD = ['--reasoning-effort', 'high'];
 
-const headway = (
-  provider: string,
-  keyVariable: string,
-  base: string,
-  model: string,
-  flags: string[],
-): Program => ({
+/** Between them, these make Headway send every field that a flag can bring about. */
+const VARIANTS = [
+  [],
+  ['--reasoning-effort', 'max', '--max-output-tokens', '9000', '--image', IMAGE],
+  ['--reasoning-effort', 'none', '--temperature', '0.5', '--top-p', '0.9'],
+];
+
+const headway = (provider: string, keyVariable: string, base: string, model: string): Program => ({
   env: () => ({ [keyVariable]: KEY }),
-  flags: (url) => ['--provider', provider, '--base-url', url + base, '--model', model, ...flags],
+  flags: (url) => ['--provider', provider, '--base-url', url + base, '--model', model],
 });
 
 const agent = (peer: PeerName, model: string, ...flags: string[]): Program => ({
@@ -40,31 +41,35 @@ const agent = (peer: PeerName, model: string, ...flags: string[]): Program => ({
   flags: () => ['--model', model, ...flags],
 });
 
-const anthropic = (model: string, flags: string[]): Case => ({
+const anthropic = (model: string): Case => ({
   name: `anthropic ${model}`,
   libraries: LIBRARIES,
-  headway: headway('anthropic', 'ANTHROPIC_API_KEY', '', model, flags),
+  variants: VARIANTS,
+  headway: headway('anthropic', 'ANTHROPIC_API_KEY', '', model),
   clients: [anthropicSdk(model), agent('claude', model)],
   bodyType: "import('@anthropic-ai/sdk/resources/beta/messages').MessageCreateParamsStreaming",
   headerTypes: { 'anthropic-beta': "import('@anthropic-ai/sdk/resources/beta').AnthropicBeta" },
   path: /\/messages$/,
   reply: (calls) => eventStream(anthropicEvents(model, calls)),
+  intended: INTENDED.anthropic,
 });
 
-const responses = (model: string, flags: string[]): Case => ({
+const responses = (model: string): Case => ({
   name: `responses ${model}`,
   libraries: LIBRARIES,
-  headway: headway('openai-responses', 'OPENAI_API_KEY', '/v1', model, flags),
+  variants: VARIANTS,
+  headway: headway('openai-responses', 'OPENAI_API_KEY', '/v1', model),
   clients: [openaiSdk(model, talkResponses), agent('codex', model, '--skip-git-repo-check')],
   bodyType: "import('openai/resources/responses/responses').ResponseCreateParamsStreaming",
   path: /\/responses$/,
   reply: (calls) => eventStream(responsesEvents(model, calls)),
 });
 
-const gemini = (model: string, flags: string[]): Case => ({
+const gemini = (model: string): Case => ({
   name: `gemini ${model}`,
   libraries: LIBRARIES,
-  headway: headway('gemini', 'GEMINI_API_KEY', '', model, flags),
+  variants: VARIANTS,
+  headway: headway('gemini', 'GEMINI_API_KEY', '', model),
   clients: [geminiSdk(model), agent('gemini', model)],
   // The SDK has a type for each part of the body, but none for the whole.
   bodyType: `{
@@ -76,41 +81,44 @@ const gemini = (model: string, flags: string[]): Case => ({
   }`,
   path: /:streamGenerateContent$/,
   reply: (calls) => eventStream(geminiEvents(model, calls)),
+  intended: INTENDED.gemini,
 });
 
-const chat = (model: string, flags: string[]): Case => ({
+const chat = (model: string): Case => ({
   name: `chat ${model}`,
   libraries: LIBRARIES,
-  headway: headway('openai', 'OPENAI_API_KEY', '/v1', model, flags),
+  variants: VARIANTS,
+  headway: headway('openai', 'OPENAI_API_KEY', '/v1', model),
   clients: [openaiSdk(model, talkChat)],
   bodyType: CHAT_BODY,
   path: /\/chat\/completions$/,
   reply: (calls) => eventStream(chatEvents(model, calls)),
 });
 
-const openrouter = (model: string, thinking: typeof deepseekThinking, flags: string[]): Case => ({
-  ...chat(model, flags),
+const openrouter = (model: string, thinking: typeof deepseekThinking): Case => ({
+  ...chat(model),
   name: `openrouter ${model}`,
-  headway: headway('openai', 'OPENAI_API_KEY', '/api/v1', model, flags),
+  headway: headway('openai', 'OPENAI_API_KEY', '/api/v1', model),
   clients: [openrouterSdk(model)],
   bodyType: "import('@openrouter/sdk/models').ChatRequest$Outbound",
   reply: (calls) => eventStream(chatEvents(model, calls, thinking)),
 });
 
-const deepseek = (model: string, flags: string[]): Case => ({
-  ...chat(model, flags),
+const deepseek = (model: string): Case => ({
+  ...chat(model),
   name: `deepseek ${model}`,
-  headway: headway('openai', 'OPENAI_API_KEY', '', model, flags),
+  headway: headway('openai', 'OPENAI_API_KEY', '', model),
   clients: [deepseekSdk(model)],
   reply: (calls) => eventStream(chatEvents(model, calls, deepseekThinking)),
 });
 
 export const VENDORS: Case[] = [
-  anthropic('claude-sonnet-5-5', THINK_HARD),
-  responses('gpt-6.2-sol', THINK_HARD),
-  gemini('gemini-3.8-flash', THINK_HARD),
-  chat('gpt-5.2', THINK_HARD),
-  openrouter('anthropic/claude-sonnet-5.5', openrouterClaudeThinking, THINK_HARD),
-  openrouter('google/gemini-3.1-pro-preview', openrouterGeminiThinking, THINK_HARD),
-  deepseek('deepseek-v4-pro', THINK_HARD),
+  anthropic('claude-sonnet-5-5'),
+  anthropic('claude-haiku-4-5'),
+  responses('gpt-6.2-sol'),
+  gemini('gemini-3.8-flash'),
+  chat('gpt-5.2'),
+  openrouter('anthropic/claude-sonnet-5.5', openrouterClaudeThinking),
+  openrouter('google/gemini-3.1-pro-preview', openrouterGeminiThinking),
+  deepseek('deepseek-v4-pro'),
 ];
