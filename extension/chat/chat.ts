@@ -4,6 +4,7 @@ import type { Entry } from '../../shared/protocol/entry';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Answer } from '../../shared/protocol/prompts';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import type { Provider } from '../../shared/providers/provider';
 import { load } from '../load';
 import { showFailure } from '../notify';
 import type { Models } from '../setup';
@@ -174,14 +175,15 @@ export class Chat implements LiveChat, vscode.Disposable {
     const stated = editorConfig(root);
     this.memory.follow(stated.permissions.mode);
     const config = { ...stated, permissions: { ...stated.permissions, mode: this.memory.workingMode } };
-    const rescuer =
-      config.rescueModel === undefined
-        ? undefined
-        : await this.models.open({ ...config, model: config.rescueModel });
+    const other = async (name: string | undefined): Promise<Provider | undefined> =>
+      name === undefined ? undefined : (await this.models.open({ ...config, model: name }))?.provider;
+    const rescueProvider = await other(config.rescueModel);
+    const fallbackProvider = await other(config.fallbackModel);
     const thread = this.thread ?? new Thread(root, this.listener);
     const session = await thread.prepare(this.desk, {
       ...model,
-      rescueProvider: rescuer?.provider,
+      rescueProvider,
+      fallbackProvider,
       config,
       mode: this.memory.mode,
     });

@@ -26,6 +26,7 @@ export interface Setting {
   config: Config;
   provider: Provider;
   rescueProvider: Provider | undefined;
+  fallbackProvider: Provider | undefined;
   secrets: string[];
   mode: PermissionMode;
 }
@@ -142,7 +143,7 @@ export class Thread {
   /** Kept from one message to the next, and its MCP servers with it, until the model or a setting changes. */
   private async sessionFor(
     desk: Desk,
-    { config, provider, rescueProvider, secrets }: Setting,
+    { config, provider, rescueProvider, fallbackProvider, secrets }: Setting,
   ): Promise<Session> {
     const key = JSON.stringify([config, provider.name, provider.model, secrets]);
     if (this.session && key === this.openedWith) return this.session;
@@ -154,6 +155,7 @@ export class Thread {
       root,
       provider,
       rescueProvider,
+      fallbackProvider,
       config: { ...config, permissions: { ...permissions, allow: [...permissions.allow, ...granted] } },
       env: process.env,
       secrets: [...secrets, ...headerSecrets(config.headers)],

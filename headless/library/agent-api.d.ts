@@ -56,6 +56,8 @@ export interface OtherEvent {
     | 'request'
     | 'delta'
     | 'retry'
+    | 'model_change'
+    | 'omission'
     | 'reply'
     | 'tool_start'
     | 'tool_output'

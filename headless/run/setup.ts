@@ -24,7 +24,7 @@ export async function openProviders(
   config: Config,
   env: NodeJS.ProcessEnv,
   warnings: string[],
-): Promise<{ provider: Provider; rescueProvider?: Provider }> {
+): Promise<{ provider: Provider; rescueProvider?: Provider; fallbackProvider?: Provider }> {
   const choice = chooseModel(config, env);
   // A skipped or misspelt setting may be the very reason.
   if (!choice)
@@ -40,5 +40,6 @@ export async function openProviders(
   return {
     provider: await open(choice.model),
     rescueProvider: config.rescueModel === undefined ? undefined : await open(config.rescueModel),
+    fallbackProvider: config.fallbackModel === undefined ? undefined : await open(config.fallbackModel),
   };
 }

@@ -88,6 +88,9 @@ export class Trajectories {
       case 'progress':
         if (turn?.extra) turn.extra.progress = without(event, 'type', 'agent', 'turn');
         return;
+      case 'model_change':
+        this.model = event.model;
+        return;
       case 'compaction': {
         this.model = event.rescue ?? this.model;
         const context_management = { type: 'compaction', boundary: 'replace' };

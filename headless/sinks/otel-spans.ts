@@ -120,6 +120,9 @@ export class Spans {
           ...this.content({ 'headway.guard.message': event.message }),
         });
         return;
+      case 'model_change':
+        this.model = event.model;
+        return;
       case 'compaction':
         this.model = event.rescue ?? this.model;
         this.note(`agent ${event.agent}`, 'headway.compaction', {

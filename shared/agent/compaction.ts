@@ -42,7 +42,6 @@ export async function makeRoom(agent: Agent): Promise<void> {
 
 /** Asks for a turn or the wrap-up, compacting when the server says that the request is too large. */
 export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up'): Promise<PricedReply> {
-  const { limits } = agent.run.model;
   for (let overflows = 1; ; overflows++) {
     try {
       return await askModel(agent, purpose);
@@ -55,6 +54,7 @@ export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up')
           'fatal',
         );
       }
+      const { limits } = agent.run.model;
       limits.overflowed(requestTokens(agent), error.contextWindow);
       const window = limits.window ?? 0;
       await compact(agent, window, tailLength(messages, (window * TAIL_SHARE) / overflows));

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../protocol/events';
+import type { AgentEvent, EventOf } from '../protocol/events';
 import type { Message } from '../protocol/messages';
 
 const UNFINISHED = 'The run was interrupted during this call. It may or may not have taken effect.';
@@ -7,14 +7,51 @@ const EMPTY_REPLY = '(no reply)';
 /** Of the images that the user gave. */
 const KEPT_IMAGES = 4;
 
+const withChangedPrefix = (message: Message): Message =>
+  message.role === 'assistant' ? { ...message, prefixChanged: true } : message;
+
+/** The messages without what the server refused. The model is told where an image was. */
+export function withOmission(
+  messages: Message[],
+  { what, from, to, reason }: Omit<EventOf<'omission'>, 'type' | 'agent'>,
+): Message[] {
+  let changed = false;
+  return messages.map((message, index) => {
+    const isNamed = index >= from && index < to;
+    if (message.role === 'assistant') {
+      if (!isNamed || what !== 'reasoning') return changed ? withChangedPrefix(message) : message;
+      return {
+        ...message,
+        reasoning: [],
+        calls: message.calls.map((call) => ({ ...call, signature: undefined })),
+      };
+    }
+    if (!isNamed || what !== 'images' || !message.images?.length) return message;
+    changed = true;
+    const text = `${message.text}\n\n[An image was left out here, since the server refused the request: ${reason}]`;
+    return { ...message, text, images: undefined };
+  });
+}
+
 /** What one agent's model sees, folded from events. A live run and a resumed one build it alike. */
 export class Conversation {
   messages: Message[] = [];
   /** The server's count of the first so many messages. */
   counted: { messages: number; tokens: number } | undefined;
+  /** The system prompt and tool names of the latest run. */
+  private opening: string | undefined;
 
   apply(event: AgentEvent): void {
     switch (event.type) {
+      case 'agent_start': {
+        const opening = JSON.stringify([event.system, event.tools]);
+        if (opening !== this.opening) this.messages = this.messages.map(withChangedPrefix);
+        this.opening = opening;
+        break;
+      }
+      case 'omission':
+        this.messages = withOmission(this.messages, event);
+        break;
       case 'user':
         this.messages.push({ role: 'user', text: event.text, images: event.images });
         break;
@@ -51,7 +88,7 @@ export class Conversation {
         break;
       }
       case 'compaction': {
-        const kept = this.messages.splice(this.messages.length - event.keep);
+        const kept = this.messages.splice(this.messages.length - event.keep).map(withChangedPrefix);
         const images = this.messages.flatMap((message) =>
           message.role === 'user' ? (message.images ?? []) : [],
         );

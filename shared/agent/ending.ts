@@ -6,13 +6,13 @@ import { catchUp } from './changes';
 import type { End, Run } from './run';
 
 /** How a run ended that was cut off by `error`. */
-export function endByError(error: unknown, { config, signal }: Run, interrupt: AbortSignal): End {
+export function endByError(error: unknown, { config, signal, model }: Run, interrupt: AbortSignal): End {
   if (interrupt.aborted)
     return { ending: 'error_interrupted', reason: `Interrupted: ${messageOf(interrupt.reason)}` };
   if (signal.aborted)
     return {
       ending: 'error_budget',
-      reason: `The budget of ${String(config.budget.timeout)} seconds ran out.`,
+      reason: `The budget of ${String(config.budget.timeout)} seconds ran out${model.failure ? ` while waiting for the model: ${model.failure}` : '.'}`,
     };
   return {
     ending: error instanceof ProviderError ? 'error_provider' : 'error_internal',

@@ -15,6 +15,7 @@ export class ModelLimits {
   /** In tokens. While it is unknown, only an overflow error leads to compaction. */
   window: number | undefined;
   images: boolean | undefined;
+  dropsCalls = false;
   private asking?: Promise<void>;
 
   constructor(
@@ -54,6 +55,7 @@ export class ModelLimits {
     const found = await this.provider.capabilities?.(signal);
     this.window ??= found?.contextWindow;
     this.images ??= found?.images;
+    this.dropsCalls = found?.dropsCalls ?? false;
     if (signal.aborted) this.asking = undefined;
   }
 }

@@ -1,15 +1,18 @@
 import { ChantWatch, withoutChant } from '../guard/chanting';
 import type { EventOf } from '../protocol/events';
 import type { Message, Reply, ToolCall } from '../protocol/messages';
-import { withRetries } from '../providers/retry';
+import { withCallsInText } from '../providers/history';
 import { limitPassed } from '../tools/arguments';
 import type { Agent } from './agent';
+import { whenAvailable } from './availability';
+import { sendWithRepairs } from './repair';
+import type { Model } from './run';
 
 export interface PricedReply extends Reply {
   cost: number | null;
 }
 
-/** One request, retried while its failures are transient, and entered in the history and the budget. */
+/** One request, kept up through outages and refusals, and entered in the history and the budget. */
 export async function askModel(
   agent: Agent,
   purpose: EventOf<'request'>['purpose'],
@@ -17,31 +20,36 @@ export async function askModel(
 ): Promise<PricedReply> {
   const { name, run, state } = agent;
   const { budget, signal, emit } = run;
-  const { limits, price } = run.model;
   const toolsOff = purpose !== 'turn';
   const turn = toolsOff ? state.turn : state.turn + 1;
-  const request = { agent: name, system: agent.system, messages, tools: agent.registry.specs, toolsOff };
-  const attempt = (): Promise<Reply> => {
+  const request = { agent: name, system: agent.system, tools: agent.registry.specs, toolsOff };
+  const send = async ({ provider, limits }: Model, history: readonly Message[]): Promise<Reply> => {
+    if (history.length > 1) await limits.discover(signal);
+    const sent = limits.dropsCalls ? history.map(withCallsInText) : history;
     const watches = { text: new ChantWatch(), reasoning: new ChantWatch() };
-    return run.model.provider.reply(request, {
-      signal,
-      onDelta: (delta) => {
-        if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
-        return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text)
-          ? 'cut'
-          : undefined;
+    return provider.reply(
+      { ...request, messages: sent },
+      {
+        signal,
+        onDelta: (delta) => {
+          if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
+          return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text)
+            ? 'cut'
+            : undefined;
+        },
+        onWarning: (message) => emit({ type: 'warning', message }),
       },
-    });
+    );
   };
 
   emit({ type: 'request', agent: name, turn, purpose });
-  const replying = withRetries(attempt, {
-    signal,
-    onRetry: (retry) => emit({ type: 'retry', agent: name, ...retry }),
-  });
+  const replying = whenAvailable(agent, async (model) => ({
+    ...model,
+    answer: await sendWithRepairs(agent, messages, (sent) => send(model, sent)),
+  }));
   // Beside the first request, so that it costs no time.
-  void limits.discover(signal);
-  const answer = await replying;
+  void run.model.limits.discover(signal);
+  const { answer, limits, price } = await replying;
   if (!toolsOff) budget.turns++;
   limits.accepted(answer.usage.input_tokens);
 

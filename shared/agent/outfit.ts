@@ -14,6 +14,7 @@ export interface Outfit {
   policy: Policy;
   model: Model;
   rescuer: Model | undefined;
+  fallback: Model | undefined;
   registry: Registry;
   servers: Servers | undefined;
   sandbox: Sandbox | undefined;
@@ -25,18 +26,19 @@ interface Needs {
   env: NodeJS.ProcessEnv;
   provider: Provider;
   rescueProvider?: Provider;
+  fallbackProvider?: Provider;
   watched: boolean;
 }
 
 function modelOf(provider: Provider, config: Config): Model {
-  const { model } = provider;
-  const price = priceOf(model, config.prices);
+  const { model, baseUrl } = provider;
+  const price = priceOf(model, config.prices, baseUrl);
   if (config.budget.maxCost !== undefined && !price) {
     throw new UsageError(
       `--max-cost needs a price, and none is known for "${model}". Add it under "prices" in the config, or use --max-total-tokens.`,
     );
   }
-  return { provider, price, limits: new ModelLimits(provider, config) };
+  return { provider, price, limits: new ModelLimits(provider, config), hasAnswered: false };
 }
 
 /** Throws a `UsageError` for a configuration that cannot work, and then leaves nothing running. */
@@ -46,6 +48,7 @@ export async function fitOut({
   env,
   provider,
   rescueProvider,
+  fallbackProvider,
   watched,
 }: Needs): Promise<Outfit> {
   const { permissions, checks, protect, mcpServers, passEnv } = config;
@@ -59,8 +62,9 @@ export async function fitOut({
   });
   const model = modelOf(provider, config);
   // The configured window and image support describe the first model only.
-  const rescuer =
-    rescueProvider && modelOf(rescueProvider, { ...config, contextWindow: undefined, images: undefined });
+  const [rescuer, fallback] = [rescueProvider, fallbackProvider].map(
+    (other) => other && modelOf(other, { ...config, contextWindow: undefined, images: undefined }),
+  );
   const serverNames = Object.keys(mcpServers);
   let sandbox: Sandbox | undefined;
   let servers: Servers | undefined;
@@ -73,7 +77,7 @@ export async function fitOut({
       servers: serverNames,
       tools: servers?.tools ?? [],
     });
-    return { policy, model, rescuer, registry, servers, sandbox };
+    return { policy, model, rescuer, fallback, registry, servers, sandbox };
   } catch (error) {
     await putAway({ servers, sandbox });
     throw error;

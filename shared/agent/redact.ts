@@ -16,5 +16,10 @@ export function redactEvent(event: AgentEvent, redact: (text: string) => string)
     for (const key in copy) copy[key] = visit(copy[key], isText || FREE_TEXT.has(key));
     return copy;
   };
-  return visit(event, false) as AgentEvent;
+  const safe = visit(event, false) as AgentEvent;
+  if (safe.type !== 'reply' || event.type !== 'reply') return safe;
+  const reasoning = safe.reasoning.map((thought, index) =>
+    thought.text === event.reasoning[index]?.text ? thought : { ...thought, redacted: true },
+  );
+  return { ...safe, reasoning };
 }

@@ -19,6 +19,9 @@ export interface Model {
   provider: Provider;
   limits: ModelLimits;
   price: Price | undefined;
+  hasAnswered: boolean;
+  /** Why its latest request is being retried. */
+  failure?: string;
 }
 
 /** What all the agents of one run share. */
@@ -29,6 +32,8 @@ export interface Run {
   model: Model;
   /** The model that takes over at a fresh start, if it is another. */
   rescuer: Model | undefined;
+  /** The model that takes over when the first stays unavailable. */
+  fallback: Model | undefined;
   workspace: Workspace;
   shell: Shell;
   policy: Policy;

@@ -29,6 +29,8 @@ export interface SessionOptions {
   provider: Provider;
   /** The provider of `config.rescueModel`. */
   rescueProvider?: Provider;
+  /** The provider of `config.fallbackModel`. */
+  fallbackProvider?: Provider;
   env: NodeJS.ProcessEnv;
   /** A private folder outside the workspace, for earlier contents of files. */
   store: string;
@@ -51,8 +53,7 @@ export interface SessionOptions {
 export class Session {
   private readonly state = new SessionState();
   private readonly plan: PlanMode;
-  private readonly secrets: string[];
-  private readonly redact: (text: string) => string;
+  private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
   private main?: Agent;
 
@@ -69,14 +70,12 @@ export class Session {
     private readonly options: SessionOptions,
     private readonly outfit: Outfit,
   ) {
-    const { config, env, history = [] } = options;
+    const { config, history = [] } = options;
     this.plan = new PlanMode(
       config.permissions.mode,
       outfit.registry.find('exit_plan_mode') !== undefined,
       this.emit,
     );
-    this.secrets = [...(options.secrets ?? []), ...(outfit.servers?.secrets ?? [])];
-    this.redact = redactor(env, this.secrets);
     for (const event of history) this.state.apply(event);
     this.plan.recall(history);
   }
@@ -141,6 +140,20 @@ export class Session {
     return putAway(this.outfit);
   }
 
+  private get secrets(): string[] {
+    const { provider, rescueProvider, fallbackProvider } = this.options;
+    const holders = [this.options, this.outfit.servers, provider, rescueProvider, fallbackProvider];
+    return holders.flatMap((holder) => holder?.secrets ?? []);
+  }
+
+  /** Made again whenever a provider has fetched another key. */
+  private get redact(): (text: string) => string {
+    const { secrets } = this;
+    if (this.redaction?.secretCount !== secrets.length)
+      this.redaction = { secretCount: secrets.length, redact: redactor(this.options.env, secrets) };
+    return this.redaction.redact;
+  }
+
   private readonly emit = (raw: AgentEvent): void => {
     const event = redactEvent(raw, this.redact);
     this.state.apply(event);
@@ -149,7 +162,7 @@ export class Session {
 
   private async startRun(signal: AbortSignal): Promise<Run> {
     const { id, root, config, provider, env, store, person, journalPath, ownFiles } = this.options;
-    const { policy, model, rescuer, servers, sandbox } = this.outfit;
+    const { policy, model, rescuer, fallback, servers, sandbox } = this.outfit;
     const { hooks, passEnv } = config;
     this.emit({
       type: 'run_start',
@@ -162,12 +175,14 @@ export class Session {
       guard_mode: config.guard.mode,
     });
     for (const message of servers?.warnings.splice(0) ?? []) this.emit({ type: 'warning', message });
+    model.failure = undefined;
     return {
       sessionId: id,
       journalPath,
       config,
       model,
       rescuer,
+      fallback,
       person,
       signal,
       policy,

@@ -45,6 +45,16 @@ export const AgentEvent = z.discriminatedUnion('type', [
   /** Live only. After a `retry`, the text so far is void. */
   event('delta', { agent, kind: z.enum(['text', 'reasoning']), text: z.string() }),
   event('retry', { agent, attempt: z.number(), delay_ms: z.number(), reason: z.string() }),
+  /** The run goes on with this model, since the one before is unavailable. */
+  event('model_change', { model: z.string() }),
+  /** The server refused the history, so the messages in [`from`, `to`) lose their images or reasoning. */
+  event('omission', {
+    agent,
+    what: z.enum(['images', 'reasoning']),
+    from: z.int().nonnegative(),
+    to: z.int().nonnegative(),
+    reason: z.string(),
+  }),
   event('reply', { agent, turn, purpose, ...Reply.shape, cost_usd: z.number().nullable() }),
   /** `subject` is the call's command, path or pattern. */
   event('tool_start', { agent, turn, call_id: z.string(), tool: z.string(), subject: z.string() }),

@@ -7,6 +7,8 @@ export const ToolCall = z.object({
   arguments: z.string(),
   /** A provider's token that must return with the call. */
   signature: z.string().optional(),
+  /** In the Responses API, what ties the call to the reasoning before it. */
+  itemId: z.string().optional(),
 });
 export type ToolCall = z.infer<typeof ToolCall>;
 
@@ -18,6 +20,17 @@ export const Reasoning = z.object({
   signature: z.string().optional(),
   /** Reasoning that the provider gave in encrypted form only. */
   encrypted: z.string().optional(),
+  /** In the Responses API, what ties the reply's text to the reasoning before it. */
+  itemId: z.string().optional(),
+  /** Its place in the reply, where that is not the start: after so many calls, or after the text began. */
+  callsBefore: z.number().optional(),
+  afterText: z.boolean().optional(),
+  /** Set for one of OpenRouter's `reasoning_details`, which must return as they came. */
+  detail: z
+    .object({ type: z.string(), format: z.string().optional(), index: z.number().optional() })
+    .optional(),
+  /** A secret was taken out of `text`, so a signature no longer fits it. */
+  redacted: z.boolean().optional(),
 });
 export type Reasoning = z.infer<typeof Reasoning>;
 
@@ -46,7 +59,8 @@ export type Reply = z.infer<typeof Reply>;
 /** One entry of a conversation. Each call of an assistant message is followed directly by its result. */
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
-  | { role: 'assistant'; text: string; reasoning: Reasoning[]; calls: ToolCall[] }
+  /** `prefixChanged`: the system prompt, tools or earlier messages are no longer those that it answered. */
+  | { role: 'assistant'; text: string; reasoning: Reasoning[]; calls: ToolCall[]; prefixChanged?: boolean }
   | { role: 'tool'; callId: string; name: string; text: string; isError: boolean; images?: Image[] };
 
 /** A tool as the model is told of it. */

@@ -111,8 +111,8 @@ function complaintIn(json: unknown, text: string, depth = 0): Complaint {
   const outer: unknown = Array.isArray(json) ? json[0] : json;
   const inner = isObject(outer) ? (outer.error ?? outer) : undefined;
   const body = typeof inner === 'string' ? { message: inner } : inner;
-  const { details = [], metadata, ...error } = ErrorBody.safeParse(body).data ?? {};
-  const { type, code, param, n_ctx } = error;
+  const error = ErrorBody.safeParse(body).data ?? { details: [] };
+  const { type, code, param, n_ctx, details, metadata } = error;
   const own = error.message ?? error.detail ?? text;
   const raw = depth < MAX_WRAPPINGS ? metadata?.raw : undefined;
   const rawText = typeof raw === 'string' ? raw : JSON.stringify(raw);

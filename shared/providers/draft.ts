@@ -28,7 +28,9 @@ export class ReplyDraft {
   }
 
   beginThought(): Reasoning {
-    const thought = { text: '', provider: this.provider };
+    const callsBefore = this.calls.calls.length;
+    const place = callsBefore > 0 ? { callsBefore } : this.text ? { afterText: true } : {};
+    const thought = { text: '', provider: this.provider, ...place };
     this.reasoning.push(thought);
     return thought;
   }
@@ -75,8 +77,12 @@ export class ReplyDraft {
     return { text, reasoning, calls: stop === 'cut' || stop === 'refusal' ? [] : calls, stop, usage };
   }
 
+  get latestThought(): Reasoning | undefined {
+    return this.reasoning.at(-1);
+  }
+
   get thought(): Reasoning {
-    return this.reasoning.at(-1) ?? this.beginThought();
+    return this.latestThought ?? this.beginThought();
   }
 
   private take(delta: Delta): void {
@@ -87,6 +93,15 @@ export class ReplyDraft {
     this.stop = 'cut';
     this.closed = true;
   }
+}
+
+/** Most servers count reasoning within the output, but some beside it. The total tells which, or else the sizes do. */
+export function billedOutput(
+  counts: Record<'input' | 'output' | 'reasoning' | 'total', number | null | undefined>,
+): number {
+  const [input, output, reasoning] = [counts.input ?? 0, counts.output ?? 0, counts.reasoning ?? 0];
+  const byTotal = input > 0 ? (counts.total ?? 0) - input : 0;
+  return Math.max(byTotal, reasoning > output ? output + reasoning : output);
 }
 
 function tokensIn(bytes: number): number {

@@ -1,7 +1,7 @@
 // What every protocol must repair before it sends a conversation back.
 import { createHash } from 'node:crypto';
 import { isObject, parseJson } from '../protocol/json';
-import type { Message, ToolCall } from '../protocol/messages';
+import type { Message, Reasoning, ToolCall } from '../protocol/messages';
 
 /** Servers refuse an empty turn, and leaving it out would break the alternation that others demand. */
 export const NOTHING = '(empty)';
@@ -44,4 +44,37 @@ export function sendable(call: ToolCall): SendableCall {
 /** Anthropic limits an id's alphabet and OpenAI its length. Distinct ids stay distinct. */
 export function sendableId(id: string): string {
   return /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash('sha256').update(id).digest('hex').slice(0, 24)}`;
+}
+
+/** For a chat template that drops calls: they are repeated in the text, in the form that such models write. */
+export function withCallsInText(message: Message): Message {
+  if (message.role !== 'assistant') return message;
+  const calls = message.calls
+    .map(sendable)
+    .map(({ name, json }) => `<tool_call>\n{"name": "${name}", "arguments": ${json}}\n</tool_call>`);
+  return { ...message, text: [message.text, ...calls].filter(Boolean).join('\n') };
+}
+
+/** The parts of a reply in the order in which the model wrote them. */
+export function inOrder(
+  thoughts: Reasoning[],
+  parts: { thought: (thought: Reasoning) => object; said: object[]; calls: object[] },
+): object[] {
+  const { thought, said, calls } = parts;
+  const placed = (callsMade: number, afterText?: boolean): object[] =>
+    thoughts
+      .filter((it) => (it.callsBefore ?? 0) === callsMade)
+      .filter((it) => afterText === undefined || Boolean(it.afterText) === afterText)
+      .map(thought);
+  return [
+    ...placed(0, false),
+    ...said,
+    ...placed(0, true),
+    ...calls.flatMap((call, index) => [call, ...placed(index + 1)]),
+  ];
+}
+
+/** Whether a part of the reply comes after this thought. Servers refuse a reply that ends in one. */
+export function isFollowed({ callsBefore = 0, afterText }: Reasoning, calls: readonly ToolCall[]): boolean {
+  return callsBefore < calls.length || (callsBefore === 0 && !afterText);
 }

@@ -1,11 +1,11 @@
 // Reads the responses protocol. It tells of an item up to three times: in deltas, when done, and at the end.
 import * as z from 'zod';
 import type { Reasoning, ToolCall } from '../protocol/messages';
-import type { ReplyDraft } from './draft';
+import { billedOutput, type ReplyDraft } from './draft';
 import { ProviderError } from './provider';
 import { maybeNumber, maybeText } from './wire';
 
-/** The id of the reasoning entry whose `signature` keeps the message's phase, which the model wants back. */
+/** The id of the reasoning entry that keeps what the model wants back of its message: the id, and the phase as `signature`. */
 export const PHASE = 'phase';
 
 const Parts = z.array(z.object({ text: maybeText, refusal: maybeText })).nullish();
@@ -29,12 +29,13 @@ const Response = z.lazy(() =>
   z.object({
     status: maybeText,
     output: z.array(Item).nullish(),
-    error: z.object({ code: maybeText.catch(undefined), message: maybeText }).nullish(),
     incomplete_details: z.object({ reason: maybeText }).nullish(),
     usage: z
       .object({
         input_tokens: maybeNumber,
         output_tokens: maybeNumber,
+        total_tokens: maybeNumber,
+        output_tokens_details: z.object({ reasoning_tokens: maybeNumber }).nullish(),
         input_tokens_details: z
           .object({ cached_tokens: maybeNumber, cache_write_tokens: maybeNumber })
           .nullish(),
@@ -55,7 +56,6 @@ const Event = z.lazy(() =>
 );
 
 const ENDINGS = new Set(['response.completed', 'response.incomplete', 'response.failed']);
-const NO_USE_RETRYING = /invalid|image|policy|quota|mismatch/;
 
 /** What a reply has shown so far. Items are keyed by their place in the output. */
 interface Progress {
@@ -103,6 +103,7 @@ function readItem(item: Item, seen: Progress, draft: ReplyDraft): void {
     const call = callAt(seen, draft);
     call.id ||= item.call_id ?? '';
     call.name ||= item.name ?? '';
+    if (item.id) call.itemId = item.id;
     if (item.arguments) call.arguments = item.arguments;
   } else if (item.type === 'reasoning') {
     const thought = thoughtAt(seen, draft);
@@ -113,9 +114,13 @@ function readItem(item: Item, seen: Progress, draft: ReplyDraft): void {
     if (!seen.spoken.has(seen.place)) draft.addText(words);
     if (words) seen.spoken.add(seen.place);
     if (parts.some(({ refusal }) => refusal)) draft.endWith('refusal');
-    if (!item.phase || seen.phased) return;
+    if (!(item.phase ?? item.id) || seen.phased) return;
     seen.phased = true;
-    Object.assign(draft.beginThought(), { id: PHASE, signature: item.phase });
+    Object.assign(draft.beginThought(), {
+      id: PHASE,
+      signature: item.phase ?? undefined,
+      itemId: item.id ?? undefined,
+    });
   }
 }
 
@@ -129,20 +134,20 @@ function callAt({ calls, place }: Progress, draft: ReplyDraft): ToolCall {
   return call;
 }
 
-/** A thought's `signature` is the number of calls before it, so that it goes back in its place. */
-function thoughtAt({ thoughts, calls, place }: Progress, draft: ReplyDraft): Reasoning {
+function thoughtAt({ thoughts, place }: Progress, draft: ReplyDraft): Reasoning {
   let thought = thoughts.get(place);
   if (!thought) {
     thought = draft.beginThought();
-    if (calls.size > 0) thought.signature = String(calls.size);
     thoughts.set(place, thought);
   }
   return thought;
 }
 
 function end(response: Response, seen: Progress, draft: ReplyDraft): void {
-  const { status, output, error, incomplete_details, usage } = response;
-  if (status === 'failed' || status === 'cancelled') throw failure(error?.code ?? status, error?.message);
+  const { status, output, incomplete_details, usage } = response;
+  // One that names its error never gets here.
+  if (status === 'failed' || status === 'cancelled')
+    throw new ProviderError(`failed the reply (${status})`, 'transient');
   if (status !== 'completed' && status !== 'incomplete') return;
   // Gateways number the final list differently from the stream, so it only supplies what never came.
   const streamed = new Map([
@@ -156,7 +161,12 @@ function end(response: Response, seen: Progress, draft: ReplyDraft): void {
   });
   draft.count({
     input_tokens: usage?.input_tokens,
-    output_tokens: usage?.output_tokens,
+    output_tokens: billedOutput({
+      input: usage?.input_tokens,
+      output: usage?.output_tokens,
+      reasoning: usage?.output_tokens_details?.reasoning_tokens,
+      total: usage?.total_tokens,
+    }),
     cache_read_tokens: usage?.input_tokens_details?.cached_tokens,
     cache_write_tokens: usage?.input_tokens_details?.cache_write_tokens,
   });
@@ -164,10 +174,4 @@ function end(response: Response, seen: Progress, draft: ReplyDraft): void {
     draft.endWith(incomplete_details?.reason === 'content_filter' ? 'refusal' : 'length');
   }
   draft.close();
-}
-
-function failure(code: string, message: string | null | undefined): ProviderError {
-  const what = `failed the reply (${code})${message ? `: ${message}` : ''}`;
-  if (code === 'context_length_exceeded') return new ProviderError(what, 'overflow');
-  return new ProviderError(what, NO_USE_RETRYING.test(code) ? 'fatal' : 'transient');
 }

@@ -19,18 +19,24 @@ export interface ReplyOptions {
   signal: AbortSignal;
   /** Answering `cut` ends the stream: the reply is what came so far, without calls. */
   onDelta: (delta: Delta) => 'cut' | undefined;
+  /** Told when a setting is changed or left out because the model does not take it. */
+  onWarning?: (message: string) => void;
 }
 
 export interface Capabilities {
   /** In tokens. */
   contextWindow?: number;
   images?: boolean;
+  /** The server's chat template shows the model only the text of its earlier turns, not their calls. */
+  dropsCalls?: boolean;
 }
 
 /** One wire protocol. */
 export interface Provider {
   readonly name: string;
   readonly model: string;
+  /** For a model whose price depends on who serves it. */
+  readonly baseUrl?: string;
   /** Keys and tokens that it has fetched so far, which must never be shown or stored. */
   readonly secrets?: readonly string[];
   /**

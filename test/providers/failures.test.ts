@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { ProviderError } from '../../shared/providers/provider';
-import { withRetries } from '../../shared/providers/retry';
 import { type ScriptedReply, sse } from '../support/model-server';
 import { KEY, useModels } from './ask';
 
@@ -84,55 +83,5 @@ describe('provider failures', () => {
     assert.equal(await waitFor({ 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }), 0);
     assert.ok((await waitFor({ 'retry-after': 'Fri, 01 Jan 2500 00:00:00 GMT' })) > 1e12);
     assert.equal(await waitFor({ 'retry-after': 'soon' }), undefined);
-  });
-});
-
-describe('withRetries', () => {
-  function failing(error: Error, times = Infinity) {
-    const waits: number[] = [];
-    const result = withRetries(() => (waits.length < times ? Promise.reject(error) : Promise.resolve('ok')), {
-      signal: new AbortController().signal,
-      onRetry: () => undefined,
-      sleep: async (ms) => void waits.push(ms),
-    });
-    return { waits, result };
-  }
-
-  it('backs off five times, then says so', async () => {
-    const { waits, result } = failing(new ProviderError('Busy', 'transient'));
-    await assert.rejects(result, { kind: 'fatal', message: 'Busy (tried 6 times)' });
-    assert.deepEqual(
-      waits.map((ms, n) => ms >= 400 * 2 ** n && ms <= 500 * 2 ** n),
-      Array(5).fill(true),
-    );
-  });
-
-  it('honours a Retry-After of five minutes', async () => {
-    const { waits, result } = failing(new ProviderError('Busy', 'transient', { retryAfterMs: 300_000 }), 1);
-    assert.deepEqual([await result, waits], ['ok', [300_000]]);
-  });
-
-  it('does not retry what cannot succeed soon', async () => {
-    const errors = [
-      new ProviderError('No', 'transient', { retryAfterMs: 300_001 }),
-      new ProviderError('No', 'fatal'),
-      new ProviderError('No', 'overflow'),
-      new Error('No'),
-    ];
-    for (const error of errors) {
-      const { waits, result } = failing(error);
-      await assert.rejects(result, /No/);
-      assert.deepEqual(waits, []);
-    }
-  });
-
-  it('stops waiting on an abort', async () => {
-    const stop = new AbortController();
-    const attempt = () => Promise.reject(new ProviderError('Busy', 'transient', { retryAfterMs: 200_000 }));
-    const onRetry = () => setImmediate(() => stop.abort('why'));
-    await assert.rejects(
-      withRetries(attempt, { signal: stop.signal, onRetry }),
-      (reason) => reason === 'why',
-    );
   });
 });

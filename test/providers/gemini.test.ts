@@ -32,7 +32,7 @@ describe('gemini', () => {
     const sampling = { temperature: 0, topP: 0.5, maxOutputTokens: 99 };
     const amounts = {
       'gemini-2.5-flash': { thinkingBudget: 1024 },
-      'gemini-3.8-flash': { thinkingLevel: 'LOW' },
+      'gemini-3.5-flash': { thinkingLevel: 'LOW' },
     };
     for (const [model, amount] of Object.entries(amounts)) {
       const { sent } = await ask(STREAM, { layer: { ...sampling, model, reasoningEffort: 'low' } });

@@ -1,20 +1,19 @@
 // Anthropic's messages protocol.
 import * as z from 'zod';
 import type { Image, Message, Reasoning, Reply } from '../../protocol/messages';
+import { lookUp, type ModelEntry } from '../catalogue';
 import type { ReplyDraft } from '../draft';
 import { serverSentEvents } from '../framing';
-import { isBlank, NOTHING, orNothing, sendable, sendableId } from '../history';
+import { inOrder, isBlank, isFollowed, type MessageOf, orNothing, sendable, sendableId } from '../history';
 import { type ModelRequest, ProviderError } from '../provider';
 import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 
 /** The version that compatible servers and gateways speak too. */
 const API_VERSION = '2023-06-01';
-/** The protocol demands a limit. This one fits a large file, and every current Claude model allows it. */
+/** The protocol demands a limit. This one fits a large file. */
 const DEFAULT_MAX_TOKENS = 32_000;
-/** Models up to 4.5 know no adaptive thinking, and take a number of tokens in place of an effort. */
-const TAKES_BUDGET = /claude-(3|[a-z]+-4([-.][015])?(?![-.]?\d{1,2}\b))/i;
 const MIN_BUDGET = 1024;
-/** The share of the output limit that such a model may think for. The rest is left for the reply. */
+/** The share of the output limit that a model with a token budget may think for. The rest is left for the reply. */
 const BUDGET_SHARES = { minimal: 0, low: 0.125, medium: 0.25, high: 0.5, xhigh: 0.625, max: 0.75 };
 const CACHED = { cache_control: { type: 'ephemeral' } };
 
@@ -78,12 +77,15 @@ export const wire: Wire = {
 };
 
 function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: Endpoint): object {
-  const max_tokens = endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
+  const entry = lookUp(endpoint.model);
+  const max_tokens = endpoint.maxOutputTokens ?? defaultLimit(entry);
+  const extras = !endpoint.quirks?.includes('no_extras');
+  const cached = extras ? CACHED : {};
   return {
     model: endpoint.model,
     stream: true,
     max_tokens,
-    ...tuning(endpoint, max_tokens),
+    ...tuning(endpoint, max_tokens, entry, extras),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, parameters }) => ({
         name,
@@ -92,50 +94,67 @@ function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: End
       })),
       ...(toolsOff && { tool_choice: { type: 'none' } }),
     }),
-    ...(!isBlank(system) && { system: [{ ...textBlock(system), ...CACHED }] }),
-    messages: conversation(messages),
+    ...(!isBlank(system) && { system: [{ ...textBlock(system), ...cached }] }),
+    messages: conversation(messages, entry?.bindsThinking === true, cached),
   };
 }
 
-/** Thinking or sampling: the server refuses them together, and `temperature` together with `top_p`. */
-function tuning({ model, reasoningEffort: effort, temperature, topP }: Endpoint, maxTokens: number): object {
-  const sampling = temperature === undefined ? { top_p: topP } : { temperature };
-  if (effort === undefined) return sampling;
+/** Adaptive thinking counts against the limit and has no budget of its own, so it gets all that the model allows. */
+function defaultLimit(entry: ModelEntry | undefined): number {
+  const most = entry?.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
+  return entry?.thinking === 'adaptive' ? most : Math.min(most, DEFAULT_MAX_TOKENS);
+}
+
+function tuning(
+  endpoint: Endpoint,
+  maxTokens: number,
+  entry: ModelEntry | undefined,
+  extras: boolean,
+): object {
+  const { reasoningEffort: effort, temperature, topP } = endpoint;
+  const sampling = { temperature, top_p: topP };
   const off = { thinking: { type: 'disabled' }, ...sampling };
   if (effort === 'none') return off;
-  if (!TAKES_BUDGET.test(model)) {
-    // Some models send no thinking text unless asked, and the guard could not see it go round in circles.
-    const thinking = { type: 'adaptive', display: 'summarized' };
-    return { thinking, output_config: { effort: effort === 'minimal' ? 'low' : effort } };
-  }
+  const isAdaptive = entry?.thinking !== 'budget';
+  // Unless asked, these models send no thinking text, and the guard could not see it go round in circles.
+  const adaptive = { thinking: { type: 'adaptive', ...(extras && { display: 'summarized' }) }, ...sampling };
+  if (effort === undefined) return extras && isAdaptive && entry?.reasonsByDefault ? adaptive : sampling;
+  if (isAdaptive) return { ...adaptive, output_config: { effort: effort === 'minimal' ? 'low' : effort } };
   const budget_tokens = Math.max(MIN_BUDGET, Math.floor(maxTokens * BUDGET_SHARES[effort]));
   return budget_tokens < maxTokens ? { thinking: { type: 'enabled', budget_tokens } } : off;
 }
 
-function conversation(messages: readonly Message[]): object[] {
+function conversation(messages: readonly Message[], bindsThinking: boolean, cached: object): object[] {
   const turns: { role: 'user' | 'assistant'; content: object[] }[] = [];
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
     const last = turns.at(-1);
-    if (last?.role === role) last.content.push(...blocksOf(message));
-    else turns.push({ role, content: blocksOf(message) });
+    const blocks = message.role === 'assistant' ? replyBlocks(message, bindsThinking) : inputBlocks(message);
+    if (last?.role === role) last.content.push(...blocks);
+    else turns.push({ role, content: blocks });
   }
   // The last marker writes the cache. The one before reads it, which the server's own short look back
   // would miss after a large batch of calls.
   for (const { content } of turns.filter(({ role }) => role === 'user').slice(-2)) {
-    content.push({ ...content.pop(), ...CACHED });
+    content.push({ ...content.pop(), ...cached });
   }
   return turns;
 }
 
-function blocksOf(message: Message): object[] {
-  if (message.role === 'assistant') {
-    const said = [
-      ...(isBlank(message.text) ? [] : [textBlock(message.text)]),
-      ...message.calls.map(sendable).map(({ id, name, input }) => ({ type: 'tool_use', id, name, input })),
-    ];
-    return [...message.reasoning.flatMap(thinkingBlocks), ...(said.length > 0 ? said : [textBlock(NOTHING)])];
-  }
+function replyBlocks(message: MessageOf<'assistant'>, bindsThinking: boolean): object[] {
+  const { text, reasoning, calls, prefixChanged } = message;
+  const signed = reasoning.filter((it) => it.provider === 'anthropic' && (it.signature ?? it.encrypted));
+  // A reply's thinking goes back whole, as it was signed, or not at all.
+  const isIntact =
+    !(bindsThinking && prefixChanged) && signed.every((it) => !it.redacted && isFollowed(it, calls));
+  return inOrder(isIntact ? signed : [], {
+    thought: thinkingBlock,
+    said: calls.length > 0 && isBlank(text) ? [] : [textBlock(orNothing(text))],
+    calls: calls.map(sendable).map(({ id, name, input }) => ({ type: 'tool_use', id, name, input })),
+  });
+}
+
+function inputBlocks(message: MessageOf<'user' | 'tool'>): object[] {
   const content = [textBlock(orNothing(message.text)), ...(message.images ?? []).map(imageBlock)];
   if (message.role === 'user') return content;
   const result = { type: 'tool_result', tool_use_id: sendableId(message.callId), content };
@@ -150,11 +169,10 @@ function imageBlock({ media_type, base64 }: Image): object {
   return { type: 'image', source: { type: 'base64', media_type, data: base64 } };
 }
 
-/** The server refuses thinking that it did not sign. */
-function thinkingBlocks({ provider, text, signature, encrypted }: Reasoning): object[] {
-  if (provider !== 'anthropic') return [];
-  if (encrypted) return [{ type: 'redacted_thinking', data: encrypted }];
-  return signature ? [{ type: 'thinking', thinking: text, signature }] : [];
+function thinkingBlock({ text, signature, encrypted }: Reasoning): object {
+  return encrypted
+    ? { type: 'redacted_thinking', data: encrypted }
+    : { type: 'thinking', thinking: text, signature };
 }
 
 function read(json: unknown, draft: ReplyDraft): void {

@@ -1,6 +1,7 @@
 // Google's generateContent protocol.
 import * as z from 'zod';
 import type { Image, Message, Reply } from '../../protocol/messages';
+import { lookUp } from '../catalogue';
 import type { ReplyDraft } from '../draft';
 import { serverSentEvents } from '../framing';
 import { isBlank, type MessageOf, orNothing, sendable, sendableId } from '../history';
@@ -10,7 +11,7 @@ import { type Endpoint, maybeNumber, maybeText, type Wire } from '../wire';
 /** Google's stand-in for a call that Gemini did not sign, without which it refuses the request. */
 const UNSIGNED = 'skip_thought_signature_validator';
 
-/** Gemini 2 takes a number of tokens, and later models one of four levels. */
+/** Older models take a number of tokens, and later ones one of four levels. */
 const THINKING = {
   none: { budget: 0, level: 'MINIMAL' },
   minimal: { budget: 512, level: 'MINIMAL' },
@@ -90,9 +91,11 @@ function body({ system, messages, tools, toolsOff }: ModelRequest, endpoint: End
 }
 
 function thinking({ model, reasoningEffort }: Endpoint): object | undefined {
-  if (!reasoningEffort) return undefined;
+  const entry = lookUp(model);
+  // Unless asked, the server sends no thoughts, and the guard could not see them go round in circles.
+  if (!reasoningEffort) return entry?.reasonsByDefault ? { includeThoughts: true } : undefined;
   const { budget, level } = THINKING[reasoningEffort];
-  const amount = model.includes('gemini-2') ? { thinkingBudget: budget } : { thinkingLevel: level };
+  const amount = entry?.thinking === 'budget' ? { thinkingBudget: budget } : { thinkingLevel: level };
   return { ...amount, includeThoughts: reasoningEffort !== 'none' };
 }
 

@@ -1,14 +1,12 @@
 // OpenAI's responses protocol, with nothing stored on the server.
 import { createHash } from 'node:crypto';
 import type { Image, Message, Reasoning } from '../../protocol/messages';
+import { lookUp } from '../catalogue';
 import { serverSentEvents } from '../framing';
-import { isBlank, type MessageOf, orNothing, sendable, sendableId } from '../history';
+import { inOrder, isBlank, isFollowed, type MessageOf, orNothing, sendable, sendableId } from '../history';
 import { PHASE, read } from '../openai-responses-events';
 import type { ModelRequest } from '../provider';
 import type { Endpoint, Wire } from '../wire';
-
-/** These refuse a request that asks for encrypted reasoning. */
-const WITHOUT_REASONING = /^(ft:)?(chat)?gpt-[34]/i;
 
 export const wire: Wire = {
   framing: serverSentEvents,
@@ -23,16 +21,19 @@ export const wire: Wire = {
 function body(request: ModelRequest, endpoint: Endpoint): object {
   const { system, messages, tools, toolsOff } = request;
   const { model, maxOutputTokens, temperature, topP, reasoningEffort } = endpoint;
+  const extras = !endpoint.quirks?.includes('no_extras');
+  // A model that does not reason refuses a request that asks for its reasoning.
+  const mayReason = lookUp(model)?.efforts.length !== 0;
   return {
     model,
     stream: true,
     store: false,
-    prompt_cache_key: cacheKey(request),
+    ...(extras && { prompt_cache_key: cacheKey(request) }),
     max_output_tokens: maxOutputTokens,
     temperature,
     top_p: topP,
     ...(reasoningEffort && { reasoning: { effort: reasoningEffort } }),
-    ...(!WITHOUT_REASONING.test(model) && { include: ['reasoning.encrypted_content'] }),
+    ...(extras && mayReason && { include: ['reasoning.encrypted_content'] }),
     ...(tools.length > 0 && {
       // Strict, the default, would make every optional argument required.
       tools: tools.map(({ name, description, parameters }) => ({
@@ -73,21 +74,26 @@ function contentOf(text: string, images: Image[] = []): string | object[] {
 
 function assistantItems({ text, reasoning, calls }: MessageOf<'assistant'>): object[] {
   const own = reasoning.filter(({ provider }) => provider === 'openai-responses');
-  const phase = own.find(({ id }) => id === PHASE)?.signature;
-  const said = { type: 'message', role: 'assistant', content: orNothing(text), phase };
   // The server refuses reasoning that nothing follows, and cannot look up any that is not encrypted.
-  const thoughtsAfter = (callsMade: number): object[] =>
-    own.filter((it) => it.encrypted && Number(it.signature ?? 0) === callsMade).map(reasoningItem);
-  return [
-    ...thoughtsAfter(0),
-    ...(calls.length === 0 || !isBlank(text) ? [said] : []),
-    ...calls
-      .map(sendable)
-      .flatMap(({ id, name, json }, index) => [
-        ...(index > 0 ? thoughtsAfter(index) : []),
-        { type: 'function_call', call_id: id, name, arguments: json },
-      ]),
-  ];
+  const thoughts = own
+    // Journals of format 1 may keep the number of calls before a thought in its `signature`.
+    .map((it) => ({ ...it, callsBefore: it.callsBefore ?? Number(it.signature ?? 0) }))
+    .filter((it) => it.encrypted && isFollowed(it, calls));
+  // An item with its id is refused without the reasoning that led to it.
+  const idOf = (item?: { itemId?: string }): string | undefined =>
+    thoughts.length > 0 ? item?.itemId : undefined;
+  const message = own.find(({ id }) => id === PHASE);
+  const id = idOf(message);
+  const content = id ? [{ type: 'output_text', text: orNothing(text), annotations: [] }] : orNothing(text);
+  const said = { type: 'message', id, role: 'assistant', content, phase: message?.signature };
+  return inOrder(thoughts, {
+    thought: reasoningItem,
+    said: calls.length === 0 || !isBlank(text) ? [said] : [],
+    calls: calls.map((call) => {
+      const { id: call_id, name, json } = sendable(call);
+      return { type: 'function_call', id: idOf(call), call_id, name, arguments: json };
+    }),
+  });
 }
 
 function reasoningItem({ id, text, encrypted }: Reasoning): object {

@@ -55,6 +55,9 @@ class Turns {
         before.afterMessage = true;
         return;
       }
+      case 'model_change':
+        this.model = event.model;
+        return;
       case 'compaction':
         // A fresh start resets the guard, as a person's message does.
         this.thread(event).before[event.rescue === undefined ? 'afterCompaction' : 'afterMessage'] = true;
