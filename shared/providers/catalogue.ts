@@ -3,7 +3,7 @@ import type { Config, Price } from '../config/schema';
 import type { ProtocolName } from '../protocol/providers';
 import facts from './model-facts.json';
 import { isForChat, isFrom, lineageOf, type ModelName, newestFirst, readName } from './model-names';
-import { EFFORTS, surcharge, VENDORS } from './model-quirks';
+import { EFFORTS, surcharge, vendorOf } from './model-quirks';
 
 export type Effort = NonNullable<Config['reasoningEffort']>;
 
@@ -28,7 +28,7 @@ export interface ModelEntry {
   efforts: readonly Effort[];
   /** How Claude or Gemini is told to think. */
   thinking?: 'budget' | 'adaptive' | 'level';
-  /** When `temperature` and `top_p` are accepted. */
+  /** When `temperature` and `top_p` are heeded. Otherwise they are refused or ignored. */
   sampling: 'always' | 'without-reasoning' | 'never';
   /** With no effort given. */
   reasonsByDefault: boolean;
@@ -64,7 +64,7 @@ export interface Facts {
 
 const MODELS = facts.models as Record<string, Facts>;
 /** A size, a tag or a file format marks weights that someone runs, whatever they are named after. */
-const OWN_WEIGHTS = /:|\d[bm]\b(?<!1m)|distill|gguf|mlx|awq/;
+const OWN_WEIGHTS = /:|\db\b|distill|gguf|mlx|awq/;
 const FREE: ListPrice = { input: 0, output: 0 };
 
 const today = (): string => new Date().toISOString().slice(0, 10);
@@ -73,16 +73,19 @@ export function lookUp(model: string): ModelEntry | undefined {
   const written = readName(model);
   const known = [written.snapshot, written.model].find((name) => Object.hasOwn(MODELS, name));
   if (known !== undefined) return entryOf(known, written);
-  if (!isForChat(written.model) || OWN_WEIGHTS.test(written.model)) return undefined;
-  const relative = nearest(written.model);
+  if (!vendorOf(written.model) || !isForChat(written.model) || OWN_WEIGHTS.test(written.model))
+    return undefined;
+  const relative = nearest(written.model, 'window');
   return relative === undefined ? undefined : entryOf(relative);
 }
 
-/** The models that a vendor still sells, newest first. All of them call tools. */
+/** The models that a vendor still sells, newest first, without snapshots. All of them call tools. */
 export function modelsOf(vendor: string): ModelEntry[] {
+  const isSold = ({ retired }: Facts): boolean => !retired || (retired !== true && retired > today());
+  const isSecondName = (name: string): boolean =>
+    /-\d{4}\b/.test(name) || (name.endsWith('-latest') && lineageOf(name).major !== undefined);
   return Object.entries(MODELS)
-    .filter(([name, { retired }]) => VENDORS[vendor]?.names.test(name) && retired !== true)
-    .filter(([name, { retired = '9999' }]) => retired > today() && readName(name).model === name)
+    .filter(([name, known]) => vendorOf(name)?.[0] === vendor && isSold(known) && !isSecondName(name))
     .map(([name]) => name)
     .sort((a, b) => newestFirst(lineageOf(a), lineageOf(b)) || a.length - b.length)
     .flatMap((name) => lookUp(name) ?? []);
@@ -94,14 +97,14 @@ export function isHostedAt({ hosts }: ModelEntry, baseUrl: string | undefined): 
 }
 
 /** Of the newest generation that is not newer than the model, the latest of those most like it in name. */
-function nearest(model: string): string | undefined {
-  if (!Object.values(VENDORS).some(({ names }) => names.test(model))) return undefined;
+function nearest(model: string, having: keyof Facts): string | undefined {
   const wanted = lineageOf(model);
   const shared = (words: string[]): number => words.filter((word) => wanted.words.includes(word)).length;
   return Object.keys(MODELS)
-    .filter((name) => name.startsWith(wanted.family) && MODELS[name]?.window)
+    .filter((name) => name.startsWith(wanted.family) && MODELS[name]?.[having])
     .map((name) => ({ name, ...lineageOf(name) }))
     .filter((it) => it.family === wanted.family && it.major && isFrom(wanted, it.major, it.minor))
+    .filter((it) => wanted.major !== undefined || shared(it.words) > 0)
     .sort(
       (a, b) =>
         (b.major ?? 0) - (a.major ?? 0) ||
@@ -114,24 +117,30 @@ function nearest(model: string): string | undefined {
 /** `written` is how the user named this very model. A relative has no price. */
 function entryOf(name: string, written?: ModelName): ModelEntry | undefined {
   const known = MODELS[name];
-  const [vendor, maker] = Object.entries(VENDORS).find(([, { names }]) => names.test(name)) ?? [];
+  const [vendor, maker] = vendorOf(name) ?? [];
   if (!known || !maker || vendor === undefined) return undefined;
-  const contextWindow = known.window ?? MODELS[nearest(name) ?? '']?.window;
+  // A price is often published before anything else.
+  const limit = (key: 'window' | 'output'): number | undefined =>
+    known[key] ?? MODELS[nearest(name, key) ?? '']?.[key];
+  const contextWindow = limit('window');
   if (contextWindow === undefined) return undefined;
   const { takes = [], lacks = [] } = known;
   const quirks = maker.quirks(lineageOf(name), known.reasons);
+  const efforts = EFFORTS.filter(
+    (it) => takes.includes(it) || (quirks.efforts.includes(it) && !lacks.includes(it)),
+  );
+  const neverSamples =
+    known.sampling === false || (quirks.sampling === 'without-reasoning' && !efforts.includes('none'));
   const price = written && priceFor(written, known);
   return {
     ...quirks,
     name: known.id ?? name,
     vendor,
     contextWindow,
-    maxOutputTokens: known.output,
-    images: known.images ?? !maker.hosts,
-    efforts: EFFORTS.filter(
-      (it) => takes.includes(it) || (quirks.efforts.includes(it) && !lacks.includes(it)),
-    ),
-    sampling: known.sampling === false ? 'never' : quirks.sampling,
+    maxOutputTokens: known.retired === true ? known.output : limit('output'),
+    images: known.images ?? quirks.images,
+    efforts,
+    sampling: neverSamples ? 'never' : quirks.sampling,
     reasonsByDefault: known.reasonsByDefault ?? quirks.reasonsByDefault,
     ...(price && { price }),
     ...(maker.hosts && { hosts: maker.hosts }),

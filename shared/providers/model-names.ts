@@ -34,7 +34,8 @@ export function readName(written: string): ModelName {
     .replace(VARIANT, '')
     .replace(TUNED, '$1');
   const area = BEDROCK_MAKER.exec(name)?.[1];
-  name = name.replace(BEDROCK_MAKER, '');
+  // Azure leaves out the dot, as in gpt-35-turbo.
+  name = name.replace(BEDROCK_MAKER, '').replace(/^gpt-([3-9])(\d)\b/, 'gpt-$1.$2');
   if (name.startsWith('claude-')) {
     name = name
       .replace(BEDROCK_REVISION, '')

@@ -2,10 +2,7 @@
 import type { Effort, ModelEntry } from './catalogue';
 import { isFrom, type Lineage } from './model-names';
 
-export type Quirks = Pick<
-  ModelEntry,
-  'protocol' | 'efforts' | 'thinking' | 'sampling' | 'reasonsByDefault' | 'bindsThinking' | 'echoesReasoning'
->;
+type Quirks = Omit<ModelEntry, 'name' | 'vendor' | 'contextWindow' | 'maxOutputTokens' | 'price' | 'hosts'>;
 
 interface Vendor {
   /** The names of its own models. */
@@ -20,10 +17,16 @@ export const EFFORTS: readonly Effort[] = ['none', 'minimal', 'low', 'medium', '
 const between = (least: Effort, most: Effort): Effort[] =>
   EFFORTS.slice(EFFORTS.indexOf(least), EFFORTS.indexOf(most) + 1);
 
-const PLAIN: Quirks = { protocol: 'openai', efforts: [], sampling: 'always', reasonsByDefault: false };
+const PLAIN: Quirks = {
+  protocol: 'openai',
+  images: false,
+  efforts: [],
+  sampling: 'always',
+  reasonsByDefault: false,
+};
 
 function claude(model: Lineage): Quirks {
-  const plain: Quirks = { ...PLAIN, protocol: 'anthropic' };
+  const plain: Quirks = { ...PLAIN, protocol: 'anthropic', images: true };
   if (!isFrom(model, 3, 7)) return plain;
   const sampling = isFrom(model, 4, 7) ? 'never' : 'without-reasoning';
   if (!isFrom(model, 4, 6)) return { ...plain, thinking: 'budget', efforts: EFFORTS, sampling };
@@ -44,6 +47,7 @@ function gpt(model: Lineage): Quirks {
   const { family, words } = model;
   const reasoning: Quirks = {
     protocol: 'openai-responses',
+    images: isFrom(model, 3),
     efforts: between('low', 'high'),
     sampling: 'never',
     reasonsByDefault: true,
@@ -51,17 +55,16 @@ function gpt(model: Lineage): Quirks {
   if (family === 'o') return reasoning;
   if (!isFrom(model, 5)) return PLAIN;
   if (words.includes('chat')) return isFrom(model, 5, 1) ? { ...reasoning, efforts: ['medium'] } : PLAIN;
-  if (isFrom(model, 6)) return { ...reasoning, efforts: between('low', 'max') };
   const hasExtraHigh = isFrom(model, 5, 2) || words.includes('max');
   return {
     ...reasoning,
-    efforts: between('low', hasExtraHigh ? 'xhigh' : 'high'),
+    efforts: between('low', isFrom(model, 5, 6) ? 'max' : hasExtraHigh ? 'xhigh' : 'high'),
     sampling: isFrom(model, 5, 1) ? 'without-reasoning' : 'never',
   };
 }
 
 function gemini(model: Lineage): Quirks {
-  const plain: Quirks = { ...PLAIN, protocol: 'gemini' };
+  const plain: Quirks = { ...PLAIN, protocol: 'gemini', images: true };
   if (!isFrom(model, 2, 5)) return plain;
   if (isFrom(model, 3)) {
     const sampling = isFrom(model, 3, 6) ? 'never' : 'always';
@@ -82,9 +85,11 @@ function deepseek(model: Lineage, reasons = false): Quirks {
   };
 }
 
-function grok(model: Lineage, reasons = false): Quirks {
-  const takesEffort = reasons && model.major !== undefined && isFrom(model, 4, 3);
-  return { ...PLAIN, efforts: takesEffort ? between('low', 'high') : [], reasonsByDefault: reasons };
+function grok(model: Lineage, reasons = isFrom(model, 4) && !model.words.includes('non')): Quirks {
+  const plain: Quirks = { ...PLAIN, images: isFrom(model, 4), reasonsByDefault: reasons };
+  if (model.major === undefined || !isFrom(model, 4, 3)) return plain;
+  if (!isFrom(model, 4, 5)) return { ...plain, efforts: ['none', ...between('low', 'high')] };
+  return { ...plain, efforts: between('low', isFrom(model, 4, 6) ? 'xhigh' : 'high') };
 }
 
 function kimi(model: Lineage, reasons = isFrom(model, 2, 5) || model.words.includes('thinking')): Quirks {
@@ -115,3 +120,6 @@ export function surcharge(model: Lineage, area = 'global'): number {
   if (area === 'us-gov') return 1.2;
   return isFrom(model, 4, 5) ? 1.1 : 1;
 }
+
+export const vendorOf = (model: string): [string, Vendor] | undefined =>
+  Object.entries(VENDORS).find(([, { names }]) => names.test(model));

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Effort, Facts, ListPrice } from '../../shared/providers/catalogue';
 import { isForChat, lineageOf, newestFirst, readName, withoutDate } from '../../shared/providers/model-names';
-import { EFFORTS, VENDORS } from '../../shared/providers/model-quirks';
+import { EFFORTS, vendorOf } from '../../shared/providers/model-quirks';
 
 type Models = Record<string, Facts>;
 
@@ -11,11 +11,12 @@ type Models = Record<string, Facts>;
 const VENDOR_NAMES: Record<string, string> = { gemini: 'google', 'x-ai': 'xai', moonshotai: 'moonshot' };
 /** Trials, second names, and models that are not sold to all. */
 const LEFT_OUT =
-  /-(exp|experimental|beta|gv2|multi-agent|vibe|fim|vision|healthcare|law|decision)\b|^claude-(v1|2)/;
+  /-(exp|experimental|beta|gv2|multi-agent|vibe|fim|vision|healthcare|law|decision|gemma)\b|^(claude-(v1|2)|gemini-pro$)/;
 
 function isWanted(provider: string, name: string): boolean {
-  const vendor = VENDORS[VENDOR_NAMES[provider] ?? provider];
-  return vendor !== undefined && vendor.names.test(name) && isForChat(name) && !LEFT_OUT.test(name);
+  return (
+    vendorOf(name)?.[0] === (VENDOR_NAMES[provider] ?? provider) && isForChat(name) && !LEFT_OUT.test(name)
+  );
 }
 
 const round = (value: number): number => Number(value.toPrecision(8));
@@ -163,7 +164,8 @@ export function fromGenaiPrices(providers: unknown, today: string): Models {
         return price ? [{ from: constraint?.start_date ?? '', price }] : [];
       });
       const price = periods.findLast(({ from }) => from <= today)?.price;
-      if (!price || name.includes(':')) continue;
+      // No relative tells the window of open weights, which come in all sizes.
+      if (!price || name.includes(':') || (!model.context_window && vendorOf(name)?.[1].hosts)) continue;
       models[name] = {
         window: inputWindow(provider.id, model.context_window ?? undefined),
         retired: model.deprecated ? true : undefined,
@@ -180,13 +182,16 @@ export function fromGenaiPrices(providers: unknown, today: string): Models {
  * as retired: old transcripts still name it.
  */
 export function merge(lite: Models, genai: Models, before: Models): { models: Models; disputed: string[] } {
+  for (const [source, found] of Object.entries({ LiteLLM: lite, 'genai-prices': genai })) {
+    if (Object.keys(found).length === 0)
+      throw new Error(`No model was found in ${source}. Has its form changed?`);
+  }
   const models: Models = {};
   const disputed: string[] = [];
   for (const [name, facts] of Object.entries(before)) models[name] = { ...facts, retired: true };
   for (const [name, facts] of Object.entries(genai)) {
     // LiteLLM drops what is withdrawn, and genai-prices seldom marks it.
-    if (isSuperseded(name, lite)) models[name] = { ...facts, retired: true };
-    else models[name] = facts;
+    models[name] = isSuperseded(name, lite) ? { ...facts, retired: true } : facts;
   }
   for (const [name, facts] of Object.entries(lite)) {
     const other = genai[name];

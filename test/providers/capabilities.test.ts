@@ -38,13 +38,15 @@ describe('capabilities', () => {
     });
   }
 
-  it('take the user, then the server, then the table', async () => {
+  it('take the user, then the server, then the catalogue', async () => {
     const model = 'openai/gpt-4o';
     for (const [routes, layer, expected] of [
       [PROPS, { model, contextWindow: 5000 }, 5000],
       [PROPS, { model }, 9000],
       [{ '/props': '<html>' }, { model }, 128000],
       [{}, {}, undefined],
+      [{}, { model: 'gpt-6.2-sol' }, 922000],
+      [{}, { model: 'deepseek-ai/DeepSeek-V4-Pro' }, undefined],
     ] as const) {
       assert.equal((await (await connect('openai', routes, layer)).capabilities()).contextWindow, expected);
     }
