@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { ProviderError } from '../../shared/providers/provider';
 import { type ScriptedReply, sse } from '../support/model-server';
 import { KEY, useModels } from './ask';
 
