@@ -18,7 +18,7 @@ export interface Declared {
 const INCIDENTAL =
   /^(host|connection|content-length|transfer-encoding|accept(-.*)?|sec-fetch-mode|user-agent|x-stainless-.*|x-goog-api-client)$/;
 
-const shown = (value: unknown) => JSON.stringify(value)?.slice(0, 80) ?? 'nothing';
+const shown = (value: unknown) => JSON.stringify(value).slice(0, 80);
 
 function urls(ours: Recorded, { name, requests }: Witness): string[] {
   const { url } = requests.at(-1);
@@ -60,13 +60,13 @@ function fields(ours: Recorded, witnesses: Witness[], declared: Declared['body']
         problem === 'is declared otherwise' && field.path === misfit.path && kind === 'string';
       return !isSent(field, (value) => (mustEqual ? value === field.value : kindOf(value) === kind));
     });
-  return declared({ path: '', value: ours.body }).flatMap((misfit) =>
-    unknown(misfit)
-      .slice(0, 1)
-      .map(
-        ({ path, value }) => `field: ${path} ${misfit.problem}, and no client sends ${shown(value)} there`,
-      ),
-  );
+  return declared({ path: '', value: ours.body }).flatMap((misfit) => {
+    if (misfit.problem === 'is required') return [`field: ${misfit.path} is required, and we leave it out`];
+    const [first] = unknown(misfit);
+    return first
+      ? [`field: ${first.path} ${misfit.problem}, and no client sends ${shown(first.value)} there`]
+      : [];
+  });
 }
 
 /** The names of what a field holds of the first reply, or of the results. */

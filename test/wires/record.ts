@@ -20,6 +20,9 @@ export interface Recording {
 }
 
 const TIMEOUT_MS = 180_000;
+/** Otherwise Claude Code returns results in the order in which the calls happen to end. */
+const ONE_CALL_AT_A_TIME = { CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY: '1' };
+/** A PNG of one pixel. */
 const DOT = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
 
 // `place` is the program, or the folder of the libraries. Headway is the client before the first.
@@ -45,7 +48,7 @@ const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 const setUp: Agent = {
   ...agent,
   // A case that gives an environment gives all of it: a cloud's variables replace the vendor's.
-  env: client.env ?? agent.env,
+  env: (url) => ({ ...(client.env ?? agent.env)(url), ...ONE_CALL_AT_A_TIME }),
   files: client.files ?? agent.files,
 };
 const { cwd, env, start } = prepareAgent(setUp, place, folder, origin);

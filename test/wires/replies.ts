@@ -108,7 +108,7 @@ export function responsesEvents(model: string, calls: Call[]) {
 }
 
 /** The deltas with which a dialect of chat completions thinks before the call of that number. */
-type Thinking = (at: number) => object[];
+export type Thinking = (at: number) => object[];
 
 export const deepseekThinking: Thinking = (at) =>
   halves(thought[at]).map((piece) => ({ reasoning_content: piece }));

@@ -1,6 +1,6 @@
 // The cases of the vendors' own APIs.
 import { KEY, type PeerName } from '../hosts/peers';
-import { type Case, eventStream, IMAGE, type Program } from './case';
+import { type Case, eventStream, IMAGE, type Intended, type Program } from './case';
 import { INTENDED } from './intended';
 import {
   anthropicEvents,
@@ -10,6 +10,7 @@ import {
   openrouterClaudeThinking,
   openrouterGeminiThinking,
   responsesEvents,
+  type Thinking,
 } from './replies';
 import {
   anthropicSdk,
@@ -23,6 +24,9 @@ import {
 } from './sdks';
 
 const CHAT_BODY = "import('openai/resources/chat/completions').ChatCompletionCreateParamsStreaming";
+
+/** The last release to speak our version of the API, whose types still have `temperature`. */
+const OLDER_ANTHROPIC = { folder: 'older-anthropic', versions: { '@anthropic-ai/sdk': '0.137.0' } };
 
 /** Between them, these make Headway send every field that a flag can bring about. */
 const VARIANTS = [
@@ -51,7 +55,7 @@ const anthropic = (model: string): Case => ({
   headerTypes: { 'anthropic-beta': "import('@anthropic-ai/sdk/resources/beta').AnthropicBeta" },
   path: /\/messages$/,
   reply: (calls) => eventStream(anthropicEvents(model, calls)),
-  intended: INTENDED.anthropic,
+  intended: [...INTENDED.anthropicSdk, ...INTENDED.claudeCode],
 });
 
 const responses = (model: string): Case => ({
@@ -95,13 +99,14 @@ const chat = (model: string): Case => ({
   reply: (calls) => eventStream(chatEvents(model, calls)),
 });
 
-const openrouter = (model: string, thinking: typeof deepseekThinking): Case => ({
+const openrouter = (model: string, thinking: Thinking, intended: Intended[] = []): Case => ({
   ...chat(model),
   name: `openrouter ${model}`,
   headway: headway('openai', 'OPENAI_API_KEY', '/api/v1', model),
   clients: [openrouterSdk(model)],
   bodyType: "import('@openrouter/sdk/models').ChatRequest$Outbound",
   reply: (calls) => eventStream(chatEvents(model, calls, thinking)),
+  intended: [...INTENDED.openrouter, ...intended],
 });
 
 const deepseek = (model: string): Case => ({
@@ -114,11 +119,11 @@ const deepseek = (model: string): Case => ({
 
 export const VENDORS: Case[] = [
   anthropic('claude-sonnet-5-5'),
-  anthropic('claude-haiku-4-5'),
+  { ...anthropic('claude-haiku-4-5'), libraries: OLDER_ANTHROPIC, intended: INTENDED.claudeCode },
   responses('gpt-6.2-sol'),
   gemini('gemini-3.8-flash'),
   chat('gpt-5.2'),
-  openrouter('anthropic/claude-sonnet-5.5', openrouterClaudeThinking),
+  openrouter('anthropic/claude-sonnet-5.5', openrouterClaudeThinking, INTENDED.openrouterClaude),
   openrouter('google/gemini-3.1-pro-preview', openrouterGeminiThinking),
   deepseek('deepseek-v4-pro'),
 ];
