@@ -16,6 +16,7 @@ const Described = z.object({
   // llama.cpp
   default_generation_settings: lenient({ n_ctx: tokens }),
   modalities: lenient({ vision: flag }),
+  chat_template_caps: lenient({ supports_tool_calls: flag }),
   // vLLM
   max_model_len: tokens,
   // LM Studio. Its `max_context_length` is not what it loads the model with.
@@ -50,6 +51,7 @@ export async function findCapabilities(
   return {
     contextWindow: sources.find((it) => it.contextWindow !== undefined)?.contextWindow,
     images: sources.find((it) => it.images !== undefined)?.images,
+    ...(sources.some((it) => it.dropsCalls) && { dropsCalls: true }),
   };
 }
 
@@ -84,6 +86,7 @@ function read(answer: unknown): Capabilities {
       it.context_window ??
       it.max_input_tokens ??
       it.inputTokenLimit,
+    dropsCalls: it.chat_template_caps?.supports_tool_calls === false,
     images:
       it.modalities?.vision ??
       it.architecture?.input_modalities.includes('image') ??

@@ -38,6 +38,11 @@ describe('capabilities', () => {
     });
   }
 
+  it("say when llama.cpp's chat template drops calls", async () => {
+    const routes = { '/props': { chat_template_caps: { supports_tool_calls: false } } };
+    assert.equal((await (await connect('openai', routes)).capabilities()).dropsCalls, true);
+  });
+
   it('take the user, then the server, then the catalogue', async () => {
     const model = 'openai/gpt-4o';
     for (const [routes, layer, expected] of [
