@@ -1,4 +1,5 @@
 import type { Delta } from './provider';
+import { continuesSentence, withoutCode } from './quoting';
 
 const OPEN = '<think>';
 const CLOSE = '</think>';
@@ -38,4 +39,35 @@ export class ThinkTags {
     this.emit({ kind: this.place === 'inside' ? 'reasoning' : 'text', text: this.held });
     this.held = '';
   }
+}
+
+/** Also in a namespace, as MiniMax's `</mm:think>`, and as Mistral, Gemma and Kimi spell it. */
+const CLOSING = /<\/(?:\w{1,16}[:|])?think>|\[\/THINK\]|<channel\|>|<\|close\|>think<\|sep\|>/g;
+const OPENING = /<(?:\w{1,16}[:|])?think>|\[THINK\]|<\|channel>thought|<\|open\|>think<\|sep\|>/;
+/** The channels of gpt-oss: its reasoning, and the header of its answer. */
+const CHANNELS =
+  /^\s*(?:<\|start\|>assistant)?<\|channel\|>(?:final<\|message\|>|analysis<\|message\|>([^]*?)<\|end\|>(?:\s*(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>)?)([^]*?)(?:<\|return\|>)?$/;
+
+/**
+ * Parts reasoning from the answer where a stream could not: many templates open it in the prompt, so that only its
+ * end shows. A tag in code, or one that is a word of a sentence, is the model talking about it.
+ */
+export function splitThought(text: string): { thought: string; answer: string } | undefined {
+  const [channels, analysis = '', final = ''] = CHANNELS.exec(text) ?? [];
+  if (channels) return { thought: analysis.trim(), answer: final.trimStart() };
+  if (text.search(CLOSING) < 0) return undefined;
+  const prose = withoutCode(text);
+  const opening = OPENING.exec(prose);
+  const start = opening && !prose.slice(0, opening.index).trim() ? opening.index + opening[0].length : 0;
+  for (const { index, 0: tag } of prose.matchAll(CLOSING)) {
+    const before = prose.slice(Math.max(0, index - 40), index);
+    const end = index + tag.length;
+    const isWord = /(?:[^.!?。] |:\s*|\p{Script=Han})$/u.test(before);
+    if (isWord || continuesSentence(text.slice(end, end + 40).replace(/^(?:\*\*|["'])(?=\w)/, ''))) continue;
+    // With its opening tag in the midst of the text, the pair is being shown.
+    const shown = start === 0 && opening && opening.index < index;
+    if (shown && !continuesSentence(prose.slice(opening.index + opening[0].length))) return undefined;
+    return { thought: text.slice(start, index).trim(), answer: text.slice(end).trimStart() };
+  }
+  return undefined;
 }
