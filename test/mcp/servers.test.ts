@@ -15,7 +15,8 @@ describe('MCP servers', () => {
     it(`drives the reference server over ${transport}`, async () => {
       const s = transport === 'stdio' ? everything : { url: (await everythingOverHttp()).url };
       const { call, find, warnings } = await connect({ s });
-      assert.deepEqual(warnings, []);
+      assert.match(warnings.join('\n'), /^.*"simulate-research-query" is left out.*task.*$/);
+      assert.equal(find('simulate-research-query'), undefined);
       assert.deepEqual(find('get-sum').parameters.required, ['a', 'b']);
       assert.deepEqual(find('echo').access({}), { kind: 'external', readOnly: true });
       assert.equal(find('toggle-simulated-logging').access({}).readOnly, false);

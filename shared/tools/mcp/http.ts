@@ -9,7 +9,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** How long a server has to acknowledge the end of its session. */
 const FAREWELL_MS = 1000;
-const LOST = { code: ProtocolErrorCode.InternalError, message: 'The connection was lost before the answer.' };
+const LOST = {
+  code: ProtocolErrorCode.InternalError,
+  message: 'The connection was lost before the answer. The call may still have had its effect.',
+};
 
 export class HttpTransport extends StreamableHTTPClientTransport {
   constructor(url: string, headers: Record<string, string>) {

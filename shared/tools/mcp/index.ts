@@ -8,6 +8,7 @@ import type { Tool } from '../tool';
 import { Connection } from './connection';
 import { HttpTransport } from './http';
 import { MAX_SERVER_NAME } from './names';
+import type { ServerTransport } from './session';
 import { expanded, secretsOf } from './settings';
 import { StdioTransport } from './stdio';
 import { toolsOf } from './tools';
@@ -43,16 +44,14 @@ export async function connectServers(
     byName.map(async ([name, server]) => {
       try {
         if (name.length > MAX_SERVER_NAME) throw new Error(`Its name is over ${MAX_SERVER_NAME} characters.`);
-        const transport =
+        const newTransport = (): ServerTransport =>
           server.command === undefined
             ? new HttpTransport(String(server.url), expanded(server.headers, env))
             : new StdioTransport(groups, [server.command, ...(server.args ?? [])], hidden, {
                 cwd: root,
                 env: { ...commandEnvironment(env, passEnv), ...expanded(server.env, env) },
               });
-        const connection = new Connection(name, transport, server.timeout);
-        await connection.open(signal);
-        return connection;
+        return await Connection.open(name, newTransport, server.timeout, signal);
       } catch (error) {
         return redact(`The MCP server "${name}" is left out. ${messageOf(error)}`);
       }
@@ -61,7 +60,9 @@ export async function connectServers(
   const connections = attempts.filter((attempt) => typeof attempt !== 'string');
   return {
     tools: toolsOf(connections, redact),
-    warnings: attempts.filter((attempt) => typeof attempt === 'string'),
+    warnings: attempts.flatMap((attempt) =>
+      typeof attempt === 'string' ? attempt : attempt.warnings.map(redact),
+    ),
     secrets,
     async close() {
       await Promise.all(connections.map((connection) => connection.close()));

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Clip } from '../../workspace/output-clip';
 import type { Argv, Child, ProcessGroups, SpawnOptions } from '../../workspace/process-groups';
 import type { Secrets } from '../../workspace/secrets';
-import type { ServerTransport } from './connection';
+import type { ServerTransport } from './session';
 
 const MAX_MESSAGE_MIB = 10;
 const STDERR_QUOTED = 1000;

@@ -2,13 +2,12 @@ import type { Tool as Declaration } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { messageOf } from '../../protocol/errors';
 import type { Outcome } from '../../protocol/outcome';
-import { characterBoundary, Clip } from '../../workspace/output-clip';
+import { Clip } from '../../workspace/output-clip';
 import { defineTool, failed, type Tool } from '../tool';
 import type { Connection } from './connection';
 import { claimName } from './names';
 import { outcomeOf } from './result';
 
-const MAX_DESCRIPTION = 4000;
 /** The server checks them against its own schema. */
 const Arguments = z.record(z.string(), z.unknown());
 
@@ -26,16 +25,12 @@ export function toolsOf(connections: Connection[], redact: Redact): Tool[] {
 }
 
 function toolOf(name: string, declared: Declaration, connection: Connection, redact: Redact): Tool {
-  const description = declared.description ?? declared.title ?? declared.name;
-  // Some providers reject an object schema without properties.
-  const parameters: Record<string, unknown> = { properties: {}, ...declared.inputSchema };
-  delete parameters.$schema;
   return defineTool({
     name,
     aliases: [],
-    description: description.slice(0, characterBoundary(description, MAX_DESCRIPTION)),
+    description: declared.description ?? declared.name,
     schema: Arguments,
-    parameters,
+    parameters: declared.inputSchema,
     access: () => ({ kind: 'external', readOnly: declared.annotations?.readOnlyHint === true }),
     subject: (args) => JSON.stringify(args),
     async run(args, { signal, takesImages, outputLimit }) {
