@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import { FILES, PLANTED, type Recorded } from './case';
 import type { Misfit } from './declared';
-import { childrenOf, type Field, fieldsOf, kindOf } from './fields';
+import { childrenOf, type Field, fieldsOf, isObject, kindOf } from './fields';
 
 export interface Witness {
   name: string;
@@ -18,7 +18,8 @@ export interface Declared {
 const INCIDENTAL =
   /^(host|connection|content-length|transfer-encoding|accept(-.*)?|sec-fetch-mode|user-agent|x-stainless-.*|x-goog-api-client)$/;
 
-const shown = (value: unknown) => JSON.stringify(value).slice(0, 80);
+const shown = (value: unknown) =>
+  isObject(value) ? `an ${kindOf(value)}` : JSON.stringify(value).slice(0, 80);
 
 function urls(ours: Recorded, { name, requests }: Witness): string[] {
   const { url } = requests.at(-1);
