@@ -85,7 +85,14 @@ function assistantItems({ text, reasoning, calls }: MessageOf<'assistant'>): obj
   const message = own.find(({ id }) => id === PHASE);
   const id = idOf(message);
   const content = id ? [{ type: 'output_text', text: orNothing(text), annotations: [] }] : orNothing(text);
-  const said = { type: 'message', id, role: 'assistant', content, phase: message?.signature };
+  const said = {
+    type: 'message',
+    id,
+    status: id && 'completed',
+    role: 'assistant',
+    content,
+    phase: message?.signature,
+  };
   return inOrder(thoughts, {
     thought: reasoningItem,
     said: calls.length === 0 || !isBlank(text) ? [said] : [],
