@@ -35,6 +35,9 @@ const LAZY = {
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',
   mcp: 'shared/tools/mcp/index.ts',
+  'lib-aws': 'shared/providers/accounts/aws-library.ts',
+  'lib-google': 'shared/providers/accounts/google-library.ts',
+  'lib-azure': 'shared/providers/accounts/azure-library.ts',
   'extension-parts': 'extension/parts.ts',
 };
 

@@ -44,7 +44,7 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
       if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
     }),
     command('chooseModel', async () => {
-      await (await load('model')).chooseModel(secrets);
+      await (await load('model')).chooseModel(context);
     }),
     command('setKey', async () => {
       const [{ setKey }, { currentChoice }] = await Promise.all([load('keys'), load('model')]);
@@ -67,7 +67,7 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
     onChange: changed.event,
     async open(config) {
       const { chosenEditorModel, openModel } = await load('model');
-      return openModel(config, secrets, chosenEditorModel());
+      return openModel(config, context, chosenEditorModel());
     },
   };
 }

@@ -29,7 +29,7 @@ export async function askKey(
 /** `current` is the server in use. */
 export async function setKey(secrets: vscode.SecretStorage, current: string | undefined): Promise<void> {
   const servers = new Map<string, string>(current ? [[current, new URL(current).host]] : []);
-  for (const { provider, name } of VENDORS) servers.set(PROTOCOLS[provider].ownUrl, name);
+  for (const { ownUrl, label } of VENDORS.map((name) => PROTOCOLS[name])) servers.set(ownUrl, label);
   const items = await Promise.all(
     [...servers].map(async ([baseUrl, label]) => ({
       label,

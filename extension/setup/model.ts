@@ -1,4 +1,5 @@
 // From the settings to a provider, through the picker where they name no model that works.
+import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { headerSecrets } from '../../shared/config/headers';
@@ -12,7 +13,7 @@ import { editorProvider } from './editor-provider';
 import type { OpenModel } from './index';
 import { askKey } from './keys';
 import { MODEL_KEYS } from './model-keys';
-import { editorModelId, type Picked, pickModel } from './picker';
+import { editorModelId, type Picked, type PickedServer, pickModel } from './picker';
 import { needsKey, resolveModel } from './servers';
 
 /** Without trust, a workspace has no say. */
@@ -23,23 +24,42 @@ export function chosenEditorModel(): string | undefined {
 }
 
 /** Writes the editor's settings only, which the runner never reads, and where no other setting hides them. */
-async function remember(picked: Picked): Promise<void> {
+async function remember(picked: Picked, context: vscode.ExtensionContext): Promise<void> {
   const settings = vscode.workspace.getConfiguration('headway');
   const inWorkspace =
     vscode.workspace.isTrusted &&
     MODEL_KEYS.some((key) => settings.inspect(key)?.workspaceValue !== undefined);
   const target = vscode.ConfigurationTarget[inWorkspace ? 'Workspace' : 'Global'];
-  const values = 'editorModel' in picked ? picked : { ...picked, editorModel: inWorkspace ? '' : undefined };
+  if ('editorModel' in picked) return settings.update('editorModel', picked.editorModel, target);
+  const { implied, ...chosen } = picked;
+  const values = {
+    ...chosen,
+    ...(implied && { [implied]: undefined }),
+    editorModel: inWorkspace ? '' : undefined,
+  };
   for (const [key, value] of Object.entries(values)) await settings.update(key, value, target);
+  // Left open, it would be filled from a config file or the user's settings, which name another server.
+  if (implied && windowConfig(context)[implied] !== undefined)
+    await settings.update(implied, picked[implied], target);
 }
 
 export async function chooseModel(
-  secrets: vscode.SecretStorage,
+  context: vscode.ExtensionContext,
   reason?: string,
 ): Promise<Picked | undefined> {
-  const picked = await pickModel(secrets, reason);
-  if (picked) await remember(picked);
+  const picked = await pickModel(context.secrets, reason);
+  if (picked) await remember(picked, context);
   return picked;
+}
+
+function withPicked(config: Config, { implied, ...chosen }: PickedServer): Config {
+  return { ...config, ...chosen, ...(implied && { [implied]: undefined }) };
+}
+
+/** Where `apiKeyCommand` runs. An untrusted folder could supply the script or module that it names. */
+function commandFolder(): string {
+  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file');
+  return folder && vscode.workspace.isTrusted ? folder.uri.fsPath : homedir();
 }
 
 /** The server and model that the window's first folder would use. */
@@ -56,21 +76,22 @@ async function openServer(
   if (provider === 'replay')
     return { provider: replayProvider(basename(model), readJournal(model).events), secrets: [] };
   let { apiKey } = choice;
-  if (!apiKey && needsKey({ provider, baseUrl })) {
+  if (!apiKey && !choice.offer && !config.apiKeyCommand && needsKey({ provider, baseUrl })) {
     apiKey = await askKey(secrets, baseUrl);
     if (!apiKey) return undefined;
   }
   return {
-    provider: await createProvider({ ...choice, apiKey }, config),
+    provider: await createProvider({ ...choice, apiKey }, config, process.env, commandFolder()),
     secrets: [...(apiKey ? [apiKey] : []), ...headerSecrets(config.headers)],
   };
 }
 
 export async function openModel(
   config: Config,
-  secrets: vscode.SecretStorage,
+  context: vscode.ExtensionContext,
   editorModel: string | undefined,
 ): Promise<OpenModel | undefined> {
+  const { secrets } = context;
   let reason: string | undefined;
   if (editorModel) {
     const model = (await vscode.lm.selectChatModels()).find((it) => editorModelId(it) === editorModel);
@@ -84,8 +105,8 @@ export async function openModel(
     });
     if (choice) return openServer(choice, config, secrets);
   }
-  const picked = await chooseModel(secrets, reason);
+  const picked = await chooseModel(context, reason);
   if (!picked) return undefined;
-  if ('editorModel' in picked) return openModel(config, secrets, picked.editorModel);
-  return openModel({ ...config, ...picked }, secrets, undefined);
+  if ('editorModel' in picked) return openModel(config, context, picked.editorModel);
+  return openModel(withPicked(config, picked), context, undefined);
 }

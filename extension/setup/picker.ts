@@ -1,11 +1,31 @@
 // The steps of choosing a model. Each gives undefined if the user cancels.
 import * as vscode from 'vscode';
 import { ollamaUrl } from '../../shared/providers/ollama-host';
-import { PROTOCOLS } from '../../shared/protocol/providers';
+import type { Config } from '../../shared/config/schema';
+import { type Offer, PROTOCOLS } from '../../shared/protocol/providers';
+import { offersIn, settingsOf } from '../../shared/providers/accounts/find';
+import { openAccount } from '../../shared/providers/select';
 import { askKey } from './keys';
-import { compatibleUrl, keyFor, listModels, needsKey, type Server, VENDORS } from './servers';
+import {
+  compatibleUrl,
+  describeModel,
+  keyFor,
+  listModels,
+  needsKey,
+  type Server,
+  vendorModels,
+  VENDORS,
+} from './servers';
 
-export type Picked = { editorModel: string } | (Server & { model: string });
+export interface PickedServer {
+  provider: NonNullable<Config['provider']>;
+  baseUrl: string;
+  model: string;
+  /** What the user did not choose. As a setting, it would keep Headway from finding a better value later. */
+  implied?: 'provider' | 'baseUrl';
+}
+
+export type Picked = { editorModel: string } | PickedServer;
 
 interface Source extends vscode.QuickPickItem {
   /** `typed` is what stood in the filter. */
@@ -53,6 +73,17 @@ function whyNone({ provider }: Server, listed: string[] | undefined): string {
     : 'No list of models came back. Check the URL, the key and the connection.';
 }
 
+function typeName(title: string, named: (model: string) => Promise<Picked>): Source {
+  return {
+    label: "$(edit) Type a model's name…",
+    alwaysShow: true,
+    async next(typed) {
+      const model = await askName(title, typed);
+      return model ? named(model) : undefined;
+    },
+  };
+}
+
 async function pickAt(server: Server, secrets: vscode.SecretStorage): Promise<Picked | undefined> {
   const { provider, baseUrl } = server;
   const isVendor = needsKey(server);
@@ -63,18 +94,21 @@ async function pickAt(server: Server, secrets: vscode.SecretStorage): Promise<Pi
   const { host } = new URL(baseUrl);
   const progress = { location: vscode.ProgressLocation.Notification, title: `Asking ${host} for its models` };
   const listed = await vscode.window.withProgress(progress, () => listModels(server, key, process.env));
-  const { defaultModel, models: ownNames } = PROTOCOLS[provider];
-  const usual = isVendor && defaultModel && listed?.includes(defaultModel) ? [defaultModel] : [];
-  const names = [
-    ...new Set([...usual, ...(listed ?? []).filter((name) => !isVendor || ownNames?.test(name))]),
-  ];
+  const { defaultModel } = PROTOCOLS[provider];
+  const names = isVendor ? vendorModels({ protocol: provider, defaultModel }, listed) : (listed ?? []);
+  const isListed = listed !== undefined && names.length > 0;
 
   const title = `Model at ${host}`;
-  const named = (model: string | undefined): Picked | undefined => (model ? { ...server, model } : undefined);
+  const named = (model: string): Promise<Picked> =>
+    Promise.resolve({ ...server, model, implied: isGuess(server, model) ? 'provider' : undefined });
   const items: Source[] = [
-    ...names.map((name) => ({ label: name, next: () => Promise.resolve(named(name)) })),
+    ...names.map((name) => ({
+      label: name,
+      description: isVendor ? describeModel(name) : undefined,
+      next: () => named(name),
+    })),
     heading(''),
-    ...(names.length > 0 ? [] : [{ label: '$(refresh) Try again', next: () => pickAt(server, secrets) }]),
+    ...(isListed ? [] : [{ label: '$(refresh) Try again', next: () => pickAt(server, secrets) }]),
     {
       label: '$(key) Enter an API key…',
       next: async () =>
@@ -82,14 +116,33 @@ async function pickAt(server: Server, secrets: vscode.SecretStorage): Promise<Pi
           ? undefined
           : pickAt(server, secrets),
     },
-    {
-      label: "$(edit) Type a model's name…",
-      alwaysShow: true,
-      next: async (typed) => named(await askName(title, typed)),
-    },
+    typeName(title, named),
   ];
-  const placeHolder = names.length > 0 ? 'Choose one that can call tools' : whyNone(server, listed);
-  return follow(pickOf(title, placeHolder, items));
+  return follow(pickOf(title, isListed ? 'Choose one that can call tools' : whyNone(server, listed), items));
+}
+
+/** Another vendor's model stays with chat completions: that vendor's key, if stored later, would change the guess. */
+function isGuess({ provider }: Server, model: string): boolean {
+  const vendor = Object.values(PROTOCOLS).find(({ models }) => models?.test(model));
+  return provider === 'openai' && (vendor === undefined || vendor === PROTOCOLS.openai);
+}
+
+function pickInAccount(offer: Offer): Promise<Picked | undefined> {
+  const settings = settingsOf(offer, {}, process.env);
+  const named = async (model: string): Promise<Picked> => {
+    const { baseUrl } = await openAccount(offer, { ...settings, model }, process.env);
+    return { provider: offer.account, model, baseUrl, implied: 'baseUrl' };
+  };
+  const names = [...new Set([settings.model ?? [], vendorModels(offer)].flat())];
+  const items = [
+    ...names.map((name) => ({ label: name, description: describeModel(name), next: () => named(name) })),
+    heading(''),
+    typeName(offer.label, named),
+  ];
+  const hint = offer.models
+    ? 'Choose one that your account may use'
+    : 'Choose or type the name of a deployment';
+  return follow(pickOf(offer.label, hint, items));
 }
 
 async function pickCompatible(secrets: vscode.SecretStorage): Promise<Picked | undefined> {
@@ -109,10 +162,15 @@ async function pickCompatible(secrets: vscode.SecretStorage): Promise<Picked | u
 
 function serverSources(secrets: vscode.SecretStorage): Source[] {
   const { OLLAMA_HOST } = process.env;
+  const accounts = offersIn(process.env).map((offer) => ({
+    label: `$(organization) ${offer.label}`,
+    next: () => pickInAccount(offer),
+  }));
   return [
+    ...(accounts.length > 0 ? [heading("Your company's account"), ...accounts] : []),
     heading('With an API key'),
-    ...VENDORS.map(({ provider, name }) => ({
-      label: `$(cloud) ${name}`,
+    ...VENDORS.map((provider) => ({
+      label: `$(cloud) ${PROTOCOLS[provider].label}`,
       next: () => pickAt({ provider, baseUrl: PROTOCOLS[provider].ownUrl }, secrets),
     })),
     heading('Your own server'),

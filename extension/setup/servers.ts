@@ -1,7 +1,14 @@
 // Which server a configuration names, its key, and its models. Nothing here needs the editor.
 import * as z from 'zod';
 import type { Config } from '../../shared/config/schema';
-import { isOwnServer, type ProtocolName, PROTOCOLS } from '../../shared/protocol/providers';
+import {
+  isOwnServer,
+  type Offer,
+  PROTOCOL_NAMES,
+  type ProtocolName,
+  PROTOCOLS,
+} from '../../shared/protocol/providers';
+import { lookUp, modelsOf } from '../../shared/providers/catalogue';
 import { chooseModel, type ModelChoice } from '../../shared/providers/select';
 import { getJson } from '../../shared/providers/transport';
 
@@ -16,11 +23,10 @@ export interface Keys {
   get(name: string): PromiseLike<string | undefined>;
 }
 
+/** The vendors that sell keys, each by its newest protocol. */
 export const VENDORS = [
-  { provider: 'anthropic', name: 'Anthropic' },
-  { provider: 'openai', name: 'OpenAI' },
-  { provider: 'gemini', name: 'Google Gemini' },
-] as const;
+  ...new Map(PROTOCOL_NAMES.map((name) => [PROTOCOLS[name].label, name])).values(),
+].filter((name) => !PROTOCOLS[name].local);
 
 /** A key is stored under its server's whole address, so no other URL can draw it out. */
 export function keyName(baseUrl: string): string {
@@ -55,6 +61,10 @@ export async function resolveModel(
   }
   const choice = chooseModel(config, assumed);
   if (!choice || choice.provider === 'replay') return choice;
+  if (choice.offer) {
+    const stored = choice.baseUrl ? await keys.get(keyName(choice.baseUrl)) : undefined;
+    return { ...choice, apiKey: stored ?? choice.apiKey };
+  }
   return { ...choice, apiKey: await keyFor({ ...choice, provider: choice.provider }, keys, env) };
 }
 
@@ -83,6 +93,30 @@ export async function listModels(
   url.pathname = url.pathname.replace(/\/+$/, '') + path;
   const { signal } = new AbortController();
   return Listing.safeParse(await getJson({ url, headers, signal, env, seconds: LIST_SECONDS })).data;
+}
+
+/**
+ * A vendor's models that can call tools: the usual one, then the newest first. `listed` is what its server
+ * said, without which they are the catalogue's.
+ */
+export function vendorModels(
+  { protocol, defaultModel }: Pick<Offer, 'protocol' | 'defaultModel'>,
+  listed?: string[],
+): string[] {
+  const vendor = lookUp(PROTOCOLS[protocol].defaultModel ?? '')?.vendor ?? '';
+  const sold = modelsOf(vendor).map(({ name }) => name);
+  const ranks = new Map(sold.map((name, index) => [name, index]));
+  const rank = (name: string): number =>
+    name === defaultModel ? -1 : (ranks.get(lookUp(name)?.name ?? '') ?? sold.length);
+  return (listed ?? sold).filter((name) => lookUp(name)?.vendor === vendor).sort((a, b) => rank(a) - rank(b));
+}
+
+/** What the catalogue says of a model, in a few words. */
+export function describeModel(name: string): string | undefined {
+  const entry = lookUp(name);
+  if (!entry?.price) return undefined;
+  const { contextWindow, price } = entry;
+  return `${Math.round(contextWindow / 1000)}K window, $${price.input} in and $${price.output} out for a million tokens`;
 }
 
 /** The base URL in what someone pasted: the whole endpoint, or the bare address that a local server prints. */

@@ -23,6 +23,7 @@ export const RUN_OPTIONS = {
   model: { group: MODEL, value: 'NAME', key: 'model', help: "The model's name; for replay, the journal to play." },
   'fallback-model': { group: MODEL, value: 'NAME', key: 'fallbackModel', help: 'Go on with this model of the same provider when the first stays unavailable.' },
   'base-url': { group: MODEL, value: 'URL', key: 'baseUrl', help: 'The server: .../v1 for openai and openai-responses, the bare origin for the others.' },
+  'api-key-command': { group: MODEL, value: 'COMMAND', key: 'apiKeyCommand', help: 'Get the key from what this prints, and again when it is old or refused.' },
   header: { group: MODEL, value: "'NAME: VALUE'", key: 'headers', kind: 'headers', help: 'Send this HTTP header to the server. Repeatable.' },
   'context-window': { group: MODEL, value: 'N', key: 'contextWindow', kind: 'number', help: "The model's window in tokens. Default: asked of the server, or from a table." },
   temperature: { group: MODEL, value: 'N', key: 'temperature', kind: 'number', help: "From 0 to 2. Default: the server's." },
@@ -88,6 +89,8 @@ ${describeOptions(RUN_OPTIONS)}
 
 Environment:
   OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY    Keys, if the server needs one.
+  CLAUDE_CODE_USE_BEDROCK, CLAUDE_CODE_USE_VERTEX, GOOGLE_GENAI_USE_VERTEXAI,
+  AZURE_OPENAI_ENDPOINT    Use a company account, with that cloud's credentials.
   OLLAMA_HOST    Where Ollama listens.
   HEADWAY_PROVIDER, HEADWAY_MODEL, HEADWAY_BASE_URL    As the flags.
   HEADWAY_HOME    The folder of your config.json and of the journals.

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { DEFAULT_GUARD, GUARD_MODES, GUARD_PRESETS, thresholdsProblem } from '../guard/settings';
 import { PermissionMode } from '../protocol/outcome';
-import { PROTOCOL_NAMES } from '../protocol/providers';
+import { ACCOUNT_NAMES, PROTOCOL_NAMES } from '../protocol/providers';
 import { Hooks, McpServers } from './extensions';
 
-export const PROVIDER_NAMES = [...PROTOCOL_NAMES, 'replay'] as const;
+export const PROVIDER_NAMES = [...PROTOCOL_NAMES, ...ACCOUNT_NAMES, 'replay'] as const;
 
 /** Timers overflow at about 24 days. */
 const MAX_SECONDS = 2_000_000;
@@ -72,7 +72,7 @@ export const Config = z.strictObject({
   provider: z
     .enum(PROVIDER_NAMES)
     .optional()
-    .describe('The wire protocol. By default found from the environment.'),
+    .describe('The wire protocol, or a company account. By default found from the environment.'),
   model: text.optional().describe("The model's name; for `replay`, the journal to play."),
   fallbackModel: text
     .optional()
@@ -81,6 +81,9 @@ export const Config = z.strictObject({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe("The server's URL, as the vendor's own SDK takes it."),
+  apiKeyCommand: text
+    .optional()
+    .describe('A command that prints the key. It runs again when the key is old or refused.'),
   headers: z
     .record(
       z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be a header name'),

@@ -43,7 +43,7 @@ export class Failures {
     const { words, labels } = said;
     const what = `answered ${status}`;
     if (status < 400) return this.of('fatal', `${what}, a redirect; correct the base URL`, headers.location);
-    const { apiKey, provider, model } = this.endpoint;
+    const { provider, model, account } = this.endpoint;
     if (status === 404) {
       const unpulled = provider === 'ollama' && /model.*not found/.test(words);
       const hint = unpulled ? `run "ollama pull ${model}"` : "check the model's name and the base URL";
@@ -53,8 +53,11 @@ export class Failures {
       return this.of('fatal', `${what} (choose a model that can call tools)`, words);
     }
     if (status === 401 || WRONG_KEY.test(labels)) {
-      const hint = `${apiKey ? 'check' : 'set'} the key in ${PROTOCOLS[provider].keyVariable}`;
-      return this.of('fatal', `${what} (${hint})`, words, { status: 401 });
+      return this.of('fatal', `${what} (${this.keyAdvice()})`, words, { status: 401 });
+    }
+    // A cloud answers so both to expired credentials and to a model that the account may not use.
+    if (status === 403 && account) {
+      return this.judge(`${what} (${this.keyAdvice()}; the account also needs access to ${model})`, said);
     }
     return this.judge(what, said);
   }
@@ -63,6 +66,14 @@ export class Failures {
   inEvent(event: unknown, text: string): ProviderError | undefined {
     const said = complaintInEvent(event, text);
     return said && this.judge('sent an error', said);
+  }
+
+  private keyAdvice(): string {
+    const { apiKey, provider, account, credentials } = this.endpoint;
+    if (credentials) return credentials.source.advice;
+    if (account && !apiKey) return 'check the headers that the gateway needs';
+    const variable = account?.keyVariables.join(' or ') ?? PROTOCOLS[provider].keyVariable;
+    return `${apiKey ? 'check' : 'set'} the key in ${variable}`;
   }
 
   private judge(what: string, said: Complaint): ProviderError {
@@ -79,10 +90,11 @@ export class Failures {
   }
 
   private quote(words: string): string {
-    const { apiKey = '', headers } = this.endpoint;
+    const { apiKey = '', headers, credentials } = this.endpoint;
     // A server may echo a token without the scheme before it.
     const secrets = [
       apiKey,
+      ...(credentials?.secrets ?? []),
       ...Object.values(headers).flatMap((value) => [value, value.replace(/^\S+ +/, '')]),
     ];
     const safe = secrets

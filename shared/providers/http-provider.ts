@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../protocol/json';
 import type { Reply } from '../protocol/messages';
+import type { Credential, Outgoing } from './credentials';
 import { ReplyDraft } from './draft';
 import { Failures } from './failures';
 import { withMarkupCalls } from './markup';
@@ -14,6 +15,7 @@ import {
 import { getJson, post } from './transport';
 import type { Ask, Endpoint, ModelFacts, Wire } from './wire';
 
+const USUAL_HEADERS = { 'content-type': 'application/json', 'user-agent': 'headway' };
 const END_MARKER = '[DONE]';
 /** Providers charge an image by its pixels, so an estimate counts this in place of its encoding. */
 const IMAGE_BYTES = 6000;
@@ -26,20 +28,49 @@ const INSPECT_SECONDS = 15;
 
 /** A provider that speaks `wire` to a server. */
 export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
-  const { env } = endpoint;
+  const { env, account, credentials } = endpoint;
   const route = wire.route(endpoint);
   const url = urlOf(endpoint, route.path, route.query);
-  const given = { 'content-type': 'application/json', 'user-agent': 'headway', ...route.headers };
-  const headers = Object.fromEntries(
-    [given, endpoint.headers]
-      .flatMap((it) => Object.entries(it))
-      .map(([name, value]) => [name.toLowerCase(), value]),
-  );
   const failures = new Failures(endpoint);
   let inspected: Promise<ModelFacts> | undefined;
 
+  function headersWith(credential: Credential | undefined): Record<string, string> {
+    const route = wire.route({ ...endpoint, apiKey: credential?.apiKey ?? endpoint.apiKey });
+    return Object.fromEntries(
+      [USUAL_HEADERS, route.headers, credential?.headers ?? {}, endpoint.headers]
+        .flatMap((it) => Object.entries(it))
+        .map(([name, value]) => [name.toLowerCase(), value]),
+    );
+  }
+
   function asker(signal: AbortSignal, seconds: number): Ask {
-    return (path, body) => getJson({ url: urlOf(endpoint, path), headers, body, signal, seconds, env });
+    return async (path, body) => {
+      // No cloud describes a model at the address that serves it.
+      if (account) return undefined;
+      const headers = headersWith(await credentials?.get(signal).catch(() => undefined));
+      return getJson({ url: urlOf(endpoint, path), headers, body, signal, seconds, env });
+    };
+  }
+
+  /** Sends with the present credential and, if the server refuses that, once more with a new one. */
+  async function authorised(
+    body: Buffer,
+    signal: AbortSignal,
+    send: (request: Outgoing) => Promise<void>,
+    hasBegun: () => boolean,
+  ): Promise<void> {
+    for (let isLast = false; ; isLast = true) {
+      const credential = await credentials?.get(signal);
+      const request = { url, headers: headersWith(credential), body };
+      try {
+        await send({ ...request, headers: (await credential?.sign?.(request)) ?? request.headers });
+        return;
+      } catch (error) {
+        if (!credential || !(error instanceof ProviderError) || !isRefusedKey(error)) throw error;
+        credentials?.refused(credential);
+        if (isLast || hasBegun()) throw error;
+      }
+    }
   }
 
   async function inspect(signal: AbortSignal): Promise<ModelFacts | undefined> {
@@ -93,7 +124,19 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
       if (!draft.closed) return undefined;
       return draft.stop === 'cut' ? 'cut' : 'done';
     };
-    await post({ url, headers, body, signal, silenceSeconds: endpoint.streamTimeout, failures, onText, env });
+    const reading = {
+      signal,
+      silenceSeconds: endpoint.streamTimeout,
+      failures,
+      decoder: wire.decoder,
+      onText,
+    };
+    await authorised(
+      body,
+      signal,
+      (outgoing) => post({ ...outgoing, ...reading, env }),
+      () => reader.hasBegun,
+    );
     reader.end();
     const finished = draft.finish(bytes);
     if (!finished) throw failures.of('transient', 'ended its stream before the reply was complete');
@@ -102,7 +145,12 @@ export function httpProvider(wire: Wire, endpoint: Endpoint): Provider {
     return finished;
   }
 
-  return { name: endpoint.provider, model: endpoint.model, reply, capabilities };
+  const name = account?.account ?? endpoint.provider;
+  return { name, model: endpoint.model, secrets: credentials?.secrets, reply, capabilities };
+}
+
+function isRefusedKey({ status }: ProviderError): boolean {
+  return status === 401 || status === 403;
 }
 
 function urlOf({ baseUrl }: Endpoint, path: string, query: Record<string, string> = {}): URL {
@@ -133,6 +181,10 @@ class BodyReader {
       this.whole = undefined;
       this.read(frame.trim());
     });
+  }
+
+  get hasBegun(): boolean {
+    return this.whole !== '';
   }
 
   feed(piece: string): void {

@@ -2,9 +2,7 @@
 import type { Agent } from 'node:http';
 import { BlockList, isIP } from 'node:net';
 import { ProviderError } from './provider';
-import type { Endpoint } from './wire';
-
-type Environment = Endpoint['env'];
+import type { Environment } from './variables';
 
 export interface Proxy {
   url: URL;

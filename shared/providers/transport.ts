@@ -3,7 +3,7 @@ import { parseJson } from '../protocol/json';
 import type { Failures } from './failures';
 import { ProviderError } from './provider';
 import { leaseAgent, proxyFor } from './proxy';
-import type { Endpoint } from './wire';
+import type { Endpoint, Wire } from './wire';
 
 const MAX_RESPONSE_MIB = 64;
 const MAX_JSON_MIB = 8;
@@ -23,6 +23,7 @@ interface Post extends Target {
   body: Buffer;
   silenceSeconds: number;
   failures: Failures;
+  decoder?: Wire['decoder'];
   /** Takes the body of a successful response, piece by piece. `done` keeps the connection; `cut` closes it. */
   onText: (text: string) => 'done' | 'cut' | undefined;
 }
@@ -111,7 +112,7 @@ export async function post(options: Post): Promise<void> {
 }
 
 async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 'sent'> {
-  const { body, signal, silenceSeconds, failures, onText } = options;
+  const { body, signal, silenceSeconds, failures, decoder, onText } = options;
   const { request, via, giveUp } = await open('POST', options);
   const outcome = await new Promise<Failure | undefined>((resolve) => {
     let settled = false;
@@ -145,7 +146,7 @@ async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 's
     function readError(response: IncomingMessage, status: number): void {
       let text = '';
       const refuse = (): void => fail(failures.status(status, response.headers, text));
-      response.on('end', refuse).on('error', refuse);
+      response.setEncoding('utf8').on('end', refuse).on('error', refuse);
       response.on('data', (piece: string) => {
         text += piece;
         if (text.length > MAX_ERROR_CHARACTERS) refuse();
@@ -154,8 +155,10 @@ async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 's
 
     function readReply(response: IncomingMessage): void {
       let size = 0;
+      const decode = decoder?.(response.headers['content-type'] ?? '');
+      if (!decode) response.setEncoding('utf8');
       response.on('end', () => settle()).on('error', broken);
-      response.on('data', (piece: string) => {
+      response.on('data', (piece: string | Buffer) => {
         if (settled) return;
         silence.refresh();
         try {
@@ -163,7 +166,7 @@ async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 's
           if (size > MAX_RESPONSE_MIB * 2 ** 20) {
             throw failures.of('fatal', `sent more than ${MAX_RESPONSE_MIB} MiB in one reply`);
           }
-          const verdict = onText(piece);
+          const verdict = onText(typeof piece === 'string' ? piece : (decode?.(piece) ?? ''));
           if (verdict === 'cut') request.destroy();
           if (verdict === 'done') drain(response);
           if (verdict) settle();
@@ -180,7 +183,6 @@ async function send(options: Post, forgivesStale: boolean): Promise<'stale' | 's
     request.on('error', broken).on('response', (response) => {
       answered = true;
       silence.refresh();
-      response.setEncoding('utf8');
       const status = response.statusCode ?? 0;
       if (status < 300) readReply(response);
       else if (via && status === 407) refusedByProxy(status);

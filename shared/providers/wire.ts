@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import type { Config } from '../config/schema';
+import type { Account } from './accounts/account';
+import type { Credentials } from './credentials';
 import type { ReplyDraft } from './draft';
 import type { Framing } from './framing';
-import type { ProtocolName } from '../protocol/providers';
+import type { Offer, ProtocolName } from '../protocol/providers';
 import type { Capabilities, ModelRequest } from './provider';
+import type { Environment } from './variables';
 
 /**
  * `echo_reasoning`: every assistant message carries `reasoning_content`. `no_reasoning`: none carries any reasoning.
@@ -25,12 +28,16 @@ export interface Endpoint extends Pick<
   model: string;
   baseUrl: string;
   apiKey: string | undefined;
+  /** Set for a company account. */
+  account?: Offer & Pick<Account, 'wrap'>;
+  /** In place of `apiKey`, for one that expires. They outlast a connection. */
+  credentials?: Credentials;
   /** The user named no protocol, so a server that asks for another gets it. */
   mayChangeProtocol?: boolean;
   /** What the server has shown, by refusing a request, that it needs. */
   quirks?: readonly Quirk[];
   /** For the proxy variables. */
-  env: Readonly<Record<string, string | undefined>>;
+  env: Environment;
 }
 
 /** Asks the configured server, at a path under the base URL. Undefined on any failure. */
@@ -43,9 +50,14 @@ export interface ModelFacts extends Capabilities {
   truncates: boolean;
 }
 
+/** Takes a body piece by piece, and gives as much of its text as is complete. */
+export type Decoder = (piece: Buffer) => string;
+
 /** All that sets one protocol apart. Transport, errors and assembly are shared. */
 export interface Wire {
   framing: Framing;
+  /** For a successful response that is not text. */
+  decoder?: (contentType: string) => Decoder | undefined;
   /** The path under the base URL, and the protocol's own headers. */
   route(endpoint: Endpoint): {
     path: string;

@@ -5,9 +5,10 @@ const MIN_SECRET_LENGTH = 6;
 const MIN_PART_LENGTH = 16;
 
 const SECRET_NAME =
-  /(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|API_?KEYS?|CREDENTIALS?|(ACCESS|PRIVATE)_?KEY)(_|$)|_(KEY|PASS|PWD|PAT|AUTH|COOKIE|WEBHOOK(_URL)?|CONNECTION_STRING)$/i;
+  /(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|API_?KEYS?|CREDENTIALS?|(ACCESS|PRIVATE)_?KEY)(_|$)|_(KEY|PASS|PWD|PAT|AUTH|COOKIE|WEBHOOK(_URL)?|CONNECTION_STRING)$|^IDENTITY_HEADER$/i;
 /** Names of things about a secret, such as where it is kept. */
-const HARMLESS_NAME = /_(FILE|PATH|DIR|NAME|TYPE|LIMIT|TTL|ENDPOINT)$|PUBLIC_KEY$|TOKEN_URL$/i;
+const HARMLESS_NAME =
+  /_(FILE|PATH|DIR|NAME|TYPE|LIMIT|TTL|ENDPOINT)$|PUBLIC_KEY$|TOKEN_URL$|^AZURE_TOKEN_CREDENTIALS$/i;
 /** Stand-ins for local servers. Hiding these words would garble the code that the model reads. */
 const PLACEHOLDER =
   /^(password|postgres|secret|changeme|example|ollama|lm-studio|placeholder|unused|testing|default|required|enabled|disabled)$/i;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { editorProvider } from '../../extension/setup/editor-provider';
-import { compatibleUrl, keyName, resolveModel } from '../../extension/setup/servers';
+import { compatibleUrl, keyName, resolveModel, vendorModels, VENDORS } from '../../extension/setup/servers';
 import { Config } from '../../shared/config/schema';
 import { priceOf } from '../../shared/providers/prices';
 
@@ -27,8 +27,28 @@ describe('stored keys', () => {
     }
   });
 
+  it('never go to a company account, which keeps its own', async () => {
+    const env = { AZURE_OPENAI_ENDPOINT: 'https://r.openai.azure.com', OPENAI_API_KEY: 'other' };
+    const layer = { provider: 'azure', model: 'mine' };
+    assert.equal((await resolve(layer, env)).apiKey, undefined);
+    assert.equal((await resolve(layer, { ...env, AZURE_OPENAI_API_KEY: 'own' })).apiKey, 'own');
+    assert.equal((await resolve({}, { CLAUDE_CODE_USE_BEDROCK: '1' })).offer.account, 'bedrock');
+  });
+
   it("leave the environment's keys working", async () => {
     assert.equal((await resolve({ provider: 'anthropic' }, { ANTHROPIC_API_KEY: 'env' })).apiKey, 'env');
+  });
+});
+
+describe("the picker's lists", () => {
+  it('have each vendor once, OpenAI over the Responses API', () =>
+    assert.deepEqual(VENDORS, ['anthropic', 'openai-responses', 'gemini']));
+
+  it('put the usual model first, then the newest, and leave out what cannot call tools', () => {
+    const vendor = { protocol: 'openai-responses', defaultModel: 'gpt-5.5' } as const;
+    const listed = ['gpt-4o', 'gpt-image-1', 'whisper-1', 'gpt-6.2-sol', 'gpt-4o-mini-tts', 'gpt-5.5'];
+    assert.deepEqual(vendorModels(vendor, listed), ['gpt-5.5', 'gpt-6.2-sol', 'gpt-4o']);
+    assert.ok(vendorModels(vendor).includes('gpt-6.2-sol'));
   });
 });
 

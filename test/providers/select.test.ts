@@ -15,7 +15,7 @@ describe('chooseModel', () => {
 
   it('needs only a key for a vendor, whose default model has a price', () => {
     for (const [variable, provider] of [
-      ['OPENAI_API_KEY', 'openai'],
+      ['OPENAI_API_KEY', 'openai-responses'],
       ['ANTHROPIC_API_KEY', 'anthropic'],
       ['GEMINI_API_KEY', 'gemini'],
     ]) {
@@ -29,7 +29,17 @@ describe('chooseModel', () => {
     const cases: [ConfigLayer, Record<string, string>, string][] = [
       [{}, BOTH, 'anthropic'],
       [{ provider: 'openai' }, BOTH, 'openai'],
-      [{ model: 'gpt-5.5' }, BOTH, 'openai'],
+      [{ model: 'gpt-5.5' }, BOTH, 'openai-responses'],
+      [{ baseUrl: 'https://api.openai.com/v1' }, BOTH, 'openai-responses'],
+      [
+        { model: 'gpt-5.5' },
+        { ...BOTH, OPENAI_BASE_URL: 'https://eu.api.openai.com/v1' },
+        'openai-responses',
+      ],
+      [{ model: 'mine', baseUrl: 'https://r.openai.azure.com/openai/v1' }, BOTH, 'openai-responses'],
+      [{ model: 'mine', baseUrl: 'https://r.openai.azure.com/openai/deployments/d' }, BOTH, 'openai'],
+      [{ model: 'gpt-5.5', baseUrl: LOCAL }, BOTH, 'openai'],
+      [{ model: 'claude-x', apiKeyCommand: 'key' }, {}, 'anthropic'],
       [{ model: 'qwen' }, { ...BOTH, OPENAI_BASE_URL: LOCAL }, 'openai'],
       [{ model: 'claude-x' }, { OPENAI_BASE_URL: LOCAL }, 'openai'],
       [{ model: 'claude-x' }, { ...BOTH, OPENAI_BASE_URL: LOCAL }, 'anthropic'],
@@ -46,6 +56,60 @@ describe('chooseModel', () => {
     ];
     for (const [layer, env, provider] of cases)
       assert.equal(choose(layer, env)?.provider, provider, JSON.stringify([layer, env]));
+  });
+
+  it('takes a company account from its switch, its host or its name, and never from credentials', () => {
+    const STRAY = {
+      AWS_ACCESS_KEY_ID: 'a',
+      AWS_SECRET_ACCESS_KEY: 's',
+      AWS_PROFILE: 'p',
+      AWS_REGION: 'us-east-1',
+      AWS_BEARER_TOKEN_BEDROCK: 't',
+      GOOGLE_APPLICATION_CREDENTIALS: 'f.json',
+      GOOGLE_CLOUD_PROJECT: 'p',
+      GOOGLE_API_KEY: 'g',
+      AZURE_OPENAI_API_KEY: 'z',
+    };
+    const BEDROCK = { CLAUDE_CODE_USE_BEDROCK: '1' };
+    const VERTEX = { CLAUDE_CODE_USE_VERTEX: 'true', GOOGLE_GENAI_USE_VERTEXAI: 'True' };
+    const AZURE = { AZURE_OPENAI_ENDPOINT: 'https://r.openai.azure.com' };
+    const cases: [ConfigLayer, Record<string, string>, string | undefined][] = [
+      [{}, {}, undefined],
+      [{}, BOTH, 'anthropic'],
+      [{}, { ...BOTH, CLAUDE_CODE_USE_BEDROCK: '0' }, 'anthropic'],
+      [{}, { ...BOTH, ...BEDROCK }, 'bedrock anthropic'],
+      [{ model: 'eu.anthropic.claude-x' }, BEDROCK, 'bedrock anthropic'],
+      [{ model: 'gpt-5.5' }, { ...BOTH, ...BEDROCK }, 'openai-responses'],
+      [{ model: 'qwen' }, { ...BEDROCK, OLLAMA_HOST: 'box' }, 'ollama'],
+      [{ model: 'claude-x', baseUrl: LOCAL }, BEDROCK, 'openai'],
+      [{ provider: 'anthropic' }, { ...BOTH, ...BEDROCK }, 'anthropic'],
+      [{ provider: 'bedrock' }, BOTH, 'bedrock anthropic'],
+      [{ baseUrl: 'https://bedrock-runtime.eu-west-1.amazonaws.com' }, {}, 'bedrock anthropic'],
+      [{ model: 'm', baseUrl: 'https://bedrock-runtime.eu-west-1.amazonaws.com/openai/v1' }, {}, 'openai'],
+      [{}, VERTEX, 'vertex anthropic'],
+      [{ model: 'gemini-x' }, VERTEX, 'vertex gemini'],
+      [{}, { GOOGLE_GENAI_USE_VERTEXAI: 'true', GEMINI_API_KEY: 'g' }, 'vertex gemini'],
+      [{ provider: 'vertex' }, {}, 'vertex gemini'],
+      [{ provider: 'vertex' }, { ANTHROPIC_VERTEX_PROJECT_ID: 'p' }, 'vertex anthropic'],
+      [{ provider: 'vertex', model: 'claude-x' }, {}, 'vertex anthropic'],
+      [{ model: 'mine' }, { ...AZURE, ANTHROPIC_API_KEY: 'a' }, 'azure openai-responses'],
+      [{}, { ...AZURE, AZURE_OPENAI_DEPLOYMENT: 'mine' }, 'azure openai-responses'],
+      [{ model: 'mine', baseUrl: AZURE.AZURE_OPENAI_ENDPOINT }, {}, 'azure openai-responses'],
+      [{ model: 'gpt-5.5' }, { ...AZURE, ...BOTH }, 'openai-responses'],
+      [{}, { ...AZURE, ANTHROPIC_API_KEY: 'a' }, 'anthropic'],
+    ];
+    for (const [layer, env, expected] of cases) {
+      const choice = choose(layer, { ...STRAY, ...env });
+      const found = choice && [choice.offer?.account ?? [], choice.provider].flat().join(' ');
+      assert.equal(found, expected, JSON.stringify([layer, env]));
+    }
+  });
+
+  it("takes an account's model from Claude Code's variable, unless that holds an alias", () => {
+    const modelFor = (ANTHROPIC_MODEL) => choose({ provider: 'bedrock' }, { ANTHROPIC_MODEL }).model;
+    assert.equal(modelFor('us.anthropic.claude-opus-5[1m]'), 'us.anthropic.claude-opus-5');
+    assert.equal(modelFor('opus'), modelFor(''));
+    assert.ok(priceOf(modelFor(''), {}));
   });
 
   it('reads OLLAMA_HOST in every form that Ollama does', () => {

@@ -10,4 +10,10 @@ const home = join(root, 'home');
 mkdirSync(home);
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 Object.assign(process.env, { HOME: home, USERPROFILE: home, TMPDIR: root, TEMP: root, TMP: root });
+// Left to themselves, the clouds' libraries look for credentials at a metadata address.
+Object.assign(process.env, {
+  AWS_EC2_METADATA_DISABLED: 'true',
+  METADATA_SERVER_DETECTION: 'none',
+  AZURE_TOKEN_CREDENTIALS: 'EnvironmentCredential',
+});
 process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
