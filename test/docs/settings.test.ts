@@ -6,7 +6,7 @@ import { valueAt } from '../../shared/config/layer';
 import { Config } from '../../shared/config/schema';
 import { DETECTORS } from '../../shared/guard/detectors';
 import { Result } from '../../shared/protocol/result';
-import { PROTOCOLS } from '../../shared/protocol/providers';
+import { OFFERS, PROTOCOLS } from '../../shared/protocol/providers';
 import { BUILTIN_TOOLS } from '../../shared/tools/builtin';
 import { blocks, found, PAGES, read, rowsOf, spans, spansOf } from './pages';
 
@@ -105,8 +105,17 @@ describe("the manual's reference", () => {
     );
   });
 
+  it('names every variable of each company account', () => {
+    const named = spansOf(read('docs/reference/providers.md'));
+    for (const { switches = [], projectVariables = [], ...offer } of OFFERS) {
+      const { urlVariable, keyVariables, modelVariables } = offer;
+      for (const variable of [switches, projectVariables, urlVariable, keyVariables, modelVariables].flat())
+        assert.ok(named.includes(variable), variable);
+    }
+  });
+
   it("gives each provider's variables and default model", () => {
-    const rows = rowsOf('docs/reference/models.md', 'Provider').map((cells) =>
+    const rows = rowsOf('docs/reference/providers.md', 'Provider').map((cells) =>
       cells.map((cell) => spansOf(cell)[0]),
     );
     for (const [name, { keyVariable, urlVariable, defaultModel }] of Object.entries(PROTOCOLS))
