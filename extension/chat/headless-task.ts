@@ -28,13 +28,17 @@ export function headlessCommand(
   const start = events.findLast((event) => event.type === 'run_start');
   // The editor's own models cannot be reached from outside it.
   const model = PROVIDER_NAMES.some((name) => name === start?.provider) ? start : undefined;
+  const isGuess = model?.provider === 'openai' && config.provider === undefined;
   const flags: Record<string, string | number | string[] | undefined> = {
     cwd: root,
     'task-file': taskFile,
     'permission-mode': 'accept-edits',
-    provider: model?.provider,
+    // Chat completions may have been a guess, which the runner must be as free to correct.
+    provider: isGuess ? undefined : model?.provider,
     model: model?.model,
     'base-url': model && config.baseUrl,
+    'fallback-model': model && config.fallbackModel,
+    'api-key-command': model && config.apiKeyCommand,
     allow: config.permissions.allow,
     deny: config.permissions.deny,
     'disallowed-tools': config.tools.disallowed,

@@ -63,7 +63,7 @@ export async function execute(args: string[]): Promise<number> {
   const schemaPath = given['output-schema']?.at(-1);
   const answerFormat =
     schemaPath === undefined ? undefined : (await import('../run/output-schema')).answerFormatOf(schemaPath);
-  const providers = await openProviders(config, env, warnings);
+  const providers = await openProviders(root, config, env, warnings);
 
   const home = headwayHome(env);
   const resumed =

@@ -22,7 +22,7 @@ export async function* run(
     trusted: trustWorkspace,
     overrides: options.config ?? {},
   });
-  const providers = await openProviders(config, env, warnings);
+  const providers = await openProviders(root, config, env, warnings);
 
   const events = new PassThrough({ objectMode: true });
   const publish = (event: RunEvent): void => void events.write(event);

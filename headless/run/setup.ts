@@ -21,6 +21,7 @@ export function loadRunConfig(sources: ConfigSources): { config: Config; warning
 
 /** Adds to `warnings`. */
 export async function openProviders(
+  root: string,
   config: Config,
   env: NodeJS.ProcessEnv,
   warnings: string[],
@@ -31,7 +32,7 @@ export async function openProviders(
     throw new UsageError([...warnings, `No model is configured. ${HOW_TO_SET_A_MODEL}`].join('\n'));
 
   const open = async (model: string): Promise<Provider> => {
-    if (choice.provider !== 'replay') return createProvider({ ...choice, model }, config, env);
+    if (choice.provider !== 'replay') return createProvider({ ...choice, model }, config, env, root);
     // Providers know nothing of journals, so the host reads the one that a replay plays.
     const { events, problems } = (await import('../../shared/journal/read')).readJournal(model);
     warnings.push(...problems);

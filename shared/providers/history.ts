@@ -4,7 +4,7 @@ import { isObject, parseJson } from '../protocol/json';
 import type { Message, Reasoning, ToolCall } from '../protocol/messages';
 
 /** Servers refuse an empty turn, and leaving it out would break the alternation that others demand. */
-export const NOTHING = '(empty)';
+const NOTHING = '(empty)';
 
 export function isBlank(text: string): boolean {
   return !/\S/.test(text);

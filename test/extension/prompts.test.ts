@@ -50,7 +50,7 @@ describe('a plan handed to the runner', () => {
         runner: '/r.cjs',
         root: '/my work',
         taskFile: '/t.md',
-        config: configWith({ checks: [check] }),
+        config: configWith({ checks: [check], apiKeyCommand: 'key' }),
         events: events(provider),
       },
       platform,
@@ -65,10 +65,13 @@ describe('a plan handed to the runner', () => {
     });
     assert.deepEqual(words.trim().split('\n'), [
       ...['node', '/r.cjs', '--cwd', '/my work', '--task-file', '/t.md', '--permission-mode', 'accept-edits'],
-      ...['--provider', 'openai', '--model', 'm', '--check', check],
+      ...['--model', 'm', '--api-key-command', 'key', '--check', check],
     ]);
     assert.match(command('openai', 'win32'), /echo ''x''/);
   });
+
+  it('names a provider that was no guess', () =>
+    assert.match(command('anthropic', 'linux'), /--provider anthropic/));
 
   it('names no model that only the editor has', () =>
     assert.doesNotMatch(command('vscode', 'linux'), /--model|--provider/));
