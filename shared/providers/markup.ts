@@ -110,8 +110,8 @@ function callsIn(text: string, tools: Tools): ToolCall[] | undefined {
   let rest = text.replace(WRAPPING, '');
   while (rest) {
     const next = nextCalls(rest, tools);
-    // A model that writes a call and then reports on it has imagined the result.
-    if (!next && marked && calls[0] && /^[A-Z]/.test(rest)) return [callOf(calls[0].name, text)];
+    // A model that writes a call and then reports on it has imagined the result, so only the call is kept.
+    if (!next && marked && calls[0] && /^[A-Z]/.test(rest)) return calls;
     if (!next) return brokenCall(rest, text, tools);
     calls.push(...next.calls);
     rest = rest.slice(next.length).replace(WRAPPING, '');

@@ -135,10 +135,15 @@ describe('calls leaked as special tokens', () => {
     it(`neither runs nor answers with doubtful ones of ${family}`, () => {
       const plain = form.replace('</think>', '');
       const cut = plain.slice(0, plain.indexOf('<b>'));
-      for (const text of [cut, `${plain}\nAll tests pass.`, `See what it contains:\n${plain}`]) {
+      for (const text of [cut, `See what it contains:\n${plain}`]) {
         const reply = read(text);
         assert.deepEqual([reply.calls.length, runs(reply)], [1, []], text);
       }
+    });
+
+    it(`runs one of ${family} whose result the model goes on to imagine, without those words`, () => {
+      const { text, calls } = read(`${form}\nAll tests pass.`);
+      assert.deepEqual([text, calls], ['', [call]]);
     });
 
     it(`leaves those of ${family} alone in code`, () => {
