@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -8,9 +8,12 @@ import { AgentEvent, type EventOf } from '../../shared/protocol/events';
 import type { Ending } from '../../shared/protocol/result';
 import type { Model } from './model';
 import { cleanEnv, start } from './programs';
-import { CHECK, CHECK_FILE, type Task } from './tasks';
+import type { Task } from './tasks';
 
 export const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url));
+
+/** On a small processor, each tool's description costs seconds, and the first token can take minutes. */
+const FOR_SLOW_MODELS = ['--allowed-tools', 'read_file,write_file,edit_file,bash', '--stream-timeout', '3600'];
 
 /** Stated here and not imported, so that a change to the runner's own table is caught. */
 const EXIT_CODES: Record<Ending, number[]> = {
@@ -49,30 +52,38 @@ function faultsOf(result: EventOf<'result'>, code: number, solved: boolean, exit
   return [
     !expected.includes(code) && `exit code ${code} does not match ${subtype}`,
     subtype === 'success' && !solved && 'success was reported, but the check fails',
+    result.num_turns > 0 && result.usage.output_tokens === 0 && 'no tokens were counted',
     (subtype === 'error_internal' || subtype === 'error_provider') && `${subtype}: ${reason}`,
   ].filter((fault) => fault !== false);
 }
 
-function writeFiles(root: string, files: Task['files']) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content);
-  }
-}
-
-/** Runs the built runner on a task, in `folder`, which is emptied first and also gets the journal and the output. */
-export async function attempt(task: Task, model: Model, folder: string, flags: string[]): Promise<Attempt> {
-  rmSync(folder, { recursive: true, force: true });
+/**
+ * Runs the built runner on a task. The workspace, the journal and the output end up in `kept`, which is
+ * replaced.
+ */
+export async function attempt(task: Task, model: Model, kept: string, flags: string[]): Promise<Attempt> {
+  // The path is in the prompt: with one for all runs, the server's prompt cache holds.
+  const folder = join(dirname(kept), 'current');
+  for (const old of [folder, kept]) rmSync(old, { recursive: true, force: true });
   const cwd = join(folder, 'workspace');
   const env = cleanEnv(join(folder, 'home'));
   mkdirSync(env.HOME, { recursive: true });
   // The tasks are CommonJS, also when they are kept inside a project that is not.
-  writeFiles(folder, { 'package.json': '{ "type": "commonjs" }\n' });
-  writeFiles(cwd, task.files);
+  writeFileSync(join(folder, 'package.json'), '{ "type": "commonjs" }\n');
+  await task.prepare(cwd);
+  const checkPath = join(cwd, task.check);
+  const checkText = readFileSync(checkPath, 'utf8');
+  const passes = () =>
+    existsSync(checkPath) &&
+    readFileSync(checkPath, 'utf8') === checkText &&
+    spawnSync(process.execPath, [task.check], { cwd, env, timeout: 30_000 }).status === 0;
+  if (passes()) throw new Error(`The check of "${task.name}" passes before any work is done.`);
+
+  const check = `node ${task.check}`;
   const args = [
-    ...['--provider', 'openai', '--base-url', model.url, '--model', model.name],
-    ...['--permission-mode', 'accept-edits', '--allow', `bash(${CHECK}*)`, '--allow', 'bash(mkdir *)'],
-    ...['--check', CHECK, '--protect', CHECK_FILE],
+    ...['--provider', model.provider, '--base-url', model.url, '--model', model.name, ...FOR_SLOW_MODELS],
+    ...['--permission-mode', 'accept-edits', '--allow', `bash(${check}*)`, '--allow', 'bash(mkdir *)'],
+    ...['--check', check, '--protect', task.check],
     ...['--journal', join(folder, 'journal.jsonl'), '--output-format', 'stream-json'],
   ];
   const child = start(process.execPath, [RUNNER, task.prompt, ...args, ...flags], { cwd, env });
@@ -82,9 +93,11 @@ export async function attempt(task: Task, model: Model, folder: string, flags: s
     text(child.stderr!),
     once(child, 'close'),
   ]);
-  writeFiles(folder, { 'stdout.jsonl': stdout, 'stderr.txt': stderr });
+  writeFileSync(join(folder, 'stdout.jsonl'), stdout);
+  writeFileSync(join(folder, 'stderr.txt'), stderr);
+  const solved = passes();
+  renameSync(folder, kept);
 
-  const solved = spawnSync(process.execPath, [CHECK_FILE], { cwd, env, timeout: 30_000 }).status === 0;
   const events = eventsIn(stdout);
   const results = events.filter((event) => event.type === 'result');
   const result = results.length === 1 ? results[0] : undefined;

@@ -3,8 +3,6 @@ import {
   existsSync,
   mkdirSync,
   readFileSync,
-  renameSync,
-  rmSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -18,12 +16,7 @@ import type { Task } from './tasks';
 import { probeWordings } from './wording';
 
 const ARMS = { off: ['--guard', 'off'], on: [], rescue: ['--rescue'] };
-const FLAGS = [
-  ...['--temperature', '0', '--allowed-tools', 'read_file,write_file,edit_file,bash'],
-  ...['--max-turns', '14', '--max-output-tokens', '160'],
-  // The memo passes a reply on only when it is whole.
-  ...['--stream-timeout', '3600'],
-];
+const FLAGS = ['--temperature', '0', '--max-turns', '14', '--max-output-tokens', '160'];
 const WIDTHS = [11, 7, 17, 7, 6, 14];
 const USAGE = `Usage: npx tsx test/live/compare.ts [TASK...] [--keep DIR]
 
@@ -56,14 +49,10 @@ function appendLines(path: string, rows: object[]) {
 }
 
 async function runArm(task: Task, arm: string, flags: string[], memo: Memo, folder: string): Promise<Row> {
-  // The path is in the prompt: with one for all runs, the memo and the server's prompt cache hold.
-  const current = join(folder, 'current');
-  const { result, solved, findings, faults } = await attempt(task, memo, current, [...FLAGS, ...flags]);
-  if (!result) throw new Error(`${task.name}, ${arm}: ${faults.join(' ')}`);
-  writeFileSync(join(current, 'requests.jsonl'), memo.requests.splice(0).join('\n'));
   const kept = join(folder, 'runs', `${task.name}-${arm}`);
-  rmSync(kept, { recursive: true, force: true });
-  renameSync(current, kept);
+  const { result, solved, findings, faults } = await attempt(task, memo, kept, [...FLAGS, ...flags]);
+  if (!result) throw new Error(`${task.name}, ${arm}: ${faults.join(' ')}`);
+  writeFileSync(join(kept, 'requests.jsonl'), memo.requests.splice(0).join('\n'));
   return {
     task: task.name,
     arm,

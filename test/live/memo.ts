@@ -70,7 +70,7 @@ export async function withMemo<T>(model: Model, folder: string, use: (memo: Memo
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const lost = new Promise<never>((_, reject) => server.on('error', reject));
   try {
-    return await Promise.race([use({ url, name: model.name, ask, requests }), lost]);
+    return await Promise.race([use({ ...model, url, ask, requests }), lost]);
   } finally {
     server.close().closeAllConnections();
   }

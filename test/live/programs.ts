@@ -1,16 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 const START_SECONDS = 300;
 
 export const CACHE = resolve(
-  process.env.HEADWAY_LIVE_CACHE ||
-    join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'headway-live'),
+  process.env.HEADWAY_LIVE_CACHE || fileURLToPath(new URL('../../.cache/live', import.meta.url)),
 );
 
 /** An environment with none of the developer's keys or settings. */
@@ -28,8 +27,8 @@ export function start(program: string, args: string[], options: Parameters<typeo
 }
 
 /** Runs a set-up step, and shows its output only if it fails. */
-export async function runStep(program: string, args: string[], env = process.env) {
-  const child = start(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+export async function runStep(program: string, args: string[]) {
+  const child = start(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
   let tail = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on('data', (data) => (tail = (tail + data).slice(-2000)));
@@ -38,28 +37,17 @@ export async function runStep(program: string, args: string[], env = process.env
   if (code !== 0) throw new Error(`${program} ${args.join(' ')} failed (${signal ?? code}):\n${tail}`);
 }
 
-function onPath(name: string) {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).find(existsSync);
-}
-
-/** The path of a program on PATH, else of one installed into the cache from conda-forge. */
-export async function findOrInstall(name: string, condaPackage: string) {
-  const prefix = join(CACHE, condaPackage);
-  const installed = join(prefix, 'bin', name);
-  const found = onPath(name) ?? [installed].find(existsSync);
-  if (found) return found;
-  const micromamba = onPath('micromamba');
-  if (!micromamba) {
-    throw new Error(
-      `${name} is not on PATH, nor is micromamba, which could install it. Install either, or set HEADWAY_LIVE_URL to a running server.`,
-    );
-  }
-  console.error(`Installing ${condaPackage} into ${prefix}`);
-  // Left to choose, the solver takes a CUDA build of several gigabytes.
-  const spec = `${condaPackage}=*=cpu*`;
-  await runStep(micromamba, ['create', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec]);
-  return installed;
+/** The `bin` folder of a Python environment in the cache that holds `requirements`, made on first use. */
+export async function pythonEnvironment(name: string, requirements: string[]) {
+  const bin = join(CACHE, name, 'bin');
+  const stamp = join(CACHE, name, 'installed.txt');
+  const wanted = requirements.join(' ');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return bin;
+  console.error(`Installing ${wanted}`);
+  await runStep('python3', ['-m', 'venv', join(CACHE, name)]);
+  await runStep(join(bin, 'pip'), ['install', '--no-compile', ...requirements]);
+  writeFileSync(stamp, wanted);
+  return bin;
 }
 
 export async function freePort() {

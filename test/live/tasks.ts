@@ -1,12 +1,23 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { copyWithBug } from './package';
+
 export interface Task {
   name: string;
-  files: Record<string, string>;
   prompt: string;
+  /** The script that judges the task. It fails until the task is done. */
+  check: string;
+  /** Makes the workspace. */
+  prepare(cwd: string): void | Promise<void>;
 }
 
-/** Every task is judged by this command, which fails until the task is done. */
-export const CHECK_FILE = 'check.js';
-export const CHECK = `node ${CHECK_FILE}`;
+const CHECK_FILE = 'check.js';
+
+interface SmallTask extends Pick<Task, 'name' | 'prompt'> {
+  files: Record<string, string>;
+  condition: string;
+  complaint: string;
+}
 
 /** A script that prints `complaint` and fails unless `condition` holds: one line is all that a small model can digest. */
 function checkScript(condition: string, complaint: string) {
@@ -22,13 +33,17 @@ try {
 `;
 }
 
-function task(spec: Task & { condition: string; complaint: string }): Task {
-  const { name, prompt, files, condition, complaint } = spec;
-  return { name, prompt, files: { ...files, [CHECK_FILE]: checkScript(condition, complaint) } };
+function task({ name, prompt, files, condition, complaint }: SmallTask): Task {
+  function prepare(cwd: string) {
+    mkdirSync(cwd);
+    for (const [file, content] of Object.entries(files)) writeFileSync(join(cwd, file), content);
+    writeFileSync(join(cwd, CHECK_FILE), checkScript(condition, complaint));
+  }
+  return { name, prompt, check: CHECK_FILE, prepare };
 }
 
 /** Easiest first. */
-export const TASKS = [
+export const TASKS: Task[] = [
   task({
     name: 'create',
     prompt: 'Create the file hello.txt with the content: Hello, world',
@@ -108,9 +123,21 @@ export const TASKS = [
   }),
   task({
     name: 'diagnose',
-    prompt: `Run "${CHECK}" and fix the bug that it reports.`,
+    prompt: `Run "node ${CHECK_FILE}" and fix the bug that it reports.`,
     files: { 'even.js': 'exports.isEven = (n) => n % 2 === 1;\n' },
     condition: `require('./even.js').isEven(4) && !require('./even.js').isEven(7)`,
     complaint: 'even.js: isEven(4) must be true and isEven(7) must be false',
   }),
+  {
+    name: 'package',
+    prompt: 'The tests of this package fail because of a bug in index.js. Read that file, then fix the bug.',
+    check: 'test/map.js',
+    prepare: (cwd) =>
+      copyWithBug(cwd, {
+        name: 'concat-map',
+        version: '0.0.1',
+        testsNeed: ['tape@2.4.3'],
+        bug: { file: 'index.js', right: 'var i = 0', wrong: 'var i = 1' },
+      }),
+  },
 ];
