@@ -21,7 +21,9 @@ const ROUTES: Route[] = [
 ];
 export const ROUTE_NAMES = ROUTES.map((route) => route.name);
 
-const LITELLM = 'litellm[proxy]==1.114.1';
+const LITELLM = 'litellm[proxy]==1.104.8';
+/** What it downloads unless told to use its own copy. */
+const TABLES = ['MODEL_COST_MAP', 'ANTHROPIC_BETA_HEADERS', 'AUTOROUTER_PRESETS', 'BLOG_POSTS', 'POLICY_TEMPLATES'];
 
 export function routesNamed(names: string[]) {
   return names.map((name) => {
@@ -42,8 +44,7 @@ async function withProxy<T>({ name, url }: Model, use: (origin: string) => Promi
   const server = {
     program,
     args: ['--config', config, '--host', '127.0.0.1', '--port', port, '--telemetry', 'False'],
-    // Without these it downloads its tables as it starts.
-    env: { ...cleanEnv(CACHE), LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
+    env: { ...cleanEnv(CACHE), ...Object.fromEntries(TABLES.map((table) => [`LITELLM_LOCAL_${table}`, 'True'])) },
     readyUrl: `${origin}/health/liveliness`,
     log: 'litellm.log',
   };
