@@ -13,7 +13,12 @@ import type { Task } from './tasks';
 export const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url));
 
 /** On a small processor, each tool's description costs seconds, and the first token can take minutes. */
-const FOR_SLOW_MODELS = ['--allowed-tools', 'read_file,write_file,edit_file,bash', '--stream-timeout', '3600'];
+const FOR_SLOW_MODELS = [
+  '--allowed-tools',
+  'read_file,write_file,edit_file,bash',
+  '--stream-timeout',
+  '3600',
+];
 
 /** Stated here and not imported, so that a change to the runner's own table is caught. */
 const EXIT_CODES: Record<Ending, number[]> = {

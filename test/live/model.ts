@@ -55,5 +55,7 @@ export async function withModel<T>(use: (model: Model) => Promise<T>) {
     readyUrl: `${origin}/health`,
     log: 'llama-server.log',
   };
-  return withServer(server, () => use({ provider: 'openai', url: `${origin}/v1`, name: basename(weights, '.gguf') }));
+  return withServer(server, () =>
+    use({ provider: 'openai', url: `${origin}/v1`, name: basename(weights, '.gguf') }),
+  );
 }

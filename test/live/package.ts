@@ -14,7 +14,14 @@ async function install({ name, version, testsNeed }: Package) {
   const prefix = join(CACHE, `${name}-${version}`);
   if (!existsSync(prefix)) {
     const specs = [`${name}@${version}`, ...testsNeed];
-    await runStep('npm', ['install', '--prefix', `${prefix}.part`, '--ignore-scripts', '--no-audit', ...specs]);
+    await runStep('npm', [
+      'install',
+      '--prefix',
+      `${prefix}.part`,
+      '--ignore-scripts',
+      '--no-audit',
+      ...specs,
+    ]);
     renameSync(`${prefix}.part`, prefix);
   }
   return join(prefix, 'node_modules');

@@ -23,7 +23,13 @@ export const ROUTE_NAMES = ROUTES.map((route) => route.name);
 
 const LITELLM = 'litellm[proxy]==1.104.8';
 /** What it downloads unless told to use its own copy. */
-const TABLES = ['MODEL_COST_MAP', 'ANTHROPIC_BETA_HEADERS', 'AUTOROUTER_PRESETS', 'BLOG_POSTS', 'POLICY_TEMPLATES'];
+const TABLES = [
+  'MODEL_COST_MAP',
+  'ANTHROPIC_BETA_HEADERS',
+  'AUTOROUTER_PRESETS',
+  'BLOG_POSTS',
+  'POLICY_TEMPLATES',
+];
 
 export function routesNamed(names: string[]) {
   return names.map((name) => {
@@ -44,7 +50,10 @@ async function withProxy<T>({ name, url }: Model, use: (origin: string) => Promi
   const server = {
     program,
     args: ['--config', config, '--host', '127.0.0.1', '--port', port, '--telemetry', 'False'],
-    env: { ...cleanEnv(CACHE), ...Object.fromEntries(TABLES.map((table) => [`LITELLM_LOCAL_${table}`, 'True'])) },
+    env: {
+      ...cleanEnv(CACHE),
+      ...Object.fromEntries(TABLES.map((table) => [`LITELLM_LOCAL_${table}`, 'True'])),
+    },
     readyUrl: `${origin}/health/liveliness`,
     log: 'litellm.log',
   };
@@ -53,6 +62,7 @@ async function withProxy<T>({ name, url }: Model, use: (origin: string) => Promi
 
 /** Calls `use` with `model`, whose server speaks chat completions, as it is reached over `route`. */
 export function withRoute<T>(route: Route, model: Model, use: (model: Model) => Promise<T>) {
-  const at = (origin: string) => use({ name: model.name, provider: route.provider, url: origin + route.path });
+  const at = (origin: string) =>
+    use({ name: model.name, provider: route.provider, url: origin + route.path });
   return route.proxied ? withProxy(model, at) : at(model.url.replace(/\/v1\/*$/, ''));
 }

@@ -55,7 +55,11 @@ async function main(argv: string[]) {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const { values, positionals } = parseArgs({
     args: argv.slice(0, end),
-    options: { via: { type: 'string', multiple: true }, keep: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
+    options: {
+      via: { type: 'string', multiple: true },
+      keep: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
     allowPositionals: true,
   });
   if (values.help) return console.log(USAGE);
@@ -67,7 +71,9 @@ async function main(argv: string[]) {
   const flags = argv.slice(end + 1);
   await withModel(async (served) => {
     for (const route of routes) {
-      const faults = await withRoute(route, served, (model) => runTasks(tasks, route.name, model, folder, flags));
+      const faults = await withRoute(route, served, (model) =>
+        runTasks(tasks, route.name, model, folder, flags),
+      );
       for (const fault of faults) console.error(`FAULT ${fault}`);
       if (faults.length > 0) process.exitCode = 1;
     }

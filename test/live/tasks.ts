@@ -130,7 +130,8 @@ export const TASKS: Task[] = [
   }),
   {
     name: 'package',
-    prompt: 'The tests of this package fail because of a bug in index.js. Read that file, then fix the bug.',
+    prompt:
+      'The tests fail because the loop in index.js starts with "var i = 1" and so skips the first element. Call read_file on index.js, then call edit_file to make it start at 0. Reply with tool calls only.',
     check: 'test/map.js',
     prepare: (cwd) =>
       copyWithBug(cwd, {
