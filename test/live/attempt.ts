@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { AgentEvent, type EventOf } from '../../shared/protocol/events';
+import { PROTOCOLS } from '../../shared/protocol/providers';
 import type { Ending } from '../../shared/protocol/result';
 import type { Model } from './model';
 import { cleanEnv, start } from './programs';
@@ -91,7 +92,10 @@ export async function attempt(task: Task, model: Model, kept: string, flags: str
     ...['--check', check, '--protect', task.check],
     ...['--journal', join(folder, 'journal.jsonl'), '--output-format', 'stream-json'],
   ];
-  const child = start(process.execPath, [RUNNER, task.prompt, ...args, ...flags], { cwd, env });
+  const child = start(process.execPath, [RUNNER, task.prompt, ...args, ...flags], {
+    cwd,
+    env: { ...env, [PROTOCOLS[model.provider].keyVariable]: model.key },
+  });
   child.stdin?.end();
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout!),

@@ -10,6 +10,7 @@ export interface Model {
   provider: ProtocolName;
   url: string;
   name: string;
+  key?: string;
 }
 
 const Listing = z.object({ data: z.tuple([z.object({ id: z.string() })], z.unknown()) });
