@@ -185,7 +185,7 @@ describe('a resumed session', () => {
     const first = await runSession([batch(todo('Ship', 'pending'), bash('true')), done]);
     const next = await runSession(
       [call('complete_step', { step: 'Ship', evidence: { command: 'true' } }), done],
-      { history: first.events },
+      { history: first.events, root: first.root },
     );
     const before = first.requests.at(-1).messages;
     assert.deepEqual(

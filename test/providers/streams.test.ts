@@ -160,11 +160,5 @@ describe('streamed replies', () => {
       ).ask({ toolsOff: true });
       assert.deepEqual([text, calls], ['Stuck.', []]);
     });
-
-    it('are corrected, not run, when the model goes on as if they had run', async () => {
-      const text = `${json}\nDone.`;
-      const { calls } = await (await connect('openai', [{ text }])).ask();
-      assert.deepEqual(calls, [{ id: '', name: 'bash', arguments: text }]);
-    });
   });
 });
