@@ -70,7 +70,7 @@ const lazyBundles = {
 /** Modules that take milliseconds to load, with the functions that we use. No run needs them before its first request. */
 const LAZY_BUILTINS = {
   child_process: ['execFile', 'execFileSync', 'spawn', 'spawnSync'],
-  crypto: ['createHash', 'randomBytes', 'randomUUID'],
+  crypto: ['createCipheriv', 'createDecipheriv', 'createHash', 'randomBytes', 'randomUUID'],
   'timers/promises': ['setImmediate', 'setTimeout'],
 };
 

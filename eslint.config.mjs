@@ -19,7 +19,7 @@ const LAYERS = {
   policy: { code: ['workspace'], types: ['tools'] },
   providers: {},
   agent: { code: ['config', 'guard', 'workspace', 'tools', 'policy', 'providers'] },
-  journal: {},
+  journal: { code: ['workspace'] },
   transcripts: { code: ['guard', 'journal'] },
   views: { banned: NODE },
 };

@@ -11,6 +11,7 @@ import type { Models } from '../setup';
 import { Desk } from './desk';
 import type { ChatState, LiveChat } from './live';
 import { Memory } from './memory';
+import { watchOwnWrites } from './own-writes';
 import type { Listener, Thread } from './thread';
 
 /** The window's one session. */
@@ -26,9 +27,7 @@ export class Chat implements LiveChat, vscode.Disposable {
   readonly desk: Desk;
 
   private readonly memory: Memory;
-  private readonly saves = vscode.workspace.onDidSaveTextDocument(({ uri }) =>
-    this.thread?.session?.noteSaved(uri.fsPath),
-  );
+  private readonly saves = watchOwnWrites(() => this.thread?.session);
   private readonly listener: Listener = {
     onEntry: (entry) => this.follow(entry),
     onReset: () => this.announceReset(),

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { journalPath } from '../../shared/journal/format';
+import { changesIn, isModelsWork } from '../../shared/protocol/changes';
 import type { Entry } from '../../shared/protocol/entry';
 import type { FileChange } from '../../shared/protocol/outcome';
 import { tryRead, writeAtomically } from '../../shared/workspace/files';
@@ -15,7 +16,7 @@ export interface Step extends FileChange {
 export function stepsByPath(entries: readonly Entry[]): Map<string, Step[]> {
   const steps = new Map<string, Step[]>();
   for (const { id, event } of entries) {
-    for (const change of 'changes' in event ? event.changes : []) {
+    for (const change of changesIn(event).filter(isModelsWork)) {
       const ofPath = steps.get(change.path) ?? [];
       ofPath.push({ ...change, entry: id });
       steps.set(change.path, ofPath);

@@ -1,7 +1,8 @@
 // Git's patch format. Strings here are latin1, a character for a byte, so that any encoding comes through.
 import { deflateSync } from 'node:zlib';
 import { structuredPatch } from 'diff';
-import { blobId, UNKNOWN_CONTENT } from '../../shared/workspace/contents';
+import { UNKNOWN_CONTENT } from '../../shared/protocol/changes';
+import { blobId } from '../../shared/workspace/contents';
 
 export const MODES = { plain: '100644', executable: '100755', link: '120000' };
 

@@ -1,6 +1,7 @@
 import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { headerSecrets } from '../../shared/config/headers';
+import { changesIn } from '../../shared/protocol/changes';
 import { messageOf } from '../../shared/protocol/errors';
 import { secretsOf } from '../../shared/tools/mcp/settings';
 import { readRegular, tryLstat } from '../../shared/workspace/files';
@@ -86,8 +87,7 @@ export function openPatch(setting: SinkSetting, target: string): Sink {
   return {
     add({ event }) {
       file.start();
-      if (event.type !== 'tool_result' && event.type !== 'changes') return;
-      for (const { path, before } of event.changes) if (!hashes.has(path)) hashes.set(path, before);
+      for (const { path, before } of changesIn(event)) if (!hashes.has(path)) hashes.set(path, before);
     },
     async finish({ files_changed: changed }) {
       const ours = [target, journalPath].filter((path) => modeOf(path)).map(realPlace);

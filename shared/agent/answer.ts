@@ -1,7 +1,6 @@
 import type { Finding } from '../guard/types';
 import { MAIN_AGENT } from '../protocol/stream';
 import { type Agent, note } from './agent';
-import { catchUp } from './changes';
 import type { Unmet } from './checks';
 import { runHooks } from './hooks';
 import type { End } from './run';
@@ -23,7 +22,7 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
     return { ending: 'success', reason: 'The model answered in plan mode.' };
   }
 
-  await catchUp(run);
+  await run.workspace.settle();
   const { ledger } = run.state;
   const wrote = ledger.writes > agent.writesAtStart;
   // A person who only asked a question does not want to wait for the test suite.

@@ -1,10 +1,11 @@
 import type { Call, Step } from '../guard/types';
+import { isModelsWork } from '../protocol/changes';
 import { messageOf } from '../protocol/errors';
 import type { FileChange, Outcome } from '../protocol/outcome';
 import { type Access, failed, type ToolContext } from '../tools/tool';
+import type { Work } from '../workspace/attribution';
 import { admit } from './admit';
 import type { Agent } from './agent';
-import { beforePrograms, changedByPrograms } from './changes';
 import { runHooks } from './hooks';
 import { prepare, type PreparedCall, type ValidCall } from './prepare';
 import type { Run } from './run';
@@ -113,38 +114,34 @@ function runsPrograms(access: Access): boolean {
   );
 }
 
-async function runProgram(
-  run: Run,
-  { tool, args, seen }: ValidCall,
-  context: ToolContext,
-  attempt: Attempt,
-): Promise<void> {
-  await beforePrograms(run);
-  run.programsRunning++;
-  try {
-    attempt.outcome = await tool.run(args, context);
-  } finally {
-    run.programsRunning--;
-    run.leftRunning ||= run.shell.busy;
-    // What a check writes, such as a coverage report, is not the agent's work.
-    if (seen.command !== undefined && run.checks.includes(seen.command)) await run.workspace.absorb();
-    else attempt.changes = await changedByPrograms(run);
-  }
+async function runProgram(run: Run, call: ValidCall, context: ToolContext, attempt: Attempt): Promise<void> {
+  const { command } = call.seen;
+  // What a check writes, such as a coverage report, is no progress, whoever runs it.
+  const actor = command !== undefined && run.checks.includes(command) ? 'check' : 'model';
+  await runTracked(run, { actor, command }, call, context, attempt);
 }
 
-async function runWrite(
-  { person, workspace, signal }: Run,
-  { tool, args, file = '' }: ValidCall,
+async function runWrite(run: Run, call: ValidCall, context: ToolContext, attempt: Attempt): Promise<void> {
+  const { person, signal } = run;
+  const { file = '' } = call;
+  await person?.saveBuffer?.(file);
+  const afterwards = person?.watchEdit?.(file);
+  await runTracked(run, { actor: 'model', file }, call, context, attempt);
+  // The write has happened, whatever becomes of the remark.
+  if (attempt.changes.length > 0) attempt.remarks.push(await afterwards?.(signal).catch(() => undefined));
+}
+
+async function runTracked(
+  { workspace }: Run,
+  work: Work,
+  { id, tool, args }: ValidCall,
   context: ToolContext,
   attempt: Attempt,
 ): Promise<void> {
-  await person?.saveBuffer?.(file);
-  const afterwards = person?.watchEdit?.(file);
-  try {
+  const onChanges = (changes: FileChange[]): void => {
+    attempt.changes = attempt.changes.concat(changes.filter(isModelsWork));
+  };
+  await workspace.during({ ...work, callId: id, onChanges }, async () => {
     attempt.outcome = await tool.run(args, context);
-  } finally {
-    attempt.changes = await workspace.look();
-  }
-  // The write has happened, whatever becomes of the remark.
-  if (attempt.changes.length > 0) attempt.remarks.push(await afterwards?.(signal).catch(() => undefined));
+  });
 }

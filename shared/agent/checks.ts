@@ -53,13 +53,9 @@ export class Checks {
     const { workspace, shell, signal, config, emit } = run;
     const started = Date.now();
     emit({ type: 'check_start', command });
-    await workspace.beforeCommand();
-    const { ended, exitCode, output } = await shell.run(command, {
-      signal,
-      timeout: config.checkTimeout,
-      outputLimit,
-    });
-    await workspace.absorb();
+    const { ended, exitCode, output } = await workspace.during({ actor: 'check', command }, () =>
+      shell.run(command, { signal, timeout: config.checkTimeout, outputLimit }),
+    );
     signal.throwIfAborted();
     const passed = ended === 'exit' && exitCode === 0;
     emit({ type: 'check', command, passed, output, duration_ms: Date.now() - started });

@@ -2,8 +2,16 @@ import { messageOf } from '../protocol/errors';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
-import { catchUp } from './changes';
 import type { End, Run } from './run';
+
+const LISTED_FILES = 10;
+
+function lossIn(paths: string[], sessionId: string): string {
+  if (paths.length === 0) return '';
+  const more = paths.length > LISTED_FILES ? ` and ${paths.length - LISTED_FILES} more` : '';
+  const named = paths.slice(0, LISTED_FILES).join(', ') + more;
+  return `A command discarded uncommitted work in ${named}; \`headless-runner sessions undo ${sessionId}\` brings it back.`;
+}
 
 /** How a run ended that was cut off by `error`. */
 export function endByError(error: unknown, { config, signal, model }: Run, interrupt: AbortSignal): End {
@@ -25,9 +33,13 @@ export async function finish(run: Run, end: End, started: number): Promise<Resul
   const { budget, workspace } = run;
   // Read first: a server that writes a last log line as it is stopped does not undo a check.
   const checks = run.checks.results(workspace.fingerprint);
+  const notes = [end.reason, ...run.caveats];
   try {
     await Promise.all([run.shell.close(), run.hooks?.close()]);
-    await catchUp(run);
+    await workspace.settle();
+    const lost = lossIn(await workspace.discarded(), run.sessionId);
+    if (lost) run.emit({ type: 'warning', message: lost });
+    notes.push(lost);
   } catch (error) {
     run.emit({ type: 'warning', message: `Could not tidy up after the run: ${messageOf(error)}` });
   }
@@ -42,7 +54,7 @@ export async function finish(run: Run, end: End, started: number): Promise<Resul
     subtype: end.ending,
     is_error: end.ending !== 'success',
     ...answer,
-    reason: end.reason,
+    reason: notes.filter(Boolean).join(' '),
     session_id: run.sessionId,
     num_turns: budget.turns,
     duration_ms: Date.now() - started,

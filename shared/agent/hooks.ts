@@ -3,7 +3,6 @@ import type { HookAnswer } from '../policy/hook-answer';
 import { MAIN_AGENT } from '../protocol/stream';
 import type { Tool } from '../tools/tool';
 import type { Agent } from './agent';
-import { catchUp } from './changes';
 
 /** What the hooks of one event said together. `rule` is the command of the one that blocked. */
 export type HookVerdict = Pick<HookAnswer, 'block' | 'context' | 'permission' | 'updatedInput'> & {
@@ -22,8 +21,6 @@ export async function runHooks(
   const verdict: HookVerdict = {};
   if (!hooks || selected.length === 0) return verdict;
 
-  await catchUp(run);
-  await workspace.beforeCommand();
   for (const hook of selected) {
     const input = {
       session_id: run.sessionId,
@@ -35,7 +32,9 @@ export async function runHooks(
       ...fields,
       ...(verdict.updatedInput && { tool_input: verdict.updatedInput }),
     };
-    const answer = await hooks.run(hook, input, signal);
+    const answer = await workspace.during({ actor: 'hook', command: hook.command }, () =>
+      hooks.run(hook, input, signal),
+    );
     if (answer.warning) run.emit({ type: 'warning', message: answer.warning });
     if (answer.halt)
       run.halted ??= { ending: 'error_blocked', reason: `A ${event} hook ended the run: ${answer.halt}` };
@@ -46,8 +45,6 @@ export async function runHooks(
     verdict.rule = hook.command;
     if (verdict.block !== undefined) break;
   }
-  // A hook's own log must not look like progress.
-  await workspace.absorb();
   signal.throwIfAborted();
   return verdict;
 }

@@ -49,12 +49,8 @@ export interface Run {
   denials: Result['permission_denials'];
   /** Calls that the person has rejected since their last message, with their reasons. */
   rejections: Map<string, string>;
-  /** Whether a command has outlived its call, and so may have changed files unseen. */
-  leftRunning: boolean;
-  /** Calls now running that may change files. */
-  programsRunning: number;
-  /** Files that the person has saved since the last look. */
-  savedByPerson: Set<string>;
+  /** What the result's reason must say besides how the run ended. */
+  caveats: string[];
   /** What the person did, for the main agent's next turn. */
   notices: string[];
   /** Set when a hook has ended the run. */

@@ -4,7 +4,6 @@ import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import type { Provider } from '../providers/provider';
-import { locate } from '../workspace/paths';
 import { redactor } from '../workspace/secrets';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
@@ -126,9 +125,9 @@ export class Session {
     this.notices.push(text);
   }
 
-  /** The person saved this file, so its change is not the running command's. */
-  noteSaved(path: string): void {
-    this.main?.run.savedByPerson.add(locate(this.options.root, path).relative);
+  /** Runs `work`, in which the person writes these files or folders, so that no command gets the blame. */
+  async byPerson<Value>(paths: string[], work: () => Value | Promise<Value>): Promise<Value> {
+    return this.main ? this.main.run.workspace.during({ actor: 'person', paths }, work) : work();
   }
 
   setMode(mode: PermissionMode): void {
@@ -175,6 +174,22 @@ export class Session {
       guard_mode: config.guard.mode,
     });
     for (const message of servers?.warnings.splice(0) ?? []) this.emit({ type: 'warning', message });
+    const defaultTimeout = config.commandTimeout;
+    const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets: this.secrets, sandbox });
+    const workspace = new Workspace({
+      root,
+      store,
+      protect: config.protect,
+      confined: sandbox !== undefined,
+      own: [journalPath ?? [], ownFiles ?? []].flat(),
+      watched: person !== undefined,
+      hasJobs: () => shell.busy,
+      onChanges: (changes, call_id) => this.emit({ type: 'changes', changes, call_id }),
+    });
+    const caveats = workspace
+      .idlePatterns()
+      .map((pattern) => `The protected pattern ${pattern} matches no file.`);
+    for (const message of caveats) this.emit({ type: 'warning', message });
     model.failure = undefined;
     return {
       sessionId: id,
@@ -187,21 +202,8 @@ export class Session {
       signal,
       policy,
       sandbox,
-      workspace: new Workspace({
-        root,
-        store,
-        protect: config.protect,
-        confined: sandbox !== undefined,
-        own: [journalPath ?? [], ownFiles ?? []].flat(),
-      }),
-      shell: new Shell({
-        root,
-        env,
-        passEnv,
-        defaultTimeout: config.commandTimeout,
-        secrets: this.secrets,
-        sandbox,
-      }),
+      workspace,
+      shell,
       hooks:
         Object.keys(hooks).length > 0
           ? new (await import('../policy/hooks')).Hooks({ hooks, root, env, passEnv })
@@ -213,9 +215,7 @@ export class Session {
       answerFormat: this.options.answerFormat,
       denials: [],
       rejections: new Map(),
-      leftRunning: false,
-      programsRunning: 0,
-      savedByPerson: new Set(),
+      caveats,
       notices: this.notices,
       emit: this.emit,
     };

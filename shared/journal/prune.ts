@@ -1,6 +1,7 @@
-import { rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../protocol/errors';
+import { baseOf, SEALED } from '../workspace/contents';
 import { filesIn, linesOf } from './files';
 import { journalPath } from './format';
 import { contentStore } from './journal';
@@ -12,7 +13,8 @@ const DAY_MS = 86_400_000;
 const CLOCK_SLACK_MS = 2000;
 /** Any string that is a hash counts, so that events of a later release keep their contents too. */
 const QUOTED_HASH = /(?<=")[0-9a-f]{40}(?=")/g;
-const HASH = /^[0-9a-f]{40}$/;
+const CONTENT_FILE = /^[0-9a-f]{40}(\.|$)/;
+const hashOf = (name: string): string => name.slice(0, 40);
 
 export interface PruneOptions {
   /** With both limits, a session goes only if it is past both. */
@@ -61,10 +63,8 @@ export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }:
   }
 
   try {
-    for (const hash of unnamedContents(home, new Set(pruned.sessions))) {
-      const path = join(contentStore(home), hash);
-      if (changedAt(path) >= busySince) continue;
-      remove(path);
+    for (const name of needlessContents(home, new Set(pruned.sessions), busySince)) {
+      remove(join(contentStore(home), name));
       pruned.contents++;
     }
   } catch (error) {
@@ -73,13 +73,33 @@ export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }:
   return pruned;
 }
 
-function unnamedContents(home: string, removed: Set<string>): Set<string> {
-  const unnamed = new Set(filesIn(contentStore(home)).filter((name) => HASH.test(name)));
+/** The files of the store that no journal names, no live session has touched, and no such file builds on. */
+function needlessContents(home: string, removed: Set<string>, busySince: number): string[] {
+  const store = contentStore(home);
+  const names = filesIn(store).filter((name) => CONTENT_FILE.test(name));
+  const needless = new Set(names.map(hashOf));
+  for (const name of names) if (changedAt(join(store, name)) >= busySince) needless.delete(hashOf(name));
   for (const { id } of storedSessions(home)) {
-    if (removed.has(id) || unnamed.size === 0) continue;
+    if (removed.has(id) || needless.size === 0) continue;
     for (const line of linesOf(journalPath(home, id))) {
-      for (const [hash] of line.toString('latin1').matchAll(QUOTED_HASH)) unnamed.delete(hash);
+      for (const [hash] of line.toString('latin1').matchAll(QUOTED_HASH)) needless.delete(hash);
     }
   }
-  return unnamed;
+  const sealed = new Set(names.filter((name) => name.endsWith(SEALED)));
+  const needed = [...sealed].filter((name) => !needless.has(hashOf(name)));
+  for (const name of needed) {
+    const base = baseOf(startOf(join(store, name)));
+    if (base !== undefined && needless.delete(base) && sealed.has(base + SEALED)) needed.push(base + SEALED);
+  }
+  return names.filter((name) => needless.has(hashOf(name)));
+}
+
+function startOf(path: string): Buffer {
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(64)];
+  try {
+    readSync(descriptor, start);
+    return start;
+  } finally {
+    closeSync(descriptor);
+  }
 }

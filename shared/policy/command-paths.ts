@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { tryLocate } from './path-pattern';
+import { tryLocate } from '../workspace/path-pattern';
 import { HARMLESS, readingOf } from './readers';
 import type { Part, Run } from './script';
 import { expand, from, programOf, type Arg } from './words';

@@ -3,7 +3,7 @@ import { relative, resolve, sep } from 'node:path';
 import type { PermissionMode } from '../protocol/outcome';
 import type { Location } from '../workspace/paths';
 import { ALLOW, ask, deny, quoted, refuseInPlan, type Decision, type Deny } from './decision';
-import { escapeGlob, pathMatcher, tryLocate } from './path-pattern';
+import { escapeGlob, pathMatcher, tryLocate } from '../workspace/path-pattern';
 import { patternRules, wholeToolRule, WRITE_TOOLS, type Rules } from './rules';
 
 /** What is written there runs programs or grants permissions. Windows ignores trailing dots and spaces. */

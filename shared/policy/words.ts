@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { CommandArgument, WordPart } from 'unbash';
-import { expandHome } from './path-pattern';
+import { expandHome } from '../workspace/path-pattern';
 import { wildcard } from './rules';
 
 /** The most names that one wildcard may match at any step. */

@@ -70,11 +70,12 @@ export const AgentEvent = z.discriminatedUnion('type', [
     command: z.string().optional(),
     /** The file that a file tool wrote, whether or not that changed it. */
     written: z.string().optional(),
+    /** The model's work in this call, repeated from the `changes` events. */
     changes: z.array(FileChange),
     duration_ms: z.number(),
   }),
-  /** What background commands changed between calls. */
-  event('changes', { changes: z.array(FileChange) }),
+  /** The record of what changed, whoever did it. `call_id` is the call during which it was found. */
+  event('changes', { changes: z.array(FileChange), call_id: z.string().optional() }),
   /** One finding. `turns` are those in which the thing repeated. */
   event('guard', {
     agent,

@@ -26,11 +26,23 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
-/** One file's change. Contents are named by their hash; `null` is a file that does not exist. */
+export const Actor = z.enum(['model', 'check', 'hook', 'person', 'unknown']);
+export type Actor = z.infer<typeof Actor>;
+
+/** One path's change. Contents are named by their hash; `null` is no file: nothing, or a folder. */
 export const FileChange = z.object({
-  /** Relative to the workspace, with forward slashes. */
+  /** Relative to the workspace, with forward slashes. Absolute for a file tool's write outside it. */
   path: z.string(),
   before: z.string().nullable(),
   after: z.string().nullable(),
+  /** Kind and permissions, as `stat` gives them. Unset where nothing is, and in journals that name no actor. */
+  before_mode: z.number().optional(),
+  after_mode: z.number().optional(),
+  /** Unset means the model. */
+  actor: Actor.optional(),
+  /** For an `unknown` actor: whose work was under way, if anyone's. */
+  during: Actor.optional(),
+  /** Where the file was before; `null` for a place that is not tracked. */
+  moved_from: z.string().nullable().optional(),
 });
 export type FileChange = z.infer<typeof FileChange>;

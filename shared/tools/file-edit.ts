@@ -1,4 +1,5 @@
 import type { Outcome } from '../protocol/outcome';
+import { writeAtomically } from '../workspace/files';
 import type { Location } from '../workspace/paths';
 import { sliceWhole } from './text-file';
 import { ok, type ProposedEdit, type Tool, type ToolContext } from './tool';
@@ -30,7 +31,7 @@ export function editing<Args extends { path: string }>(
     async run(args, context): Promise<Outcome> {
       const edit = plan(args, context);
       if (!edit.bytes) return ok(edit.summary);
-      context.workspace.write(edit.location, edit.bytes);
+      writeAtomically(edit.location.absolute, edit.bytes);
       return { ...ok(edit.summary), diff: await diffOf(edit) };
     },
   };

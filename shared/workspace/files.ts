@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf } from '../protocol/errors';
 
-/** The largest file that is read whole: to show, search, edit or hash it. */
+/** The largest file that is read whole: to show, search or edit it. */
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 /** A regular file's bytes, or undefined if nothing is there. Anything else is an error that says `name`. */
@@ -22,7 +22,11 @@ export function readRegular(absolute: string, name: string): Buffer | undefined 
       `${name} has ${stats.size} bytes, over the limit of ${MAX_FILE_BYTES}. Use a command such as head or grep.`,
     );
   }
-  // Not blocking, in case a pipe has just taken the file's place.
+  return readWithoutBlocking(absolute);
+}
+
+/** A pipe may have just taken the file's place. */
+export function readWithoutBlocking(absolute: string): Buffer {
   const descriptor = fs.openSync(absolute, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
     return fs.readFileSync(descriptor);

@@ -1,30 +1,41 @@
+// What git can tell about the workspace's files. Nothing here writes to a repository.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { Contents, isBlobId } from './contents';
+import { tryLstat } from './files';
 
 const GIT_TIMEOUT_MS = 60_000;
-const MAX_GIT_OUTPUT_BYTES = 256 * 1024 * 1024;
+const MAX_GIT_OUTPUT_BYTES = 512 * 1024 * 1024;
 /** Git gets no secret, and no GIT_DIR that would point it elsewhere. */
 const INHERITED = /^(PATH|HOME|USERPROFILE|XDG_CONFIG_HOME|SYSTEMROOT)$/i;
+/** No helper program, no fetching, and no setting that would hide a change. */
+const SETTINGS = [
+  'core.fsmonitor=false',
+  'protocol.allow=never',
+  'core.trustctime=true',
+  'core.checkStat=default',
+];
 const SUBMODULE_MODE = '160000';
 const LFS_POINTER = 'version https://git-lfs';
-const STATUS = 'status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -unormal --ignored=matching';
+/** The attributes under which git changes a file's bytes on their way into the repository, line ends apart. */
+const CONVERTING = new Set(['filter', 'ident', 'working-tree-encoding']);
 
-function git(cwd: string, args: string[]): Promise<Buffer> {
+function git(cwd: string, args: string[], input = ''): Promise<Buffer> {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0' };
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' };
   const options = { cwd, env, timeout: GIT_TIMEOUT_MS, maxBuffer: MAX_GIT_OUTPUT_BYTES, windowsHide: true };
   return new Promise((resolve, reject) => {
-    execFile(
+    const { stdin } = execFile(
       'git',
-      ['-c', 'core.fsmonitor=false', ...args],
+      [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
       { ...options, encoding: 'buffer' },
       (error, out) => {
         if (error) reject(new Error(error.message));
         else resolve(out);
       },
     );
+    stdin?.on('error', () => undefined).end(input);
   });
 }
 
@@ -61,86 +72,60 @@ export async function committedMode(root: string, path: string): Promise<string 
   return /^\d+/.exec((await git(home, args).catch(() => '')).toString())?.[0];
 }
 
-/** Where to look for changes. Paths are relative to the workspace. */
-export interface Survey {
-  /** Each with the hash that it had if it was never listed before; null for a file that was not there. */
-  files: Map<string, string | null>;
-  /** Folders in which every file is to be listed. */
-  folders: string[];
-  ignored: Set<string>;
-  /** Submodules that git has stopped answering for. */
-  lost: string[];
-}
-
-/** Asks git which files may have changed, so that a large tree need not be walked. Writes nothing. */
+/** The repository that holds the workspace. Paths are relative to the workspace, and every question may reject. */
 export class Repository {
-  private readonly submodules = new Map<string, Repository>();
+  private indexFile: string | undefined;
 
-  /** `prefix` leads from the repository's top to `cwd`, and `place` from the workspace to `cwd`. */
-  private constructor(
-    private readonly cwd: string,
-    private readonly prefix: string,
-    private readonly place: string,
-    private head?: string,
-  ) {}
+  constructor(private readonly root: string) {}
 
-  static async open(root: string): Promise<Repository> {
-    const prefix = await git(root, ['rev-parse', '--show-prefix']);
-    return new Repository(root, prefix.toString().replace(/\n$/, ''), '');
+  async head(): Promise<string> {
+    return (await git(this.root, ['rev-parse', '--verify', 'HEAD'])).toString().trim();
   }
 
-  /** Adds what differs from the commit, and what moved with it. Throws where git cannot tell. */
-  async survey(survey: Survey): Promise<void> {
-    const records = await this.ask([...STATUS.split(' '), '--ignore-submodules=none']);
-    const head = records.find((record) => record.startsWith('# branch.oid '))?.split(' ')[2] ?? '';
-    if (!isBlobId(head)) throw new Error('There is no SHA-1 commit to compare with.');
-    if (this.head !== undefined && this.head !== head) {
-      const moved = await this.ask(['diff-tree', '-r', '-z', '--no-renames', this.head, head]);
-      for (let index = 0; index + 1 < moved.length; index += 2) {
-        const [mode, , hash] = (moved[index] ?? '').slice(1).split(' ');
-        this.add(survey, moved[index + 1] ?? '', mode, hash);
-      }
+  /** The tracked files, each with its object if git looks at that file: not under skip-worktree, say. */
+  async tracked(): Promise<Map<string, string | undefined>> {
+    const files = new Map<string, string | undefined>();
+    for (const record of await this.list(['ls-files', '--stage', '-v'])) {
+      if (record.startsWith(SUBMODULE_MODE, 2)) continue;
+      const tab = record.indexOf('\t');
+      files.set(record.slice(tab + 1), record.startsWith('H') ? record.slice(9, tab - 2) : undefined);
     }
-    this.head = head;
-    for (const record of records) this.read(survey, record);
-    for (const submodule of this.submodules.values()) {
-      await submodule.survey(survey).catch(() => {
-        const folder = submodule.place.slice(0, -1);
-        survey.folders.push(folder);
-        survey.lost.push(folder);
-      });
-    }
+    return files;
   }
 
-  private async ask(args: string[]): Promise<string[]> {
-    return (await git(this.cwd, [...args, '--', '.'])).toString().split('\0');
+  /** The tracked files whose metadata is not what the index holds. Git may run a filter's program to tell. */
+  async touched(): Promise<Set<string>> {
+    return new Set(await this.list(['diff-files', '--name-only', '--relative', '--ignore-submodules']));
   }
 
-  /** One record of `git status --porcelain=v2`. Tracked files come before the others. */
-  private read(survey: Survey, record: string): void {
-    const fields = record.split(' ');
-    const rest = (index: number): string => fields.slice(index).join(' ');
-    if (fields[0] === '1') this.add(survey, rest(8), fields[3], fields[6], fields[5]);
-    else if (fields[0] === 'u') this.add(survey, rest(10), fields[4], fields[8]);
-    else if (fields[0] === '?' || fields[0] === '!') {
-      if (rest(1).length <= this.prefix.length) throw new Error('Git does not track this folder.');
-      const path = this.local(rest(1).replace(/\/$/, ''));
-      if (fields[0] === '!') survey.ignored.add(path);
-      else if (record.endsWith('/')) survey.folders.push(path);
-      else this.add(survey, rest(1));
-    }
+  /** Those of `paths` whose object is not what the file holds. */
+  async converted(paths: string[]): Promise<string[]> {
+    const out = await git(this.root, ['check-attr', '--all', '--stdin', '-z'], paths.join('\0'));
+    // Path, attribute and value follow one another.
+    const fields = out.toString().split('\0');
+    return fields.filter((_, at) => at % 3 === 0 && CONVERTING.has(fields[at + 1] ?? ''));
   }
 
-  private add(survey: Survey, gitPath: string, oldMode = '', oldHash = '', newMode = ''): void {
-    const path = this.local(gitPath);
-    if (oldMode === SUBMODULE_MODE) {
-      const cwd = join(this.cwd, gitPath.slice(this.prefix.length));
-      if (!this.submodules.has(path)) this.submodules.set(path, new Repository(cwd, '', `${path}/`, oldHash));
-    } else if (newMode === SUBMODULE_MODE) survey.folders.push(path);
-    else if (!survey.files.has(path)) survey.files.set(path, /^0*$/.test(oldHash) ? null : oldHash);
+  /** Differs after the index has been written. */
+  async indexStamp(): Promise<string> {
+    this.indexFile ??= (await git(this.root, ['rev-parse', '--git-path', 'index'])).toString().trim();
+    const stats = tryLstat(resolve(this.root, this.indexFile));
+    return `${String(stats?.ino)} ${String(stats?.ctimeMs)}`;
   }
 
-  private local(gitPath: string): string {
-    return this.place + gitPath.slice(this.prefix.length);
+  /** The bytes of objects, named by their id or as COMMIT:./PATH. Undefined for one that is missing. */
+  async objects(names: string[]): Promise<(Buffer | undefined)[]> {
+    const out = await git(this.root, ['cat-file', '--batch'], names.map((name) => `${name}\n`).join(''));
+    let at = 0;
+    return names.map(() => {
+      const start = out.indexOf('\n', at) + 1;
+      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(out.toString('latin1', at, start)) ?? [];
+      at = size === undefined ? start : start + Number(size) + 1;
+      return type === 'blob' ? out.subarray(start, at - 1) : undefined;
+    });
+  }
+
+  private async list(args: string[]): Promise<string[]> {
+    return (await git(this.root, [...args, '-z', '--', '.'])).toString().split('\0').slice(0, -1);
   }
 }

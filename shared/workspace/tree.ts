@@ -19,13 +19,15 @@ const ALWAYS_IGNORED = new Set([
 ]);
 const SYSTEM_FOLDERS = new Set(['/proc', '/sys', '/dev']);
 
-export const isAlwaysIgnored = (path: string): boolean =>
-  path.split('/').some((name) => ALWAYS_IGNORED.has(name));
+/** The top of the repository that holds this folder. */
+export function repositoryTop(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryTop(dirname(folder));
+}
 
 export interface Entry {
   /** From the root, with forward slashes. */
   path: string;
-  /** A folder is listed only when it is ignored, and then nothing under it is. */
   kind: 'file' | 'link' | 'folder';
   ignored: boolean;
 }
@@ -65,40 +67,44 @@ export class Tree {
     this.frozen = true;
   }
 
-  /** All under `from`, which is itself never ignored: someone asked for it by name. */
+  /** The files under `from`, and the ignored folders. `from` is itself never ignored: someone asked for it by name. */
   *walk(from = ''): Generator<Entry> {
     const stats = tryLstat(join(this.root, from));
-    if (stats?.isDirectory()) {
-      let layers = this.outerLayers();
-      let folder = '';
-      for (const name of from.split('/').filter(Boolean)) {
-        layers = this.enter(layers, folder);
-        folder += `${name}/`;
-      }
-      yield* this.descend(layers, folder);
-    } else if (stats?.isFile() || stats?.isSymbolicLink()) {
+    if (stats?.isDirectory()) yield* descend(this.lister(), from.replace(/\/+$/, ''));
+    else if (stats?.isFile() || stats?.isSymbolicLink()) {
       yield { path: from, kind: stats.isFile() ? 'file' : 'link', ignored: false };
     }
   }
 
-  private *descend(outer: Layer[], folder: string): Generator<Entry> {
-    const children = childrenOf(join(this.root, folder.slice(0, -1)));
-    const hasRules = children.some(({ name }) => name === '.gitignore');
-    const layers = this.enter(outer, folder, hasRules);
-    for (const child of children) {
-      if (ALWAYS_IGNORED.has(child.name)) continue;
-      const path = folder + child.name;
-      if (child.isDirectory()) {
-        if (hides(layers, `${path}/`)) yield { path, kind: 'folder', ignored: true };
-        else yield* this.descend(layers, `${path}/`);
-      } else if (child.isFile() || child.isSymbolicLink()) {
-        yield { path, kind: child.isFile() ? 'file' : 'link', ignored: hides(layers, path) };
+  /** Gives a function that lists one folder. It reads each ignore file once, so it serves for one pass. */
+  lister(): (folder: string) => Entry[] {
+    const known = new Map<string, Layer[]>();
+    const layersIn = (folder: string, mayHaveRules = true): Layer[] => {
+      let layers = known.get(folder);
+      if (!layers) {
+        const outer = folder === '' ? this.outerLayers() : layersIn(folder.replace(/[^/]+\/$/, ''));
+        known.set(folder, (layers = this.enter(outer, folder, mayHaveRules)));
       }
-    }
+      return layers;
+    };
+    return (name) => {
+      const folder = name && `${name}/`;
+      const children = childrenOf(join(this.root, name)).filter((child) => !ALWAYS_IGNORED.has(child.name));
+      const layers = layersIn(
+        folder,
+        children.some((child) => child.name === '.gitignore'),
+      );
+      return children.flatMap((child): Entry | [] => {
+        const path = folder + child.name;
+        if (child.isDirectory()) return { path, kind: 'folder', ignored: hides(layers, `${path}/`) };
+        if (!child.isFile() && !child.isSymbolicLink()) return [];
+        return { path, kind: child.isFile() ? 'file' : 'link', ignored: hides(layers, path) };
+      });
+    };
   }
 
   /** The layers that hold inside `folder`, which is empty or ends in a slash. */
-  private enter(outer: Layer[], folder: string, mayHaveRules = true): Layer[] {
+  private enter(outer: Layer[], folder: string, mayHaveRules: boolean): Layer[] {
     // A layer that ignores a folder would ignore all in it, though the folder was let in over its head.
     const layers = outer.map((layer) => {
       if (folder === '' || !layer.rules.ignores(seenBy(layer, folder))) return layer;
@@ -137,6 +143,13 @@ export class Tree {
       }
     }
     return this.compiled.get(file)?.rules;
+  }
+}
+
+function* descend(list: (folder: string) => Entry[], folder: string): Generator<Entry> {
+  for (const entry of list(folder)) {
+    if (entry.kind === 'folder' && !entry.ignored) yield* descend(list, entry.path);
+    else yield entry;
   }
 }
 

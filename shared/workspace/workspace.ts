@@ -1,8 +1,12 @@
+// The one change tracker. Whoever may change files says so with `during`, and every change goes into one record.
+import { parse, sep } from 'node:path';
+import { isModelsWork, NetChanges } from '../protocol/changes';
 import type { FileChange } from '../protocol/outcome';
+import { attributor, mayMove, type Work } from './attribution';
 import { Contents } from './contents';
-import { tryRead, writeAtomically } from './files';
-import { NetChanges } from './net-changes';
-import { locate, type Location } from './paths';
+import { tryLstat } from './files';
+import { Fingerprint } from './fingerprint';
+import { locate } from './paths';
 import { Protection } from './protection';
 import { Scanner } from './scanner';
 
@@ -13,112 +17,181 @@ export interface WorkspaceOptions {
   protect: string[];
   /** Files and folders that the host itself writes during a run, such as a journal. */
   own?: string[];
-  /** Commands run in a sandbox. Git is then not asked: they could make it run a program outside. */
+  /** Commands run in a sandbox. */
   confined?: boolean;
+  /** A person is at work in the same folder. */
+  watched?: boolean;
+  /** Whether a command that has outlived its call is still running. */
+  hasJobs?: () => boolean;
+  /** Is told of every change, in order. `callId` is the call during which they were found. */
+  onChanges?: (changes: FileChange[], callId: string | undefined) => void;
 }
 
-/** The files that an agent works on, and what has become of them. Nothing is scanned before a command. */
+/** The files that one run works on, and what has become of them. Nothing is scanned before a program runs. */
 export class Workspace {
   /** With links resolved. */
   readonly root: string;
-  private readonly protect: string[];
   private readonly contents: Contents;
   private readonly scanner: Scanner;
+  /** For a file tool's writes outside the workspace, by the root of their file system. */
+  private readonly outside = new Map<string, Scanner>();
+  private readonly protection: Protection | undefined;
+  private readonly record: FileChange[] = [];
+  /** The part of it that programs of the run's made. */
+  private readonly byPrograms = new Set<FileChange>();
   private readonly net = new NetChanges();
-  private protection: Protection | undefined;
-  private baseline: Promise<void> | undefined;
+  private readonly state = new Fingerprint();
+  private readonly runsFiles = new Set<string>();
+  private readonly works = new Map<Work, string[] | undefined>();
   private queue: Promise<unknown> = Promise.resolve();
-  private unreported: FileChange[] = [];
-  private scanDue = false;
-  private lookedAt = 0;
+  /** Whether a job has been running at some time since the last scan. */
+  private hadJobs = false;
 
-  constructor({ root, store, protect, confined, own = [] }: WorkspaceOptions) {
-    this.root = locate(root, '').absolute;
-    this.protect = protect;
+  constructor(private readonly options: WorkspaceOptions) {
+    const { store, protect, confined = false, own = [] } = options;
+    const root = (this.root = locate(options.root, '').absolute);
     this.contents = new Contents(store);
-    const excluded = [store, ...own]
-      .map((path) => locate(this.root, path))
+    const excluded = [store, `${store}.key`, ...own]
+      .map((path) => locate(root, path))
       .flatMap(({ inside, relative }) => (inside && relative) || []);
-    this.scanner = new Scanner(this.root, this.contents, excluded, !confined);
+    this.scanner = new Scanner({ root, contents: this.contents, excluded, confined });
+    this.protection = protect.length > 0 ? new Protection(root, protect, excluded) : undefined;
   }
 
-  /** A hash of the state by content, relative to the start: undoing a change brings its old value back. */
+  /** A hash of the model's work, relative to the start: undoing a change brings its old value back. */
   get fingerprint(): string {
-    return this.net.fingerprint;
+    return this.state.value;
   }
 
-  /** The files that differ from the start, sorted. */
+  /** The files that the run has left other than it found them, sorted. */
   changedFiles(): string[] {
-    return this.net.paths();
+    return this.net.list().map(({ path }) => path);
   }
 
-  /** A file tool's write. It counts even where git ignores the file. */
-  write({ absolute, relative: path, inside }: Location, content: Buffer): void {
-    this.startProtection();
-    const old = tryRead(absolute);
-    writeAtomically(absolute, content);
-    if (!inside) return;
-    const after = this.contents.keep(content);
-    this.scanner.note(path, after);
-    this.record({ path, before: old ? this.contents.keep(old) : null, after });
-  }
-
-  /**
-   * Takes the baseline the first time, and makes the next look scan. Where another agent may have looked
-   * while a command ran, call it again when the command ends.
-   */
-  async beforeCommand(): Promise<void> {
-    this.startProtection();
-    this.baseline ??= this.inTurn(async () => {
-      await this.scanner.start();
-      this.lookedAt = Date.now();
+  /** Does `work`, and records what it changed, also if it throws. What changed before is first put down to others. */
+  async during<Value>(work: Work, run: () => Value | Promise<Value>): Promise<Value> {
+    const started = Date.now();
+    // A write to one name of a file changes the others, which only a whole scan finds.
+    const file = work.file !== undefined && (tryLstat(work.file)?.nlink ?? 1) === 1 ? work.file : undefined;
+    const paths = (file === undefined ? work.paths : [file])?.map((path) => this.nameOf(path));
+    await this.inTurn(async () => {
+      if (work.actor !== 'person') this.protection?.start();
+      if (file === undefined && this.needsLookBefore(work)) await this.scan();
+      if (work.file !== undefined) await this.scanFile(work.file);
+      this.works.set(work, paths);
     });
-    await this.baseline;
-    this.scanDue = true;
+    try {
+      return await run();
+    } finally {
+      await this.inTurn(async () => {
+        // Asked first: a job that is gone by now has written all that it will.
+        const leavesJobs = !paths && this.programCount === 1 && (this.options.hasJobs?.() ?? false);
+        try {
+          if (work.file !== undefined) await this.scanFile(work.file);
+          if (!paths || (file === undefined && this.isBusy)) await this.scan();
+        } finally {
+          this.works.delete(work);
+          this.hadJobs ||= leavesJobs;
+          if (work.actor === 'check' || work.actor === 'hook') this.protection?.excuseSince(started);
+        }
+      });
+    }
   }
 
-  /** Every change since the last look. Each is given to one caller. */
-  look(): Promise<FileChange[]> {
-    return this.inTurn(async () => {
-      if (this.scanDue) for (const change of await this.scan()) this.record(change);
-      const changes = this.unreported;
-      this.unreported = [];
-      return changes;
-    });
-  }
-
-  /** Takes in what a declared check or the user wrote since the last look, as no work of the agent's. */
-  absorb(): Promise<void> {
-    return this.inTurn(async () => {
-      const since = this.lookedAt;
-      const changes = this.baseline ? await this.scan() : [];
-      for (const change of changes) this.net.absorb(change);
-      this.protection?.excuse(changes, since);
-    });
+  /** Records what background jobs have changed, which no call would report. */
+  settle(): Promise<void> {
+    return this.inTurn(() => (this.hadJobs ? this.scan() : undefined));
   }
 
   /** The protected files that were changed, deleted or added since the start. */
   tampered(): Promise<string[]> {
-    return this.inTurn(() => this.protection?.tampered() ?? []);
+    const knows = (path: string): boolean => !this.scanner.hasStarted || this.scanner.knows(path);
+    return this.inTurn(() => this.protection?.tampered(this.changedFiles(), this.record, knows) ?? []);
   }
 
-  private async scan(): Promise<FileChange[]> {
-    this.scanDue = false;
-    const changes = await this.scanner.scan();
-    this.lookedAt = Date.now();
-    return changes;
+  /** The `protect` patterns that match no file. */
+  idlePatterns(): string[] {
+    return this.protection?.idlePatterns() ?? [];
   }
 
-  private record(change: FileChange): void {
-    if (change.before === change.after) return;
-    this.net.record(change);
-    this.unreported.push(change);
-    this.lookedAt = Date.now();
+  /** The files in which a command has thrown away uncommitted work that the run found. */
+  async discarded(): Promise<string[]> {
+    const { git } = this.scanner;
+    if (!git || this.byPrograms.size === 0) return [];
+    const { discardedWork } = await import('./discarded');
+    return discardedWork(
+      { record: this.record, byPrograms: this.byPrograms, net: this.net.list() },
+      this.contents,
+      git,
+    );
   }
 
-  /** Until the first write or command, the agent can have changed nothing. */
-  private startProtection(): void {
-    if (this.protect.length > 0) this.protection ??= new Protection(this.root, this.protect);
+  private get programCount(): number {
+    return [...this.works.values()].filter((paths) => !paths).length;
+  }
+
+  private get isBusy(): boolean {
+    return this.hadJobs || this.programCount > 0;
+  }
+
+  private needsLookBefore({ paths }: Work): boolean {
+    // With nothing else under way, the next look puts all down to the person anyway.
+    if (paths) return this.isBusy;
+    // Unattended, a large tree is spared a second look for each command.
+    return !this.scanner.hasStarted || this.isBusy || this.options.watched === true || !this.scanner.isLarge;
+  }
+
+  private async scan(): Promise<void> {
+    const { scanner } = this;
+    const hasJobs = this.hadJobs && (this.options.hasJobs?.() ?? false);
+    const moves = [...this.works.keys()].some(mayMove);
+    this.take(await (scanner.hasStarted ? scanner.scan(moves) : scanner.start(this.protection?.files ?? [])));
+    this.hadJobs = hasJobs;
+  }
+
+  private async scanFile(absolute: string): Promise<void> {
+    const { inside, relative } = locate(this.root, absolute);
+    if (inside) return this.take(await this.scanner.scanFile(relative));
+    const top = slashed(parse(absolute).root);
+    const options = { root: top, contents: this.contents, excluded: [], confined: true };
+    const scanner = this.outside.get(top) ?? new Scanner(options);
+    this.outside.set(top, scanner);
+    const changes = await scanner.scanFile(slashed(absolute).slice(top.length));
+    this.take(changes.map((change) => ({ ...change, path: top + change.path })));
+  }
+
+  private take(changes: FileChange[]): void {
+    if (changes.length === 0) return;
+    const attribute = attributor({
+      works: this.works,
+      hasJobs: this.hadJobs,
+      isWatched: this.options.watched ?? false,
+      isRunsFile: (path) => this.runsFiles.has(path),
+    });
+    const byWork = new Map<Work | undefined, FileChange[]>();
+    for (const change of changes) {
+      const work = attribute(change);
+      byWork
+        .set(work, byWork.get(work) ?? [])
+        .get(work)
+        ?.push(change);
+      this.record.push(change);
+      if (work ? !this.works.get(work) : this.hadJobs) this.byPrograms.add(change);
+      this.net.add(change);
+      if (isModelsWork(change)) this.state.record(change);
+      else this.state.absorb(change);
+      if (change.actor === 'model') this.runsFiles.add(change.path);
+    }
+    for (const [work, found] of byWork) {
+      this.options.onChanges?.(found, work?.callId);
+      work?.onChanges?.(found);
+    }
+  }
+
+  /** As the record names it: from the workspace, or else whole. */
+  private nameOf(path: string): string {
+    const { inside, relative, absolute } = locate(this.root, path);
+    return inside ? relative : slashed(absolute);
   }
 
   private inTurn<Value>(work: () => Value | Promise<Value>): Promise<Value> {
@@ -127,3 +200,5 @@ export class Workspace {
     return result;
   }
 }
+
+const slashed = (path: string): string => path.split(sep).join('/');

@@ -40,7 +40,7 @@ describe('hooks', () => {
         { ...common, hook_event_name: 'Stop', stop_hook_active: false, last_assistant_message: 'Done.' },
       ],
     );
-    assert.deepEqual([run.file('env').trim(), run.result.files_changed], ['', []]);
+    assert.deepEqual([run.file('env').trim(), run.result.files_changed], ['', ['env', 'log']]);
   });
 
   it('match a whole name or alias', async () => {

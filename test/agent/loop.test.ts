@@ -310,10 +310,18 @@ describe('a final answer', () => {
     assert.deepEqual([result.subtype, result.checks[0].passed], ['error_stuck', true]);
   });
 
-  it("does not count what checks write as the agent's change", async () => {
+  it("lists what checks write among the changed files, but not as the model's work", async () => {
     const writing = 'date +%N > report';
-    const { result } = await runSession([bash(writing), done], { config: { checks: [writing] } });
-    assert.deepEqual([result.subtype, result.files_changed], ['success', []]);
+    const { result, of } = await runSession([bash(writing), done], { config: { checks: [writing] } });
+    assert.deepEqual(
+      [result.subtype, result.files_changed, of('tool_result')[0].changes],
+      ['success', ['report'], []],
+    );
+  });
+
+  it('names a protected pattern that matches nothing', async () => {
+    const { result } = await runSession([done], { config: { protect: ['tests/**'] } });
+    assert.match(result.reason, /The protected pattern tests\/\*\* matches no file\./);
   });
 
   it('is unready while a protected file differs', async () => {

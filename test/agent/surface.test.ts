@@ -282,8 +282,7 @@ describe('with a person', () => {
     const onEvent = ({ type, turn }) => {
       if (type === 'request' && turn === 2) save('between');
       if (type !== 'tool_output') return;
-      save('during');
-      opened.session.noteSaved(join(opened.root, 'during'));
+      void opened.session.byPerson([join(opened.root, 'during')], () => save('during'));
     };
     const opened = await openSession(script, { person: personWho(), onEvent });
     await opened.run();

@@ -60,14 +60,14 @@ describe('edit_file and write_file', () => {
   });
 
   it('write through a link, keep the mode and leave no other file', async () => {
-    const { root, run, bytes, workspace } = fileToolsIn({ real: 'old\n' });
+    const { root, run, bytes } = fileToolsIn({ real: 'old\n' });
     chmodSync(join(root, 'real'), 0o751);
     symlinkSync('real', join(root, 'link'));
     const { diff } = await run(writeFileTool, { path: 'link', content: 'new\n' });
     assert.equal(diff, '--- a/real\n+++ b/real\n@@ -1,1 +1,1 @@\n-old\n+new\n');
     assert.ok(lstatSync(join(root, 'link')).isSymbolicLink());
     assert.deepEqual([String(bytes('real')), statSync(join(root, 'real')).mode & 0o777], ['new\n', 0o751]);
-    assert.deepEqual([readdirSync(root), workspace.changedFiles()], [['link', 'real'], ['real']]);
+    assert.deepEqual(readdirSync(root), ['link', 'real']);
   });
 
   it('leave nothing behind when a write fails', () => {

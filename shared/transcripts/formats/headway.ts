@@ -5,6 +5,7 @@ import { callOf } from '../../guard/roles';
 import type { Step } from '../../guard/types';
 import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
+import { isModelsWork } from '../../protocol/changes';
 import { AgentEvent, type EventOf } from '../../protocol/events';
 import { parseJson } from '../../protocol/json';
 import type { ToolCall } from '../../protocol/messages';
@@ -70,7 +71,7 @@ class Turns {
         this.addResult(event);
         return;
       case 'changes':
-        this.change(event.changes);
+        if (event.call_id === undefined) this.change(event.changes.filter(isModelsWork));
         return;
       case 'progress': {
         // The guard reads a whole reply without calls only if it was not taken for an answer.

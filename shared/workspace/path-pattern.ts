@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { globMatcher, locate, type Location } from '../workspace/paths';
+import { globMatcher, locate, type Location } from './paths';
 
 const GLOB_SIGNS = /[*?[\]{}()!+@|\\]/g;
 
@@ -31,10 +31,7 @@ export function pathMatcher(
   pattern: string,
   side: 'allow' | 'deny',
 ): (path: string) => boolean {
-  const steps = pattern.split('/');
-  const firstGlob = steps.findIndex((step) => step.search(GLOB_SIGNS) >= 0);
-  const glob = firstGlob < 0 ? '**' : steps.splice(firstGlob).join('/');
-  const folder = expandHome(steps.map((step) => `${step}/`).join(''));
+  const { folder, glob } = split(pattern);
   const spelt = resolve(root, folder);
   const followsLinks = side === 'deny' || below(root, spelt) === undefined;
   const real = followsLinks ? tryLocate(root, folder)?.absolute : undefined;
@@ -45,6 +42,24 @@ export function pathMatcher(
       const rest = below(base, path);
       return rest === '' ? glob === '**' : rest !== undefined && matches(rest);
     });
+}
+
+/** The folders of the workspace, relative to it, outside which nothing matches the pattern. */
+export function patternBases(root: string, pattern: string): string[] {
+  const { folder } = split(pattern);
+  const spelt = resolve(root, folder);
+  const bases = [spelt, tryLocate(root, folder)?.absolute ?? spelt];
+  return [
+    ...new Set(bases.flatMap((base) => below(root, base) ?? (below(base, root) === undefined ? [] : ''))),
+  ];
+}
+
+/** Into the folder that the pattern spells, and the glob below it. */
+function split(pattern: string): { folder: string; glob: string } {
+  const steps = pattern.split('/');
+  const firstGlob = steps.findIndex((step) => step.search(GLOB_SIGNS) >= 0);
+  const glob = firstGlob < 0 ? '**' : steps.splice(firstGlob).join('/');
+  return { folder: expandHome(steps.map((step) => `${step}/`).join('')), glob };
 }
 
 function below(folder: string, path: string): string | undefined {
