@@ -5,19 +5,20 @@ import { headwayHome } from '../../shared/config/home';
 import { journalPath } from '../../shared/journal/format';
 import { contentStore, Journal, newSessionId } from '../../shared/journal/journal';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
+import type { AgentEvent } from '../../shared/protocol/events';
 import type { Image } from '../../shared/protocol/messages';
 import { redactor } from '../../shared/workspace/secrets';
-import { exitCodeOf } from '../exit-codes';
+import { EXIT_FAULT, exitCodeOf } from '../exit-codes';
 import { overridesOf, parseOptions } from '../options';
 import { outputFormat } from '../output/formats';
-import { complain, stdout } from '../output/streams';
+import { complain, stdout, stopWaitingForReaders } from '../output/streams';
 import { headerSecrets } from '../../shared/config/headers';
 import { RUN_OPTIONS, runHelp } from '../run/options';
 import { loadRunConfig, openProviders } from '../run/setup';
 import { openSinks } from '../run/sinks';
 import { Supervisor, withinGrace } from '../run/supervise';
 import { readTask } from '../run/task';
-import { outputFiles, workspaceAt } from '../run/workspace';
+import { inputFiles, outputFiles, workspaceAt } from '../run/workspace';
 
 async function readImages(paths: string[] | undefined): Promise<Image[] | undefined> {
   if (!paths) return undefined;
@@ -70,16 +71,15 @@ export async function execute(args: string[]): Promise<number> {
     (given.resume ?? given.continue) &&
     (await (await import('../run/resume')).resumeSession(home, root, given.resume?.at(-1), onFailure));
   const id = resumed?.id ?? newSessionId();
-  const copyTo = given.journal?.at(-1);
+  const outputs = { journal: given.journal?.at(-1), patch: given.patch?.at(-1), atif: given.atif?.at(-1) };
   const secrets = headerSecrets(config.headers);
   const redact = redactor(env, secrets);
   let journal = resumed?.journal;
   let session: Session | undefined;
   try {
-    const supervisor = new Supervisor({ sessionId: id, checks: config.checks, redact }, (event) => {
-      sinks.add(event, journal?.append(event));
-      render(event);
-    });
+    const supervisor = new Supervisor({ sessionId: id, checks: config.checks, redact });
+    const { timeout } = config.budget;
+    if (timeout !== undefined) setTimeout(() => stopWaitingForReaders(EXIT_FAULT), timeout * 1000).unref();
     // Before a new journal or a copy, so that bad usage leaves no empty one and overwrites no earlier one.
     const opened = (session = await Session.open({
       id,
@@ -87,35 +87,39 @@ export async function execute(args: string[]): Promise<number> {
       config,
       ...providers,
       answerFormat,
-      ownFiles: outputFiles([copyTo, given.patch?.at(-1), given.atif?.at(-1)]),
+      ownFiles: outputFiles(Object.values(outputs)),
       env,
       secrets,
       history: resumed?.history,
       journalPath: journalPath(home, id),
       store: contentStore(home),
+      signal: supervisor.stopped,
       onEvent: supervisor.onEvent,
     }));
-    const where = {
-      store: contentStore(home),
-      journalPath: copyTo ?? journalPath(home, id),
-      patchPath: given.patch?.at(-1),
-    };
+    const shownJournal = outputs.journal ?? journalPath(home, id);
+    const where = { store: contentStore(home), journalPath: shownJournal, patchPath: outputs.patch };
     const sinks = await openSinks(
       { root, env, config, ...where, warn: (message) => onFailure(redact(message)) },
-      given.atif?.at(-1),
+      outputs,
+      inputFiles(given, config, root, home),
     );
-    if (copyTo !== undefined) journal?.copyTo(copyTo);
-    journal ??= Journal.create({ home, id, copyTo, onFailure });
-    const render = createRenderer(copyTo ?? journal.path);
+    const copy = sinks.journalCopy;
+    if (copy) journal?.copyTo(copy);
+    const stored = (journal ??= Journal.create({ home, id, copy, onFailure }));
+    const render = createRenderer(shownJournal);
+    const publish = (event: AgentEvent): void => {
+      sinks.add(event, stored.append(event));
+      render(event);
+    };
+    const warn = (message: string): void => publish({ type: 'warning', message: redact(message) });
 
-    for (const message of [...warnings, ...(resumed?.warnings ?? [])]) {
-      supervisor.onEvent({ type: 'warning', message: redact(message) });
-    }
+    [...warnings, ...(resumed?.warnings ?? [])].forEach(warn);
     stdout.onClosed(() => supervisor.interrupt('SIGPIPE'));
-    const result = await supervisor.watch((signal) =>
-      opened.run({ text, ...(images && { images }) }, signal),
+    const result = await supervisor.watch({ publish, conclude: (own) => sinks.write(own, warn) }, () =>
+      opened.run({ text, ...(images && { images }) }, supervisor.stopped),
     );
-    await sinks.finish(result);
+    await sinks.finish(result, stored.path);
+    if (sinks.hasFailed && result.subtype !== 'error_interrupted') return EXIT_FAULT;
     return exitCodeOf(result.subtype, given['exit-zero'] !== undefined, supervisor.signal);
   } finally {
     journal?.close();

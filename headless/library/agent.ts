@@ -37,6 +37,7 @@ export async function* run(
     secrets: headerSecrets(config.headers),
     store: contentStore(home),
     journalPath: journalPath(home, id),
+    signal,
     onEvent: (event) => {
       journal.append(event);
       publish(event);

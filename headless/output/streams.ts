@@ -44,8 +44,24 @@ export function complain(message: string): void {
   stderr.write(`${harmless(`headless-runner: ${message}`)}\n`);
 }
 
+/** How long a reader still gets once the time is up. */
+const LAST_CHANCE_MS = 2000;
+let giveUp: (code: number) => void;
+const impatience = new Promise<number>((resolve) => (giveUp = resolve));
+
+/** After a signal or at the deadline, a pipe that nobody reads must not hold the process. `code` replaces a 0. */
+export function stopWaitingForReaders(code: number): void {
+  giveUp(code);
+}
+
 /** Exiting at once would cut off what a slow pipe has not yet taken. */
 export async function exitWhenFlushed(code: number): Promise<never> {
+  void impatience.then((instead) =>
+    setTimeout(() => {
+      complain('The output was cut off, since nothing read it in time.');
+      process.exit(code === 0 ? instead : code);
+    }, LAST_CHANCE_MS),
+  );
   await stdout.flushed();
   // A reader that left has all it wanted; a full disk has lost the result.
   const loss = codeOf(stdout.failure) === 'EPIPE' ? undefined : stdout.failure;

@@ -20,6 +20,8 @@ export interface SinkSetting {
 export interface Sink {
   /** Each stored event of this run, already redacted. The result is the last. */
   add(entry: Entry): void;
-  /** A rejection is a warning: the run's ending stands. */
-  finish(result: Result): Promise<void>;
+  /** Called before the result is published, and gives the result to publish. A throw ends the run with exit code 1. */
+  write?(result: Result, warn: (message: string) => void): Result | Promise<Result>;
+  /** Called after it. A throw makes the exit code 1. */
+  finish?(result: Result): void | Promise<void>;
 }

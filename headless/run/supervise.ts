@@ -2,6 +2,8 @@
 import { messageOf } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
 import type { Result } from '../../shared/protocol/result';
+import { exitCodeOf } from '../exit-codes';
+import { stopWaitingForReaders } from '../output/streams';
 import { Tally } from '../output/tally';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -13,19 +15,33 @@ export function withinGrace(work: Promise<void> | undefined): Promise<unknown> {
   return Promise.race([work, new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
 }
 
+interface Reporter {
+  publish: (event: AgentEvent) => void;
+  /** Gives the result to publish in place of the run's own. */
+  conclude: (result: Result) => Promise<Result>;
+}
+
+/** For one run in a process. Its handlers stay, so that a late signal cannot cut the output short. */
 export class Supervisor {
   /** The signal that interrupted the run, if one did. */
   signal?: NodeJS.Signals;
   private fault?: string;
   private ended = false;
-  private settle?: (result: Result) => void;
+  private reporter?: Reporter;
+  private settle?: (result: Promise<Result>) => void;
   private readonly controller = new AbortController();
   private readonly tally = new Tally();
 
+  /** From here on a signal fires `stopped`, also while the session is still being opened. */
   constructor(
     private readonly about: { sessionId: string; checks: string[]; redact: (text: string) => string },
-    private readonly publish: (event: AgentEvent) => void,
-  ) {}
+  ) {
+    for (const signal of SIGNALS) process.on(signal, () => this.interrupt(signal));
+  }
+
+  get stopped(): AbortSignal {
+    return this.controller.signal;
+  }
 
   /** Takes the run's events. Those after the result are dropped. */
   readonly onEvent = (event: AgentEvent): void => {
@@ -35,18 +51,20 @@ export class Supervisor {
       return;
     }
     this.tally.add(event);
-    this.publish(event);
+    this.reporter?.publish(event);
   };
 
-  /** For one run in a process: the handlers stay, so that a late signal cannot cut the output short. */
-  watch(run: (signal: AbortSignal) => Promise<unknown>): Promise<Result> {
-    for (const signal of SIGNALS) process.on(signal, () => this.interrupt(signal));
+  watch(reporter: Reporter, run: () => Promise<unknown>): Promise<Result> {
+    this.reporter = reporter;
+    const allowGrace = (): void => void setTimeout(() => this.end(this.resultSoFar()), GRACE_MS);
+    if (this.stopped.aborted) allowGrace();
+    else this.stopped.addEventListener('abort', allowGrace);
     process.on('uncaughtException', (error) => this.fail(error));
     process.on('unhandledRejection', (error) => this.fail(error));
     process.once('beforeExit', () => this.fail('The run was left waiting for nothing.'));
     return new Promise((resolve) => {
       this.settle = resolve;
-      run(this.controller.signal).catch((error: unknown) => {
+      run().catch((error: unknown) => {
         this.fail(error);
         this.end(this.resultSoFar());
       });
@@ -55,6 +73,7 @@ export class Supervisor {
 
   interrupt(signal: NodeJS.Signals): void {
     this.signal ??= signal;
+    stopWaitingForReaders(exitCodeOf('error_interrupted', false, this.signal));
     this.stop(signal);
   }
 
@@ -65,9 +84,7 @@ export class Supervisor {
 
   /** A repeat changes nothing: npm and a terminal both pass on the same Ctrl-C. */
   private stop(reason: string): void {
-    if (this.ended || this.controller.signal.aborted) return;
-    setTimeout(() => this.end(this.resultSoFar()), GRACE_MS);
-    this.controller.abort(new Error(reason));
+    if (!this.ended) this.controller.abort(new Error(reason));
   }
 
   private end(reported: Result): void {
@@ -77,11 +94,13 @@ export class Supervisor {
       this.fault === undefined
         ? reported
         : { ...reported, subtype: 'error_internal', is_error: true, reason: this.fault };
-    try {
-      this.publish(result);
-    } finally {
-      this.settle?.(result);
-    }
+    this.settle?.(this.report(result));
+  }
+
+  private async report(reported: Result): Promise<Result> {
+    const result = (await this.reporter?.conclude(reported)) ?? reported;
+    this.reporter?.publish(result);
+    return result;
   }
 
   /** For a run that cannot report itself. */

@@ -1,5 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { WORKSPACE_CONFIG } from '../../shared/config/load';
+import type { Config } from '../../shared/config/schema';
 import { UsageError } from '../../shared/protocol/errors';
 
 export function workspaceAt(path = '.'): string {
@@ -18,4 +20,27 @@ export function outputFiles(named: (string | undefined)[]): string[] {
       ? ['/dev/fd/1', '/dev/fd/2'].filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
       : [];
   return [...named.flatMap((path) => (path === undefined ? [] : resolve(path))), ...redirected];
+}
+
+const INPUT_FLAGS = ['task-file', 'config', 'image', 'output-schema'] as const;
+
+/** The files that a run reads as its own input, each with what to call it. */
+export function inputFiles(
+  given: Partial<Record<(typeof INPUT_FLAGS)[number], string[]>>,
+  { provider, model, rescueModel, fallbackModel }: Config,
+  root: string,
+  home: string,
+): [name: string, path: string][] {
+  const named = (name: string, paths: (string | undefined)[] = []): [string, string][] =>
+    paths.flatMap((path): [string, string][] => (path === undefined ? [] : [[name, path]]));
+  return [
+    ...INPUT_FLAGS.flatMap((flag) => named(`the file of --${flag}`, given[flag])),
+    ...named(
+      'the journal that is replayed',
+      provider === 'replay' ? [model, rescueModel, fallbackModel] : [],
+    ),
+    ...named('a config file', [join(root, WORKSPACE_CONFIG), join(home, 'config.json')]),
+    ...named("the project's instructions", [join(root, 'AGENTS.md')]),
+    ...named('the standard input', ['/dev/stdin']),
+  ];
 }

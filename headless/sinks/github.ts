@@ -44,12 +44,14 @@ function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): str
 export function openGitHub(setting: SinkSetting): Sink {
   const findings: EventOf<'guard'>[] = [];
 
-  function append(variable: string, text: string): void {
+  /** Gives what went wrong, if anything did. */
+  function append(variable: string, text: string): string[] {
     const path = setting.env[variable];
     try {
       if (path) appendFileSync(path, text);
+      return [];
     } catch (error) {
-      setting.warn(`Cannot write to ${variable}: ${messageOf(error)}`);
+      return [`Cannot write to ${variable}: ${messageOf(error)}`];
     }
   }
 
@@ -63,9 +65,11 @@ export function openGitHub(setting: SinkSetting): Sink {
         annotate('warning', 'Headway guard', findingLine(finding));
       const ending = `${ENDINGS[result.subtype].label} (${result.subtype}): ${result.reason}`;
       annotate(result.is_error ? 'error' : 'notice', 'Headway', ending);
-      append('GITHUB_OUTPUT', outputsOf(result, setting));
-      append('GITHUB_STEP_SUMMARY', jobSummary(result, findings));
-      return Promise.resolve();
+      const failures = [
+        ...append('GITHUB_OUTPUT', outputsOf(result, setting)),
+        ...append('GITHUB_STEP_SUMMARY', jobSummary(result, findings)),
+      ];
+      if (failures.length > 0) throw new Error(failures.join('\n'));
     },
   };
 }

@@ -28,29 +28,30 @@ function statsOf(path: string): Stats | undefined {
 const isSame = (a?: Stats, b?: Stats): boolean => a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 
 /**
- * A file that a flag names, written when the run ends. Opening it changes no content, since bad usage may still be
+ * A file that a flag names. Opening it changes no content, since bad usage may still be
  * found. It is held open, so that a link which the run puts in its place is never followed.
  */
 export class OutputFile {
   private readonly target: string;
   private readonly folder: string;
   private file: number;
-  private isStarted = false;
+  /** Why a piece could not be appended. Later ones are then dropped, since a gap would mislead. */
+  failure: Error | undefined;
 
-  /** Throws a `UsageError` if it cannot be written, or is a stored session or one of the run's other files. */
+  /** Throws a `UsageError` if it cannot be written, or is a stored session or one of `taken`. */
   constructor(
     private readonly flag: string,
     private readonly path: string,
     env: NodeJS.ProcessEnv,
-    others: (string | undefined)[],
+    taken: [why: string, path: string][],
   ) {
     this.target = resolve(path);
     try {
       this.file = this.open(constants.O_WRONLY | constants.O_CREAT);
       this.folder = realpathSync(dirname(this.target));
       const own = fstatSync(this.file);
-      if (own.isFile() && others.some((other) => other && isSame(own, statsOf(other))))
-        throw new Error('another output of the run goes there');
+      const [why] = (own.isFile() && taken.find(([, other]) => isSame(own, statsOf(other)))) || [];
+      if (why) throw new Error(why);
       if (
         own.isFile() &&
         own.size > 0 &&
@@ -58,34 +59,45 @@ export class OutputFile {
       )
         throw new Error('that would overwrite a stored session');
     } catch (error) {
-      throw this.failure(error);
+      throw this.explained(error);
     }
   }
 
-  /** Empties it when first called, so that a run which is killed cannot leave an earlier run's file as its own. */
-  start(): void {
-    if (this.isStarted) return;
-    this.isStarted = true;
+  empty(): void {
     try {
-      this.empty();
-    } catch {
-      // Writing fails too, and says why.
+      if (fstatSync(this.file).isFile()) ftruncateSync(this.file);
+    } catch (error) {
+      this.failure = this.explained(error);
     }
   }
 
+  append(piece: Buffer | string): void {
+    try {
+      if (!this.failure) writeFileSync(this.file, piece);
+    } catch (error) {
+      this.failure = this.explained(error);
+    }
+  }
+
+  /** For a file that is written in one piece. */
   write(content: Buffer | string): void {
+    this.empty();
+    this.append(content);
+    this.close(() => content);
+  }
+
+  /** Throws unless all is written. `whole` gives the content again, in case the run has taken the file away. */
+  close(whole: () => Buffer | string): void {
     try {
-      if (fstatSync(this.file).isFile() && !isSame(fstatSync(this.file), statsOf(this.target))) this.renew();
-      this.empty();
-      writeFileSync(this.file, content);
+      if (fstatSync(this.file).isFile() && !isSame(fstatSync(this.file), statsOf(this.target))) {
+        this.renew();
+        this.append(whole());
+      }
       closeSync(this.file);
     } catch (error) {
-      throw this.failure(error);
+      throw this.explained(error);
     }
-  }
-
-  private empty(): void {
-    if (fstatSync(this.file).isFile()) ftruncateSync(this.file);
+    if (this.failure) throw this.failure;
   }
 
   /** The run removed or replaced it, as `git clean` does. */
@@ -100,10 +112,11 @@ export class OutputFile {
 
   private open(flags: string | number): number {
     mkdirSync(dirname(this.target), { recursive: true });
-    return openSync(this.target, flags);
+    // A journal quotes code and command output.
+    return openSync(this.target, flags, this.flag === '--journal' ? 0o600 : 0o666);
   }
 
-  private failure(error: unknown): UsageError {
+  private explained(error: unknown): UsageError {
     return new UsageError(`Cannot write ${this.flag} ${this.path}: ${causeOf(error)}.`);
   }
 }

@@ -1,101 +1,122 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+// The run's changes as a patch for `git apply`, made from the tracker's record.
+import { readdirSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { headerSecrets } from '../../shared/config/headers';
-import { changesIn } from '../../shared/protocol/changes';
+import { changesIn, isFolderMode, isLinkMode, isOutside, NetChanges } from '../../shared/protocol/changes';
 import { messageOf } from '../../shared/protocol/errors';
+import type { FileChange } from '../../shared/protocol/outcome';
 import { secretsOf } from '../../shared/tools/mcp/settings';
-import { readRegular, tryLstat } from '../../shared/workspace/files';
-import { committedMode, earlierContent } from '../../shared/workspace/git';
+import { blobId } from '../../shared/workspace/contents';
+import { tryLstat, tryRead } from '../../shared/workspace/files';
+import { earlierContent } from '../../shared/workspace/git';
 import { redactor } from '../../shared/workspace/secrets';
-import { Tree } from '../../shared/workspace/tree';
+import { repositoryTop } from '../../shared/workspace/tree';
 import type { Sink, SinkSetting } from '../run/sink';
-import { OutputFile } from './output-file';
+import type { OutputFile } from './output-file';
 import { filePatch, type FileState, modePatch, MODES } from './patch-format';
 
-function modeOf(absolute: string): string | undefined {
-  const stats = tryLstat(absolute);
-  if (stats?.isSymbolicLink()) return MODES.link;
-  if (!stats?.isFile()) return undefined;
-  return stats.mode & 0o100 ? MODES.executable : MODES.plain;
+/** How many gaps the result's reason names. Each is also a warning. */
+const LISTED_GAPS = 5;
+const EXECUTE_BITS = 0o111;
+
+interface PatchOptions {
+  root: string;
+  store: string;
+  holdsSecret?: (text: string) => boolean;
 }
 
-/** Events carry no modes, and the last commit's may not be those that the run found. */
-function modesIn(root: string): Map<string, string | undefined> {
-  const files = [...new Tree(root).walk()].filter(({ ignored }) => !ignored);
-  return new Map(files.map(({ path }) => [path, modeOf(join(root, path))]));
-}
+const gitMode = (mode = 0): string =>
+  isLinkMode(mode) ? MODES.link : mode & 0o100 ? MODES.executable : MODES.plain;
 
-function stateOf(absolute: string): FileState | undefined {
-  const mode = modeOf(absolute);
-  // What lies behind a link that took a folder's place is another file.
-  if (!mode || relative(realpathSync(dirname(absolute)), dirname(absolute)) !== '') return undefined;
-  const content = mode === MODES.link ? readlinkSync(absolute, 'buffer') : readRegular(absolute, 'it');
-  return content && { mode, content };
-}
+/** `record` is every change of the run, in order. Each of `gaps` names something that the patch does not rebuild, and why. */
+export async function patchOf(
+  record: readonly FileChange[],
+  { root, store, holdsSecret = () => false }: PatchOptions,
+): Promise<{ patch: Buffer; gaps: string[] }> {
+  const net = new NetChanges();
+  for (const change of record) net.add(change);
+  // Git reads a patch's paths from the top of the repository, and skips in silence those outside its folder.
+  const prefix = relative(repositoryTop(root) ?? root, root)
+    .replaceAll(sep, '/')
+    .replace(/.$/s, '$&/');
 
-/** Git reads a patch's paths from the top of the repository, and skips in silence those outside its folder. */
-function prefixOf(root: string): string {
-  let top = root;
-  while (!existsSync(join(top, '.git'))) {
-    if (top === dirname(top)) return '';
-    top = dirname(top);
+  async function stateOf(path: string, hash: string | null, mode?: number): Promise<FileState | undefined> {
+    if (hash === null) return undefined;
+    const content = (await earlierContent(store, root, path, hash)) ?? tryRead(join(root, path));
+    if (!content || blobId(content) !== hash) throw new Error('its content was not kept');
+    return { content, mode: gitMode(mode) };
   }
-  return top === root ? '' : `${relative(top, root).replaceAll(sep, '/')}/`;
+
+  async function partFor({ path, before, before_mode, after, after_mode }: FileChange): Promise<string> {
+    if (/(^|\/)\.git(\/|$)/i.test(path)) throw new Error("it is one of git's own files");
+    const [from, to] = [gitMode(before_mode), gitMode(after_mode)];
+    if (before === after && from !== MODES.link && to !== MODES.link)
+      return from === to ? '' : modePatch(prefix + path, from, to);
+    const states = [
+      await stateOf(path, before, before_mode),
+      await stateOf(path, after, after_mode),
+    ] as const;
+    const part = filePatch(prefix + path, ...states);
+    // A text patch shows only the lines around a change, and a binary one the whole file.
+    const shown = part.includes('\nGIT binary patch\n')
+      ? states.map((state) => state?.content.toString() ?? '')
+      : [Buffer.from(part.replace(/^[ +-]/gm, ''), 'latin1').toString()];
+    if ([path, ...shown].some(holdsSecret)) throw new Error("its diff holds a secret's value");
+    return part;
+  }
+
+  let patch = '';
+  const gaps: string[] = [];
+  for (const change of net.list()) {
+    try {
+      patch += await partFor(change);
+      if (changesMoreThanExecution(change))
+        gaps.push(`the permissions of ${change.path} (git knows only whether a file runs)`);
+    } catch (error) {
+      gaps.push(`${change.path} (${messageOf(error)})`);
+    }
+  }
+  return { patch: Buffer.from(patch, 'latin1'), gaps: [...gaps, ...beyondFiles(record, root)] };
 }
 
-const realPlace = (path: string): string => join(realpathSync(dirname(path)), basename(path));
+function changesMoreThanExecution({ before, after, before_mode = 0, after_mode = 0 }: FileChange): boolean {
+  if (before === null || after === null || isLinkMode(before_mode) || isLinkMode(after_mode)) return false;
+  return ((before_mode ^ after_mode) & ~EXECUTE_BITS) !== 0;
+}
 
-export function openPatch(setting: SinkSetting, target: string): Sink {
-  const { root, env, config, store, journalPath, warn } = setting;
-  const file = new OutputFile('--patch', target, env, [journalPath]);
-  const prefix = prefixOf(root);
-  const modes = modesIn(root);
-  const hashes = new Map<string, string | null>();
+function beyondFiles(record: readonly FileChange[], root: string): string[] {
+  const firsts = new Map(record.toReversed().map((change) => [change.path, change]));
+  return [...firsts.values()].flatMap((first) => {
+    const { path, before_mode, after } = first;
+    if (isOutside(first)) return after === null ? [] : `${path} (it is outside the workspace)`;
+    const isNewFolder = !isFolderMode(before_mode) && tryLstat(join(root, path))?.isDirectory();
+    return isNewFolder && readdirSync(join(root, path)).length === 0 ? `the empty folder ${path}` : [];
+  });
+}
+
+export function openPatch({ root, env, config, store }: SinkSetting, file: OutputFile): Sink {
+  const record: FileChange[] = [];
   const redact = redactor(env, [
     ...headerSecrets(config.headers),
     ...Object.values(config.mcpServers).flatMap((server) => secretsOf(server, env)),
   ]);
-  const holdsSecret = (text = ''): boolean => redact(text) !== text;
-
-  async function earlierState(path: string): Promise<FileState | undefined> {
-    const hash = hashes.get(path);
-    if (hash === null) return undefined;
-    const content = hash === undefined ? undefined : await earlierContent(store, root, path, hash);
-    if (!content) throw new Error('its earlier content was not kept');
-    return { content, mode: modes.get(path) ?? (await committedMode(root, path)) ?? MODES.plain };
-  }
-
-  async function patchOf(path: string): Promise<string> {
-    try {
-      const [old, now] = [await earlierState(path), stateOf(join(root, path))];
-      if ([path, old?.content.toString(), now?.content.toString()].some(holdsSecret))
-        throw new Error("it holds a secret's value");
-      return filePatch(prefix + path, old, now);
-    } catch (error) {
-      warn(redact(`The patch leaves out ${path}: ${messageOf(error)}`));
-      return '';
-    }
-  }
-
-  /** A bare `chmod` changes no content, so no event tells of it. */
-  function modeChange(path: string, old: string | undefined): string {
-    const now = modeOf(join(root, path));
-    if (!old || !now || old === now || [old, now].includes(MODES.link)) return '';
-    return modePatch(prefix + path, old, now);
-  }
-
   return {
     add({ event }) {
-      file.start();
-      for (const { path, before } of changesIn(event)) if (!hashes.has(path)) hashes.set(path, before);
+      for (const change of changesIn(event)) record.push(change);
     },
-    async finish({ files_changed: changed }) {
-      const ours = [target, journalPath].filter((path) => modeOf(path)).map(realPlace);
-      let patch = '';
-      for (const path of changed) if (!ours.includes(join(root, path))) patch += await patchOf(path);
-      const listed = new Set(changed);
-      for (const [path, mode] of modes) if (!listed.has(path)) patch += modeChange(path, mode);
-      file.write(Buffer.from(patch, 'latin1'));
+    async write(result, warn) {
+      const holdsSecret = (text: string): boolean => redact(text) !== text;
+      const { patch, gaps } = await patchOf(record, { root, store, holdsSecret });
+      file.write(patch);
+      for (const gap of gaps) warn(redact(`The patch leaves out ${gap}.`));
+      if (gaps.length === 0) return result;
+      const more = gaps.length > LISTED_GAPS ? ` and ${gaps.length - LISTED_GAPS} more` : '';
+      return {
+        ...result,
+        reason: redact(
+          `${result.reason} The patch leaves out ${gaps.slice(0, LISTED_GAPS).join(', ')}${more}.`,
+        ),
+      };
     },
   };
 }

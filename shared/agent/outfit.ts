@@ -28,6 +28,7 @@ interface Needs {
   rescueProvider?: Provider;
   fallbackProvider?: Provider;
   watched: boolean;
+  signal: AbortSignal;
 }
 
 function modelOf(provider: Provider, config: Config): Model {
@@ -50,6 +51,7 @@ export async function fitOut({
   rescueProvider,
   fallbackProvider,
   watched,
+  signal,
 }: Needs): Promise<Outfit> {
   const { permissions, checks, protect, mcpServers, passEnv } = config;
   const policy = new Policy({
@@ -72,7 +74,9 @@ export async function fitOut({
     if (config.sandbox.enabled)
       sandbox = await (await import('../workspace/sandbox')).openSandbox(config.sandbox, { root, env });
     if (serverNames.length > 0)
-      servers = await (await import('../tools/mcp')).connectServers(mcpServers, { root, env, passEnv });
+      servers = await (
+        await import('../tools/mcp')
+      ).connectServers(mcpServers, { root, env, passEnv, signal });
     const registry = createRegistry(config.tools, watched, {
       servers: serverNames,
       tools: servers?.tools ?? [],

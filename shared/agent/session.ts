@@ -44,8 +44,27 @@ export interface SessionOptions {
   answerFormat?: AnswerFormat;
   /** The surface: given only where someone is watching. */
   person?: Person;
+  /** Cuts the opening short, such as the start of an MCP server. */
+  signal?: AbortSignal;
   /** Gets every event, already redacted. */
   onEvent: (event: AgentEvent) => void;
+}
+
+/** A signal that fires with `interrupt`, after `seconds`, or on `stop`. */
+function deadline(
+  seconds: number | undefined,
+  interrupt: AbortSignal | undefined,
+): { signal: AbortSignal; stop: () => void; clear: () => void } {
+  const over = new AbortController();
+  const stop = (): void => over.abort(interrupt?.reason);
+  const timer = seconds === undefined ? undefined : setTimeout(stop, Math.max(0, seconds * 1000));
+  interrupt?.addEventListener('abort', stop);
+  if (interrupt?.aborted || (seconds ?? 1) <= 0) stop();
+  const clear = (): void => {
+    clearTimeout(timer);
+    interrupt?.removeEventListener('abort', stop);
+  };
+  return { signal: over.signal, stop, clear };
 }
 
 /** One conversation: a run for each message that it is given. */
@@ -58,16 +77,21 @@ export class Session {
 
   /** Throws a `UsageError` for a configuration that cannot work, before any request. */
   static async open(options: SessionOptions): Promise<Session> {
-    const outfit = await fitOut({
-      ...options,
-      watched: options.person !== undefined,
-    });
-    return new Session(options, outfit);
+    const began = Date.now();
+    const over = deadline(options.config.budget.timeout, options.signal);
+    try {
+      const outfit = await fitOut({ ...options, signal: over.signal, watched: options.person !== undefined });
+      return new Session(options, outfit, Date.now() - began);
+    } finally {
+      over.clear();
+    }
   }
 
+  /** `openingMs` counts against the time budget of the first run. */
   private constructor(
     private readonly options: SessionOptions,
     private readonly outfit: Outfit,
+    private openingMs: number,
   ) {
     const { config, history = [] } = options;
     this.plan = new PlanMode(
@@ -83,11 +107,8 @@ export class Session {
   async run(message: UserMessage, interrupt: AbortSignal): Promise<Result> {
     const started = Date.now();
     const { timeout } = this.options.config.budget;
-    const over = new AbortController();
-    const stop = (): void => over.abort(interrupt.reason);
-    const timer = timeout === undefined ? undefined : setTimeout(stop, timeout * 1000);
-    interrupt.addEventListener('abort', stop);
-    if (interrupt.aborted) stop();
+    const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
+    this.openingMs = 0;
     const run = await this.startRun(over.signal);
 
     let end: End;
@@ -100,9 +121,8 @@ export class Session {
       end = endByError(error, run, interrupt);
     }
     this.main = undefined;
-    clearTimeout(timer);
-    interrupt.removeEventListener('abort', stop);
-    stop();
+    over.clear();
+    over.stop();
     const result = await finish(run, end, started);
     this.emit(result);
     return redactEvent(result, this.redact) as Result;

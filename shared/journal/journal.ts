@@ -1,10 +1,8 @@
 import {
   appendFileSync,
   closeSync,
-  existsSync,
   mkdirSync,
   openSync,
-  realpathSync,
   statSync,
   truncateSync,
   writeFileSync,
@@ -27,12 +25,16 @@ export function newSessionId(): string {
 /** Where earlier contents of files are kept. */
 export const contentStore = (home: string): string => join(home, 'contents');
 
+interface Copy {
+  append(data: string | Buffer): void;
+}
+
 export interface JournalOptions {
   home: string;
   id: string;
-  /** A second file that gets every line. */
-  copyTo?: string;
-  /** Told once for each file that can no longer be written. The run goes on. */
+  /** Gets every line as well. */
+  copy?: Copy;
+  /** Told once if the file can no longer be written. The run goes on. */
   onFailure: (message: string) => void;
 }
 
@@ -46,7 +48,8 @@ function mendTail(path: string): void {
 
 /** Writes each event as it happens, so that a crash loses nothing that had finished. Holds the session's lock. */
 export class Journal {
-  private readonly files = new Map<string, number>();
+  private file: number | undefined;
+  private copy: Copy | undefined;
   private end: StoredJournal['end'] = { tip: 0, lastId: 0, totals: NO_TOTALS };
   private unlock?: () => void;
 
@@ -55,12 +58,12 @@ export class Journal {
     private readonly onFailure: (message: string) => void,
   ) {}
 
-  static create({ home, id, copyTo, onFailure }: JournalOptions): Journal {
+  static create({ home, id, copy, onFailure }: JournalOptions): Journal {
     const journal = new Journal(journalPath(home, id), onFailure);
-    if (copyTo !== undefined) journal.openCopy(copyTo);
+    journal.copy = copy;
     try {
       journal.unlock = lockSession(home, id);
-      journal.open(journal.path, 'ax', 0o700);
+      journal.open('ax');
     } catch (error) {
       onFailure(
         `This session will not be stored; set HEADWAY_HOME to a writable folder. ${messageOf(error)}`,
@@ -74,9 +77,8 @@ export class Journal {
   static async resume({
     home,
     id,
-    copyTo,
     onFailure,
-  }: JournalOptions): Promise<StoredJournal & { journal: Journal }> {
+  }: Omit<JournalOptions, 'copy'>): Promise<StoredJournal & { journal: Journal }> {
     const { readJournal } = await import('./read');
     const journal = new Journal(journalPath(home, id), onFailure);
     try {
@@ -88,9 +90,8 @@ export class Journal {
         );
       }
       mendTail(journal.path);
-      journal.open(journal.path, 'a', 0o700);
+      journal.open('a');
       journal.end = { ...stored.end };
-      if (copyTo !== undefined) journal.copyTo(copyTo);
       return { ...stored, journal };
     } catch (error) {
       journal.close();
@@ -99,10 +100,10 @@ export class Journal {
     }
   }
 
-  /** Writes the session so far to a second file, and from now on each new line. */
-  copyTo(path: string): void {
-    this.openCopy(path);
-    for (const chunk of chunksOf(this.path)) this.writeTo(path, chunk);
+  /** Gives `copy` the session so far, and from now on each new line. */
+  copyTo(copy: Copy): void {
+    this.copy = copy;
+    for (const chunk of chunksOf(this.path)) copy.append(chunk);
   }
 
   /** Returns the entry's id, unless the event is of a kind that is not stored. */
@@ -125,48 +126,29 @@ export class Journal {
   }
 
   close(): void {
-    for (const file of this.files.values()) closeSync(file);
-    this.files.clear();
+    this.closeFile();
     this.unlock?.();
     this.unlock = undefined;
   }
 
-  private openCopy(path: string): void {
-    try {
-      const sessions = dirname(this.path);
-      if (
-        existsSync(path) &&
-        existsSync(sessions) &&
-        statSync(path).isFile() &&
-        dirname(realpathSync(path)) === realpathSync(sessions)
-      ) {
-        throw new Error('that would overwrite a stored session.');
-      }
-      this.open(path, 'w', 0o777);
-    } catch (error) {
-      throw new UsageError(`Cannot write the journal to ${path}: ${messageOf(error)}`);
-    }
+  private open(flags: string): void {
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    this.file = openSync(this.path, flags, 0o600);
   }
 
-  private open(path: string, flags: string, folderMode: number): void {
-    mkdirSync(dirname(path), { recursive: true, mode: folderMode });
-    this.files.set(path, openSync(path, flags, 0o600));
+  private closeFile(): void {
+    if (this.file !== undefined) closeSync(this.file);
+    this.file = undefined;
   }
 
   private write(line: string): void {
-    for (const path of this.files.keys()) this.writeTo(path, line);
-  }
-
-  private writeTo(path: string, data: string | Buffer): void {
-    const file = this.files.get(path);
-    if (file === undefined) return;
+    this.copy?.append(line);
     try {
-      writeFileSync(file, data);
+      if (this.file !== undefined) writeFileSync(this.file, line);
     } catch (error) {
       // Lines after a gap would make a history that never happened.
-      this.files.delete(path);
-      closeSync(file);
-      this.onFailure(`The journal ${path} ends here: ${messageOf(error)}`);
+      this.closeFile();
+      this.onFailure(`The journal ${this.path} ends here: ${messageOf(error)}`);
     }
   }
 }

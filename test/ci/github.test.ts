@@ -58,9 +58,9 @@ describe('under GitHub Actions', () => {
     assert.ok(summary.length < 21_000);
   });
 
-  it('needs no variable, and only warns of a file that cannot be written', async () => {
+  it('needs no variable, and exits with 1 for a file that cannot be written', async () => {
     const { code, stderr } = await onGitHub([done], { GITHUB_OUTPUT: folderWith(), GITHUB_STEP_SUMMARY: '' });
-    assert.equal(code, 0);
+    assert.equal(code, 1);
     assert.deepEqual(stderr.match(/Cannot write to \w+/g), ['Cannot write to GITHUB_OUTPUT']);
   });
 });

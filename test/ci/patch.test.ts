@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { openPatch } from '../../headless/sinks/patch';
+import { patchOf } from '../../headless/sinks/patch';
 import { filePatch, MODES } from '../../headless/sinks/patch-format';
-import { configWith } from '../support/config';
 import { folderWith } from '../support/folder';
 import { runWithModel } from '../support/runner';
 import { bash, done, write } from '../support/session';
+import { track } from '../support/tracker';
 
 const sh = (cwd, script) => execFileSync('bash', ['-ec', script], { cwd, stdio: 'pipe' });
 const apply = (cwd, input) => execFileSync('git', ['apply'], { cwd, input, stdio: 'pipe' });
@@ -84,32 +84,42 @@ describe('--patch', () => {
     assert.equal(patch.length, 0);
   });
 
-  it('leaves out and names a file that holds a secret', async () => {
-    const steps = [write('leak', 'hush-hush-123'), write('fine', 'x'), done];
-    const { patch, stderr } = await patchFrom(folderWith(), steps, { MY_TOKEN: 'hush-hush-123' });
-    assert.deepEqual(patch.toString().match(/^diff.*/gm), ['diff --git a/fine b/fine']);
-    assert.match(stderr, /leaves out leak: it holds a secret/);
+  it('leaves out and names a file whose diff holds a secret, but not one that holds it elsewhere', async () => {
+    const far = `hush-hush-123\n${'\n'.repeat(9)}`;
+    const steps = [write('leak', 'hush-hush-123'), bash('echo x >> far'), done];
+    const { patch, stderr } = await patchFrom(folderWith({ far }), steps, { MY_TOKEN: 'hush-hush-123' });
+    assert.deepEqual(patch.toString().match(/^diff.*/gm), ['diff --git a/far b/far']);
+    assert.match(stderr, /The model finished\. The patch leaves out leak \(its diff holds a secret/);
   });
 
-  it('leaves out and names a file whose earlier content is lost, and never holds itself', async () => {
-    const root = folderWith({ a: 'now' });
-    const [path, warnings] = [join(root, 'out'), [] as string[]];
-    const warn = (message) => warnings.push(message);
-    const setting = {
-      root,
-      env: {},
-      config: configWith(),
-      store: root,
-      journalPath: '',
-      patchPath: path,
-      warn,
-    };
-    const sink = openPatch(setting, path);
-    const changes = ['a', 'out'].map((name) => ({ path: name, before: '1'.repeat(40), after: null }));
-    sink.add({ id: 1, at: 0, event: { type: 'changes', changes } });
-    writeFileSync(path, 'stale');
-    await sink.finish({ files_changed: ['a', 'out'] } as never);
-    assert.deepEqual(warnings, ['The patch leaves out a: its earlier content was not kept']);
-    assert.equal(readFileSync(path, 'utf8'), '');
+  it('holds what a check wrote, before the edits and after them', async () => {
+    const files = { a: 'one  \ntwo\n' };
+    const [root, copy] = [folderWith(files), folderWith(files)];
+    const check = 'sed -i "s/ *$//" a; echo ok > report';
+    const steps = [bash(check), bash('echo "three " >> a'), done];
+    const args = ['Go', '--permission-mode=bypass', '--check', check, '--patch', join(root, 'out')];
+    await runWithModel(steps, args, { cwd: root });
+    apply(copy, readFileSync(join(root, 'out')));
+    assert.deepEqual({ ...treeOf(copy), out: [] }, { ...treeOf(root), out: [] });
+  });
+
+  it('names all that it does not rebuild', async () => {
+    const root = folderWith({ private: 'x' });
+    sh(root, 'chmod 644 private');
+    const { command, write: put, record, store } = track(root);
+    const outside = join(folderWith(), 'outside');
+    await command('chmod 600 private; mkdir empty');
+    await put('.git/hooks/pre-commit', 'x');
+    await put(outside, 'x');
+    const lost = { path: 'lost', before: '1'.repeat(40), after: null };
+    const { patch, gaps } = await patchOf([...record, lost], { root, store });
+    assert.equal(patch.length, 0);
+    assert.deepEqual(gaps, [
+      ".git/hooks/pre-commit (it is one of git's own files)",
+      'lost (its content was not kept)',
+      'the permissions of private (git knows only whether a file runs)',
+      `${outside} (it is outside the workspace)`,
+      'the empty folder empty',
+    ]);
   });
 });

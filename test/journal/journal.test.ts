@@ -35,13 +35,12 @@ describe('the journal', () => {
     journal.close();
   });
 
-  it('writes the same lines to a copy, and refuses a copy that it cannot write', () => {
-    const copyTo = join(folderWith(), 'new/run.jsonl');
-    const journal = open({ copyTo });
+  it('gives the same lines to a copy', () => {
+    let copied = '';
+    const journal = open({ copy: { append: (line) => (copied += line) } });
     journal.append(said('a'));
     journal.close();
-    assert.deepEqual(lines(copyTo), lines(journal.path));
-    assert.throws(() => open({ copyTo: folderWith() }), /Cannot write the journal to/);
+    assert.equal(copied, readFileSync(journal.path, 'utf8'));
   });
 
   it('lets the run go on, with a warning, when its home cannot be written', () => {
