@@ -1,10 +1,9 @@
 // The metadata of every watched path, kept between looks so that a look costs one lstat a path and no more.
 import type { Stats } from 'node:fs';
-import { posix } from 'node:path';
 import { isFolderMode, LINK_MODE } from '../protocol/changes';
 import { blobId } from './contents';
 import { tryLstat } from './files';
-import { type Entry, Tree } from './tree';
+import { type Lister, Tree } from './tree';
 
 /** How long a file's clock may stand still, where it shows fractions of a second and where it does not. */
 const FINE_TICK_MS = 50;
@@ -32,8 +31,10 @@ export class Item {
   hash: string | null = null;
   /** In place of `hash`, for a file that was not read because git has it. */
   object: string | undefined;
-  children: Map<string, Item> | undefined;
-  /** The names that a folder held, but that were ignored. */
+  /** It was named or has come into sight, and may have been there all along. */
+  isUnseen = false;
+  children: Item[] | undefined;
+  /** The paths that a folder held, but that were ignored. */
   ignored: Set<string> | undefined;
 
   /** `isListed` is false for an ignored folder, of whose children only the named ones are watched. */
@@ -53,7 +54,7 @@ export interface Sighting {
 interface Look {
   now: number;
   found: Map<Item, Sighting>;
-  list: (folder: string) => Entry[];
+  list: Lister;
   relistsAll: boolean;
   touched: ReadonlySet<string> | undefined;
 }
@@ -79,8 +80,6 @@ export class Listing {
   readonly items = new Map<string, Item>();
   private readonly top = new Item('', false);
   private readonly tree: Tree;
-  /** Items that were named, and have yet to be looked at. */
-  private readonly unseen = new Set<Item>();
   private rulesChanged = false;
 
   /** `excluded` are files and folders of ours that may lie under `root`. */
@@ -93,12 +92,12 @@ export class Listing {
 
   /** Watches a path whatever the ignore rules say, from the next look on. */
   watch(path: string): Item | undefined {
-    const known = path === '.' ? this.top : this.items.get(path);
+    const known = path === '' ? this.top : this.items.get(path);
     if (known || this.excluded.includes(path)) return known;
-    const parent = this.watch(posix.dirname(path));
+    const parent = this.watch(path.slice(0, Math.max(0, path.lastIndexOf('/'))));
     if (!parent) return undefined;
     const item = this.add(parent, path, false);
-    if (!parent.isListed || (parent.ignored?.has(posix.basename(path)) ?? true)) this.unseen.add(item);
+    item.isUnseen = !parent.isListed || (parent.ignored?.has(path) ?? true);
     return item;
   }
 
@@ -123,7 +122,7 @@ export class Listing {
   /** Looks at everything. With `touched`, indexed files that are not in it are taken to be as they were. */
   lookAtAll(touched?: ReadonlySet<string>): Sighting[] {
     const isFirst = !this.top.isListed;
-    if (isFirst) this.unseen.add(this.top);
+    this.top.isUnseen = isFirst;
     this.top.isListed = true;
     const look = { ...this.begin(), touched, relistsAll: this.rulesChanged };
     this.visit(this.top, true, look, isFirst);
@@ -150,8 +149,8 @@ export class Listing {
       isFolder && item.isListed && (hasMoved || look.relistsAll)
         ? this.list(item, look, isFirstListing)
         : undefined;
-    for (const child of item.children?.values() ?? []) {
-      const isAbsent = child.metadata === ABSENT && !this.unseen.has(child);
+    for (const child of item.children ?? []) {
+      const isAbsent = child.metadata === ABSENT && !child.isUnseen;
       if (isAbsent && !hasMoved) continue;
       if (isFolder && child.isIndexed && child.isSettled && look.touched?.has(child.path) === false) continue;
       this.visit(child, isFolder, look, listedFirst?.has(child) ?? false);
@@ -163,25 +162,26 @@ export class Listing {
     const wasIgnored = folder.ignored;
     const older = new Set<Item>();
     folder.ignored = new Set();
-    for (const { path, kind, ignored } of look.list(folder.path)) {
-      const name = posix.basename(path);
-      const known = folder.children?.get(name);
-      if (ignored) folder.ignored.add(name);
+    // A watched file stays watched whatever the rules say, and asking them is the slowest part of a look.
+    for (const { path, kind, ignored } of look.list(folder.path, this.items)) {
+      const known = this.items.get(path);
+      if (ignored) folder.ignored.add(path);
       if (ignored && known) known.isListed = false;
       if (ignored || this.excluded.includes(path)) continue;
       const child = known ?? this.add(folder, path, true);
-      if ((isFirstListing || wasIgnored?.has(name)) && !(known?.isListed ?? false)) {
-        if (!known) this.unseen.add(child);
-        if (kind === 'folder') older.add(child);
-      }
-      if (!child.isListed) Object.assign(child, { isListed: true, isSettled: false });
+      const wasHidden = isFirstListing || (wasIgnored?.has(path) ?? false);
+      if (!known) child.isUnseen = wasHidden;
+      if (kind !== 'folder' || known?.isListed) continue;
+      if (wasHidden) older.add(child);
+      child.isListed = true;
+      child.isSettled = false;
     }
     return older;
   }
 
   private add(parent: Item, path: string, isListed: boolean): Item {
     const item = new Item(path, isListed);
-    (parent.children ??= new Map()).set(posix.basename(path), item);
+    (parent.children ??= []).push(item);
     this.items.set(path, item);
     return item;
   }
@@ -189,7 +189,8 @@ export class Listing {
   /** True if it may have changed. What lies behind a link that took a folder's place is another file. */
   private update(item: Item, isInFolder: boolean, look: Look): boolean {
     const stats = isInFolder ? tryLstat(`${this.root}/${item.path}`) : undefined;
-    const isUnseen = this.unseen.delete(item);
+    const { isUnseen } = item;
+    item.isUnseen = false;
     if (!isUnseen && item.isSettled && stats && isSame(stats, item.metadata)) return false;
     const [old, metadata] = [item.metadata, metadataOf(stats)];
     if (!isUnseen && old === ABSENT && metadata === ABSENT) return false;

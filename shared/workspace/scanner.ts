@@ -82,7 +82,7 @@ export class Scanner {
     const stamp = asksGit ? await repository.indexStamp().catch(nothing) : undefined;
     const converting = asksGit ? repository.converted([...tracked.keys()]).catch(nothing) : undefined;
 
-    for (const path of [...watched, ...(tracked?.keys() ?? [])]) this.listing.watch(path);
+    for (const paths of [watched, tracked?.keys() ?? []]) for (const path of paths) this.listing.watch(path);
     const sightings = this.listing.lookAtAll();
     // After the look, so that no file which changed meanwhile passes for clean.
     const [touched, converted] = asksGit
@@ -90,11 +90,12 @@ export class Scanner {
       : [];
     if (tracked && stamp && touched && converted) {
       this.index = { stamp, touched };
-      this.markIndexed(tracked);
-      for (const path of converted) tracked.delete(path);
-      for (const { item, old } of sightings)
-        if (!old && hasContent(item.metadata) && !touched.has(item.path))
-          item.object = tracked.get(item.path);
+      const unclean = new Set([...touched, ...converted]);
+      for (const { item, old } of sightings) {
+        const object = tracked.get(item.path);
+        item.isIndexed = object !== undefined;
+        if (!old && hasContent(item.metadata) && !unclean.has(item.path)) item.object = object;
+      }
     }
     return this.compare(sightings, { isFirst: true });
   }
@@ -114,12 +115,9 @@ export class Scanner {
     this.index = { stamp, touched };
     if (stamp === index.stamp) return new Set([...index.touched, ...touched]);
     // Staging or a checkout makes a changed file look clean.
-    this.markIndexed(await git.repository.tracked());
-    return undefined;
-  }
-
-  private markIndexed(tracked: Map<string, string | undefined>): void {
+    const tracked = await git.repository.tracked();
     for (const item of this.listing.items.values()) item.isIndexed = tracked.get(item.path) !== undefined;
+    return undefined;
   }
 
   private async compare(

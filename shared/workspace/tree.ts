@@ -32,6 +32,9 @@ export interface Entry {
   ignored: boolean;
 }
 
+/** Lists one folder, without the files that are in `passedOver`. */
+export type Lister = (folder: string, passedOver?: ReadonlyMap<string, unknown>) => Entry[];
+
 /** One ignore file. It sees a path without its first `skip` characters and with `prefix` in front. */
 interface Layer {
   rules: Ignore;
@@ -76,8 +79,8 @@ export class Tree {
     }
   }
 
-  /** Gives a function that lists one folder. It reads each ignore file once, so it serves for one pass. */
-  lister(): (folder: string) => Entry[] {
+  /** It reads each ignore file once, so it serves for one pass. */
+  lister(): Lister {
     const known = new Map<string, Layer[]>();
     const layersIn = (folder: string, mayHaveRules = true): Layer[] => {
       let layers = known.get(folder);
@@ -87,7 +90,7 @@ export class Tree {
       }
       return layers;
     };
-    return (name) => {
+    return (name, passedOver) => {
       const folder = name && `${name}/`;
       const children = childrenOf(join(this.root, name)).filter((child) => !ALWAYS_IGNORED.has(child.name));
       const layers = layersIn(
@@ -97,7 +100,7 @@ export class Tree {
       return children.flatMap((child): Entry | [] => {
         const path = folder + child.name;
         if (child.isDirectory()) return { path, kind: 'folder', ignored: hides(layers, `${path}/`) };
-        if (!child.isFile() && !child.isSymbolicLink()) return [];
+        if (passedOver?.has(path) || !(child.isFile() || child.isSymbolicLink())) return [];
         return { path, kind: child.isFile() ? 'file' : 'link', ignored: hides(layers, path) };
       });
     };
@@ -146,7 +149,7 @@ export class Tree {
   }
 }
 
-function* descend(list: (folder: string) => Entry[], folder: string): Generator<Entry> {
+function* descend(list: Lister, folder: string): Generator<Entry> {
   for (const entry of list(folder)) {
     if (entry.kind === 'folder' && !entry.ignored) yield* descend(list, entry.path);
     else yield entry;
