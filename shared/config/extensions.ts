@@ -22,7 +22,20 @@ const HookGroup = z.strictObject({
     .refine(isMatcher, 'must be a regular expression, or *')
     .optional()
     .describe("A regular expression for a tool's whole name or alias. Empty or `*` is every tool."),
-  hooks: z.array(z.strictObject({ type: z.literal('command'), command: text, timeout: seconds.optional() })),
+  toolNames: z
+    .enum(['headway', 'claude'])
+    .optional()
+    .describe(
+      'Whether `tool_name` is `bash` or `Bash`. By default it is found from the matcher and the script.',
+    ),
+  hooks: z.array(
+    z.strictObject({
+      type: z.literal('command'),
+      command: text,
+      timeout: seconds.optional(),
+      statusMessage: z.string().optional().describe("Claude Code's label for the hook. Not shown."),
+    }),
+  ),
 });
 
 export const Hooks = z.partialRecord(z.enum(HOOK_EVENTS), z.array(HookGroup));

@@ -28,9 +28,11 @@ export function textOf({ assignments, args }: Run): string {
   return [...assignments, ...args.map(({ text }) => text)].join(' ');
 }
 
-/** `touch *` also covers a bare `touch`. */
+/** `touch *` also covers a bare `touch`. So does `touch:*`, which is how Claude Code spells it. */
 function matches(pattern: string, text: string): boolean {
-  return wildcard(pattern, text) || (pattern.endsWith(' *') && wildcard(pattern.slice(0, -2), text));
+  const command = /^(.*\S)[ :]\*$/s.exec(pattern)?.[1];
+  const forms = command === undefined ? [pattern] : [pattern, command, `${command} *`];
+  return forms.some((form) => wildcard(form, text));
 }
 
 export function allows(pattern: string, run: Run): boolean {
@@ -50,7 +52,7 @@ export function denies(pattern: string, run: Run): boolean {
     const words = [program, ...rest];
     // `git $verb` may turn out to be `git push`.
     const mayMatch = open > 0 && pattern.startsWith(`${words.slice(0, open).join(' ')} `);
-    return mayMatch || matches(pattern, words.join(' '));
+    return mayMatch || [pattern, pattern.replace(/\s+/g, ' ')].some((form) => matches(form, words.join(' ')));
   });
 }
 

@@ -3,6 +3,8 @@ import type { HookEvent } from '../config/extensions';
 
 const EXIT_BLOCK = 2;
 const MAX_TEXT = 10_000;
+/** To defer is to leave the call for someone to decide. */
+const PERMISSIONS = { allow: 'allow', ask: 'ask', defer: 'ask', deny: undefined } as const;
 
 export interface HookAnswer {
   /** Why it blocks. */
@@ -16,12 +18,15 @@ export interface HookAnswer {
   updatedInput?: Record<string, unknown>;
   /** Words for people. */
   warning?: string;
+  /** It gave no answer that could be used. */
+  failed?: true;
 }
 
 /** Scripts often print `null` for what they leave out, which must not void a block beside it. */
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
   schema.nullish().transform((value) => value ?? undefined);
-const text = optional(z.string());
+/** Nor must a reason that is no text. */
+const text = optional(z.string()).catch(undefined);
 const Output = z.object({
   continue: optional(z.boolean()),
   stopReason: text,
@@ -31,7 +36,7 @@ const Output = z.object({
   hookSpecificOutput: optional(
     z.object({
       additionalContext: text,
-      permissionDecision: optional(z.enum(['allow', 'ask', 'deny'])),
+      permissionDecision: optional(z.enum(['allow', 'ask', 'defer', 'deny'])),
       permissionDecisionReason: text,
       updatedInput: optional(z.record(z.string(), z.unknown())),
     }),
@@ -53,6 +58,7 @@ export function readAnswer(name: string, event: HookEvent, { code, stdout, stder
   if (code === EXIT_BLOCK) return { block: reasonOf(stderr) };
   if (code !== 0)
     return {
+      failed: true,
       warning:
         `${name} failed (${code === null ? 'killed' : `exit ${code}`}) and was ignored. ${bounded(stderr) ?? ''}`.trim(),
     };
@@ -63,7 +69,7 @@ export function readAnswer(name: string, event: HookEvent, { code, stdout, stder
   } catch (error) {
     const why =
       error instanceof z.ZodError ? `a bad ${error.issues[0]?.path.join('.') ?? 'value'}` : 'broken JSON';
-    return { warning: `${name} printed ${why} and was ignored.` };
+    return { failed: true, warning: `${name} printed ${why} and was ignored.` };
   }
   const { additionalContext, permissionDecision, permissionDecisionReason, updatedInput } =
     output.hookSpecificOutput ?? {};
@@ -73,7 +79,7 @@ export function readAnswer(name: string, event: HookEvent, { code, stdout, stder
     block: output.decision === 'block' ? reasonOf(output.reason) : denial,
     halt,
     context: bounded(additionalContext),
-    permission: permissionDecision === 'deny' ? undefined : permissionDecision,
+    permission: permissionDecision && PERMISSIONS[permissionDecision],
     updatedInput,
     warning: bounded(output.systemMessage),
   };

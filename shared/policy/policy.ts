@@ -3,6 +3,7 @@ import type { Access } from '../tools/tool';
 import { locate } from '../workspace/paths';
 import { ALLOW, ask, deny, refuseInPlan, type Decision } from './decision';
 import { FilePolicy } from './files';
+import { ruleWarnings } from './rule-warnings';
 import {
   parseRule,
   patternRules,
@@ -24,6 +25,8 @@ interface PolicyOptions {
 
 /** Allow, ask or deny for one call. */
 export class Policy {
+  /** About rules that are unlikely to do what their author meant. */
+  readonly warnings: string[];
   private readonly rules: Rules;
   private readonly files: FilePolicy;
 
@@ -31,6 +34,7 @@ export class Policy {
   constructor(private readonly options: PolicyOptions) {
     this.rules = { allow: this.parse(options.allow), deny: this.parse(options.deny) };
     this.files = new FilePolicy(locate(options.root, '').absolute, this.rules, options.protect);
+    this.warnings = ruleWarnings(this.files.root, this.rules);
   }
 
   async decide(tool: string, access: Access, mode: PermissionMode): Promise<Decision> {

@@ -24,7 +24,9 @@ export function parseRule(text: string, toolName: ToolName): Rule {
   const bad = (problem: string): UsageError => new UsageError(`Permission rule "${text}": ${problem}.`);
   const [, name, inner] = /^([\w*.-]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
   if (name === undefined) throw bad('write TOOL or TOOL(PATTERN), one rule at a time, as in bash(npm test*)');
-  const tool = name.startsWith(MCP) ? name.replaceAll('.', '_') : toolName(name);
+  const tool = name.startsWith(MCP)
+    ? name.replaceAll('.', '_')
+    : toolName(name === 'MultiEdit' ? 'Edit' : name);
   if (tool === undefined) throw bad(`there is no tool named ${name}`);
   const pattern = inner?.trim();
   if (pattern === '') throw bad(`the pattern is empty; for the whole tool, write ${name}`);

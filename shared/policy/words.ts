@@ -24,7 +24,15 @@ export function toArg(word: CommandArgument): Arg {
   // It becomes the name of a pipe, and the command inside is judged by itself.
   if (parts.length === 1 && parts[0]?.type === 'ProcessSubstitution')
     return { text, value: '/dev/stdin', kind: 'fixed' };
-  const value = text.startsWith('~') ? expandHome(word.value) : word.value;
+  // Bash drops the rest of a `$'…'` string from its first NUL.
+  const plain = parts.reduce(
+    (rest, part) =>
+      part.type === 'AnsiCQuoted' && part.value.includes('\0')
+        ? rest.replace(part.value.slice(part.value.indexOf('\0')), '')
+        : rest,
+    word.value,
+  );
+  const value = text.startsWith('~') ? expandHome(plain) : plain;
   const open = parts.filter((part) => !isFixed(part));
   const otherHome = text.startsWith('~') && value.startsWith('~');
   if (otherHome) return { text, value, kind: 'unknown' };

@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { everyReading, literalReading } from './path-readings';
 import { globMatcher, locate, type Location } from './paths';
 
+type Side = 'allow' | 'deny';
+
 const GLOB_SIGNS = /[*?[\]{}()!+@|\\]/g;
+const ESCAPED_SIGN = new RegExp(`\\\\(${GLOB_SIGNS.source})`, 'g');
 
 export function expandHome(path: string): string {
   return path.replace(/^~(?=\/|$)/, () => homedir());
@@ -22,15 +27,25 @@ export function tryLocate(root: string, path: string): Location | undefined {
   }
 }
 
+/** Matches absolute paths. What is denied holds under every reading of the pattern; what is allowed, under one. */
+export function pathMatcher(root: string, pattern: string, side: Side): (path: string) => boolean {
+  const readings = side === 'deny' ? everyReading(pattern) : [likeliestReading(root, pattern)];
+  const matchers = readings.map((reading) => readingMatcher(root, reading, side));
+  return (path) => matchers.some((matches) => matches(path));
+}
+
+/** Brackets are part of a name if there is such a file or folder. */
+function likeliestReading(root: string, pattern: string): string {
+  const literal = literalReading(pattern);
+  const { folder } = split(literal);
+  return folder !== split(pattern).folder && existsSync(resolve(root, folder)) ? literal : pattern;
+}
+
 /**
- * Matches absolute paths. A pattern reaches only below the folder that it spells, so `**` stays in the workspace.
+ * A pattern reaches only below the folder that it spells, so `**` stays in the workspace.
  * A link in that folder's name widens what is denied; what is allowed, only if the rule points outside anyway.
  */
-export function pathMatcher(
-  root: string,
-  pattern: string,
-  side: 'allow' | 'deny',
-): (path: string) => boolean {
+function readingMatcher(root: string, pattern: string, side: Side): (path: string) => boolean {
   const { folder, glob } = split(pattern);
   const spelt = resolve(root, folder);
   const followsLinks = side === 'deny' || below(root, spelt) === undefined;
@@ -46,9 +61,11 @@ export function pathMatcher(
 
 /** The folders of the workspace, relative to it, outside which nothing matches the pattern. */
 export function patternBases(root: string, pattern: string): string[] {
-  const { folder } = split(pattern);
-  const spelt = resolve(root, folder);
-  const bases = [spelt, tryLocate(root, folder)?.absolute ?? spelt];
+  const bases = everyReading(pattern).flatMap((reading) => {
+    const { folder } = split(reading);
+    const spelt = resolve(root, folder);
+    return [spelt, tryLocate(root, folder)?.absolute ?? spelt];
+  });
   return [
     ...new Set(bases.flatMap((base) => below(root, base) ?? (below(base, root) === undefined ? [] : ''))),
   ];
@@ -57,9 +74,9 @@ export function patternBases(root: string, pattern: string): string[] {
 /** Into the folder that the pattern spells, and the glob below it. */
 function split(pattern: string): { folder: string; glob: string } {
   const steps = pattern.split('/');
-  const firstGlob = steps.findIndex((step) => step.search(GLOB_SIGNS) >= 0);
+  const firstGlob = steps.findIndex((step) => step.replace(ESCAPED_SIGN, '').search(GLOB_SIGNS) >= 0);
   const glob = firstGlob < 0 ? '**' : steps.splice(firstGlob).join('/');
-  return { folder: expandHome(steps.map((step) => `${step}/`).join('')), glob };
+  return { folder: expandHome(steps.map((step) => `${step.replace(ESCAPED_SIGN, '$1')}/`).join('')), glob };
 }
 
 function below(folder: string, path: string): string | undefined {

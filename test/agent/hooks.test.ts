@@ -43,6 +43,47 @@ describe('hooks', () => {
     assert.deepEqual([run.file('env').trim(), run.result.files_changed], ['', ['env', 'log']]);
   });
 
+  const gate = (test) =>
+    `const { tool_name, tool_input } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+     require('fs').appendFileSync('runs', 'x'); if (${test}) process.exit(2);`;
+  for (const matcher of ['Bash', 'Edit|MultiEdit|Bash', 'Edit, Bash', '^Ba', '.*', '*', undefined]) {
+    for (const name of ['Bash', 'bash']) {
+      it(`block in one run when they compare with ${name} under the matcher ${matcher}`, async () => {
+        const hooks = on('PreToolUse', 'node "$CLAUDE_PROJECT_DIR"/gate.cjs', { matcher });
+        const files = { 'gate.cjs': gate(`tool_name === '${name}'`) };
+        const run = await hooked(hooks, [bash('touch a'), done], { files });
+        assert.deepEqual([run.file('a'), run.file('runs')], [undefined, 'x']);
+      });
+    }
+  }
+
+  it('are asked under both names when their source shows neither, unless the config says which', async () => {
+    const [group] = on('PreToolUse', `! grep -q '"[b]ash"' || exit 2`, { matcher: 'Bash' }).PreToolUse;
+    const made = async (more) =>
+      (await hooked({ PreToolUse: [{ ...group, ...more }] }, [bash('touch a'), done])).result.files_changed;
+    assert.deepEqual([await made({}), await made({ toolNames: 'claude' })], [[], ['a']]);
+  });
+
+  it("log a call once, in Claude Code's words", async () => {
+    const run = await hooked(on('PreToolUse', 'cat >> log', { matcher: 'Write' }), [write('a', 'x'), done]);
+    const { tool_name, tool_input } = JSON.parse(run.file('log'));
+    assert.deepEqual(
+      [tool_name, tool_input],
+      ['Write', { path: 'a', file_path: `${run.root}/a`, content: 'x' }],
+    );
+  });
+
+  for (const change of ["...told, file_path: 'b'", "...told, path: 'b'", "file_path: 'b', content: 'x'"]) {
+    it(`rewrite a call with { ${change} }`, async () => {
+      const script = `const told = JSON.parse(require('fs').readFileSync(0, 'utf8')).tool_input;
+        console.log(JSON.stringify({ hookSpecificOutput: { updatedInput: { ${change} } } }));`;
+      const run = await hooked(on('PreToolUse', 'node h.cjs'), [write('a', 'x'), done], {
+        files: { 'h.cjs': script },
+      });
+      assert.deepEqual(run.result.files_changed, ['b']);
+    });
+  }
+
   it('match a whole name or alias', async () => {
     const run = await hooked(
       on('PreToolUse', 'exit 2', { matcher: ' Write|read ' }),
@@ -94,6 +135,7 @@ describe('hooks', () => {
 
   for (const [what, command, warning] of [
     ['fails', 'echo oops >&2; exit 1', /exit 1.*oops/],
+    ['is missing', './gate.sh', /exit 127/],
     ['hangs', 'sleep 30', /ended after 0.3 s/],
     ['prints broken JSON', "echo '{'", /broken JSON/],
   ]) {
@@ -103,6 +145,7 @@ describe('hooks', () => {
         done,
       ]);
       assert.deepEqual([run.file('a'), warning.test(run.of('warning')[0].message)], ['x', true]);
+      assert.match(run.result.reason, /PreToolUse hook .* failed/);
     });
   }
 

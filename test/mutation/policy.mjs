@@ -3,7 +3,9 @@ import { mutationConfig } from './base.mjs';
 // The quickest to notice come first. The tests on random text are left out: they outlast all the others.
 const TESTS = [
   'tools/registry',
-  ...['external', 'readers', 'commands', 'files', 'hooks', 'limits'].map((name) => `policy/${name}`),
+  ...['external', 'readers', 'commands', 'files', 'meaning', 'hooks', 'limits'].map(
+    (name) => `policy/${name}`,
+  ),
 ].map((name) => `${name}.test`);
 const ISOLATE = 'support/isolate';
 const source = (name) => `test/${name}.ts`;

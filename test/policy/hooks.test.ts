@@ -14,10 +14,13 @@ describe("a hook's answer", () => {
   for (const [exit, expected] of [
     [{ code: 2, stderr: 'No', stdout: '{"continue":false}' }, { block: 'No' }],
     [{ code: 2, stderr: ' ' }, { block: 'It gave no reason.' }],
-    [{ code: 1, stderr: 'Oops' }, { warning: 'It failed (exit 1) and was ignored. Oops' }],
-    [{ code: null }, { warning: 'It failed (killed) and was ignored.' }],
+    [
+      { code: 1, stderr: 'Oops' },
+      { failed: true, warning: 'It failed (exit 1) and was ignored. Oops' },
+    ],
+    [{ code: null }, { failed: true, warning: 'It failed (killed) and was ignored.' }],
     [{ stdout: 'Words' }, {}],
-    [{ stdout: '{' }, { warning: 'It printed broken JSON and was ignored.' }],
+    [{ stdout: '{' }, { failed: true, warning: 'It printed broken JSON and was ignored.' }],
   ]) {
     it(`to ${JSON.stringify(exit)}`, () => assert.deepEqual(answerTo(exit), expected));
   }
@@ -45,9 +48,11 @@ describe("a hook's answer", () => {
       specific({ permissionDecision: 'allow', updatedInput: { a: null } }),
       { permission: 'allow', updatedInput: { a: null } },
     ],
+    [specific({ permissionDecision: 'defer' }), { permission: 'ask' }],
+    [{ decision: 'block', reason: ['No'] }, { block: 'It gave no reason.' }],
     [
       specific({ permissionDecision: 'yes' }),
-      { warning: 'It printed a bad hookSpecificOutput.permissionDecision and was ignored.' },
+      { failed: true, warning: 'It printed a bad hookSpecificOutput.permissionDecision and was ignored.' },
     ],
   ]) {
     it(`to ${JSON.stringify(output)}`, () =>
@@ -63,9 +68,11 @@ describe("a hook's answer", () => {
 
 describe('choosing hooks', () => {
   const matchers = [undefined, '', '*', 'bash', 'Bash|grep', 'ba', 'sh', 'b.*', 'ba|x', 'grep'];
-  const PreToolUse = matchers.map((matcher) => ({ matcher, hooks: [{ command: matcher }] }));
+  const PreToolUse = matchers.map((matcher) => ({ matcher, hooks: [{ command: 'true', matcher }] }));
   const chosen = (event, names) =>
-    new Hooks({ hooks: { PreToolUse } }).select(event, names).map(({ command }) => command);
+    new Hooks({ hooks: { PreToolUse }, root: folderWith() })
+      .select(event, names)
+      .map(({ matcher }) => matcher);
 
   it('goes by the event, and by a whole name or alias where there is one', () => {
     assert.deepEqual(chosen('PreToolUse', ['bash', 'Bash']), [
@@ -105,6 +112,7 @@ describe('running a hook', () => {
     const { warning } = await answerOf({ command: 'true' }, { root: `${folderWith()}/none` });
     assert.match(warning, /^The UserPromptSubmit hook `true` could not run: .*does not exist/);
     assert.deepEqual(await answerOf({ command: 'sleep 5', timeout: 0.01 }), {
+      failed: true,
       warning: 'The UserPromptSubmit hook `sleep 5` was ended after 0.01 s and ignored.',
     });
     assert.deepEqual(await answerOf({ command: 'sleep 5' }, { signal: AbortSignal.abort() }), {});
