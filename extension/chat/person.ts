@@ -61,10 +61,18 @@ export class EditorPerson implements Person {
     return { choice: choice === 'stop' || choice === 'rescue' ? choice : 'continue' };
   }
 
-  async saveBuffer(path: string): Promise<void> {
+  private unsaved(path: string): vscode.TextDocument | undefined {
     const isIt = ({ isDirty, uri }: vscode.TextDocument): boolean =>
       isDirty && uri.scheme === 'file' && locate(this.root, uri.fsPath).absolute === path;
-    const document = vscode.workspace.textDocuments.find(isIt);
+    return vscode.workspace.textDocuments.find(isIt);
+  }
+
+  unsavedText(path: string): string | undefined {
+    return this.unsaved(path)?.getText();
+  }
+
+  async saveBuffer(path: string): Promise<void> {
+    const document = this.unsaved(path);
     if (document && !(await document.save()))
       throw new Error('The user has unsaved changes to this file, which could not be saved.');
   }

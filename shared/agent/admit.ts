@@ -61,7 +61,7 @@ function changesNothing({ tool, args }: ValidCall, context: ToolContext): boolea
 
 async function askPerson(
   { name, run }: Agent,
-  { id, tool, args, file }: ValidCall,
+  { id, tool, args }: ValidCall,
   context: ToolContext,
   { reason, rules }: Extract<Decision, { verdict: 'ask' }>,
 ): Promise<Outcome | undefined> {
@@ -70,7 +70,6 @@ async function askPerson(
   if (earlier !== undefined)
     return blocked('person', 'rejected', `The user has already rejected this call. ${earlier}`.trim());
 
-  if (tool.propose && file !== undefined) await run.person?.saveBuffer?.(file);
   const edit = tool.propose?.(args, context);
   const request = {
     agent: name,
@@ -82,6 +81,7 @@ async function askPerson(
     edit,
   };
   const approval = await run.person?.approve(request, run.signal);
+  context.approved = edit;
   if (approval?.answer === 'rules') run.policy.grant(rules);
   if (approval?.answer !== 'reject') return undefined;
   const why = approval.reason.trim() && `Their reason: ${approval.reason}`;

@@ -9,6 +9,7 @@ import type { Agent } from './agent';
 import { runHooks } from './hooks';
 import { prepare, type PreparedCall, type ValidCall } from './prepare';
 import type { Run } from './run';
+import { watchNamedFiles } from './seen';
 import { toolContext } from './tool-context';
 
 interface Attempt {
@@ -118,12 +119,17 @@ async function runProgram(run: Run, call: ValidCall, context: ToolContext, attem
   const { command } = call.seen;
   // What a check writes, such as a coverage report, is no progress, whoever runs it.
   const actor = command !== undefined && run.checks.includes(command) ? 'check' : 'model';
+  const sightings = actor === 'model' && command ? watchNamedFiles(command, context) : undefined;
   await runTracked(run, { actor, command }, call, context, attempt);
+  const seen = sightings?.(attempt.outcome.text);
+  if (seen?.length) attempt.outcome.seen = seen;
 }
 
 async function runWrite(run: Run, call: ValidCall, context: ToolContext, attempt: Attempt): Promise<void> {
   const { person, signal } = run;
   const { file = '' } = call;
+  // A write that is refused must leave their buffer unsaved.
+  if (context.unsavedText(file) !== undefined) call.tool.propose?.(call.args, context);
   await person?.saveBuffer?.(file);
   const afterwards = person?.watchEdit?.(file);
   await runTracked(run, { actor: 'model', file }, call, context, attempt);

@@ -24,6 +24,8 @@ export interface Person {
   reviewPlan(plan: string, signal: AbortSignal): Promise<PlanReview>;
   /** The guard would have ended an unattended run for this reason. */
   pause(reason: string, signal: AbortSignal): Promise<PauseChoice>;
+  /** The text of a file in which they have typed without saving. */
+  unsavedText?(path: string): string | undefined;
   /** Saves what they have typed in a file, so that an edit builds on it. Throws if that fails. */
   saveBuffer?(path: string): Promise<void>;
   /** Called before a file tool's write. What it returns is called after, for words to add to the result. */

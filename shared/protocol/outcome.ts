@@ -11,6 +11,15 @@ export const Refusal = z.object({
 });
 export type Refusal = z.infer<typeof Refusal>;
 
+/** A version of a file that the model was shown, or made itself. */
+export const Sighting = z.object({
+  path: z.string(),
+  hash: z.string(),
+  /** Set for a read: the lines shown, counted from 1. */
+  lines: z.object({ first: z.number(), last: z.number(), total: z.number() }).optional(),
+});
+export type Sighting = z.infer<typeof Sighting>;
+
 /** How one call ended. The kind is host state: nothing is ever decided by searching `text`. */
 export const Outcome = z.object({
   kind: z.enum(['ok', 'error', 'blocked', 'cancelled']),
@@ -23,6 +32,7 @@ export const Outcome = z.object({
   exit_code: z.number().optional(),
   /** A unified diff of a file tool's change, for people only. */
   diff: z.string().optional(),
+  seen: z.array(Sighting).optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 

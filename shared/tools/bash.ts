@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { rename } from './arguments';
 import {
   cancelledOutcome,
   exitOutcome,
@@ -7,6 +8,7 @@ import {
   Timeout,
   withStatus,
 } from './command-outcome';
+import { commandWritesMask, MASK_ADVICE } from './masks';
 import { defineTool, failed, ok } from './tool';
 
 export const bashTool = defineTool({
@@ -18,11 +20,14 @@ export const bashTool = defineTool({
     timeout: Timeout,
     background: z.boolean().optional().describe('Return a job id at once'),
   }),
+  ignores: ['dangerouslyDisableSandbox'],
+  translate: (fields) => rename(fields, 'run_in_background', 'background'),
   access: ({ command }) => ({ kind: 'command', command }),
   subject: ({ command }) => command,
   async run({ command, timeout, background }, context) {
     const { shell, signal, onOutput } = context;
     if (command.trim() === '') return failed('The command is empty.');
+    if (commandWritesMask(command, context)) return failed(`Not run. ${MASK_ADVICE}`);
     if (background) {
       const id = await shell.startJob(command, timeout);
       return ok(`Started job ${id}. Use the job tool to wait for it or stop it.`);

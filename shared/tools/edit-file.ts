@@ -1,8 +1,12 @@
 import * as z from 'zod';
+import { blobId } from '../workspace/contents';
+import { REDACTED } from '../workspace/secrets';
+import { lineEndsBefore } from './changed-part';
 import { editing, type FileEdit } from './file-edit';
 import { usualLineEnd, withLineEndsOf, withoutCr } from './line-ends';
+import { MASK_ADVICE } from './masks';
 import { explainMiss } from './near-miss';
-import { encode, openText } from './text-file';
+import { encodeLike, isOpaque, openText } from './text-file';
 import { defineTool, type ToolContext } from './tool';
 
 const MAX_LINE_NUMBERS = 10;
@@ -16,7 +20,8 @@ const Args = z.object({
 
 function plan(args: z.infer<typeof Args>, context: ToolContext): FileEdit {
   const { path } = args;
-  const { text: before, encoding, location } = openText(path, context);
+  const file = openText(path, context);
+  const { text: before, location } = file;
   const [plain, wanted] = [withoutCr(before), withoutCr(args.old_string)];
   if (wanted === withoutCr(args.new_string)) {
     throw new Error('old_string and new_string are the same, so this edit would change nothing.');
@@ -27,6 +32,8 @@ function plan(args: z.infer<typeof Args>, context: ToolContext): FileEdit {
   // Without replace_all, matches that overlap are as ambiguous as any others.
   const starts = wanted === '' ? [0] : find(plain, wanted, args.replace_all ? wanted.length : 1);
   if (starts.length === 0) {
+    if (wanted.includes(REDACTED) && context.redact(plain) !== plain)
+      throw new Error(`old_string was not found in ${path}. ${MASK_ADVICE}`);
     throw new Error(
       `old_string was not found in ${path}. ${explainMiss(plain, wanted, context.outputLimit)}`,
     );
@@ -38,11 +45,22 @@ function plan(args: z.infer<typeof Args>, context: ToolContext): FileEdit {
         'Include neighbouring lines to make it unique, or set replace_all.',
     );
   }
+  if (isOpaque(file) && starts.some((at) => maySplit(plain, at) || maySplit(plain, at + wanted.length))) {
+    throw new Error(
+      `${path} is not UTF-8, and old_string may start or end inside a character. Extend it to a space or a whole line.`,
+    );
+  }
   const after = replaceAt(before, starts, wanted.length, args.new_string);
-  const bytes = encode({ text: after, encoding });
-  if (!bytes) throw new Error(`${path} is not UTF-8, and new_string has characters that it cannot hold.`);
-  return { location, before, after, bytes, summary: `Edited ${path} at ${where}.` };
+  const bytes = encodeLike(file, after, path);
+  // An edit shows the model nothing of what others have changed elsewhere in the file.
+  const seen = context.seen.get(location.relative);
+  const known = seen !== undefined && seen === blobId(file.bytes) ? blobId(bytes) : undefined;
+  return { location, before, after, bytes, known, summary: `Edited ${path} at ${where}.` };
 }
+
+/** In Shift JIS, GBK and Big5, a character's second byte can look like ASCII from `@` up. */
+const maySplit = (text: string, at: number): boolean =>
+  text.charCodeAt(at - 1) > 0x7f && text.charCodeAt(at) >= 0x40;
 
 function find(text: string, wanted: string, step: number): number[] {
   const starts: number[] = [];
@@ -51,7 +69,7 @@ function find(text: string, wanted: string, step: number): number[] {
 }
 
 function describe(text: string, starts: number[]): string {
-  const numbers = starts.slice(0, MAX_LINE_NUMBERS).map((start) => text.slice(0, start).split('\n').length);
+  const numbers = starts.slice(0, MAX_LINE_NUMBERS).map((start) => lineEndsBefore(text, start) + 1);
   const lines = [...new Set(numbers)];
   const more = starts.length > numbers.length ? ' and further on' : '';
   return `${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}${more}`;
@@ -61,8 +79,10 @@ function describe(text: string, starts: number[]): string {
 function replaceAt(text: string, starts: number[], length: number, replacement: string): string {
   let position = 0;
   let counted = 0;
+  const hasCr = text.includes('\r\n');
   const takeUpTo = (target: number): string => {
     const from = position;
+    if (!hasCr) position = counted = target;
     for (; counted < target; counted++) position += text.startsWith('\r\n', position) ? 2 : 1;
     return text.slice(from, position);
   };

@@ -7,6 +7,7 @@ export const exitPlanModeTool = defineTool({
   description: "In plan mode: submit your plan for the user's approval.",
   needsPerson: true,
   schema: z.object({ plan: z.string().trim().min(1).describe('Markdown') }),
+  ignores: ['allowedPrompts'],
   access: () => ({ kind: 'bookkeeping' }),
   subject: ({ plan }) => plan.replace(/^[#\s]+|\n.*/gs, ''),
   run: ({ plan }, context) => context.submitPlan(plan),

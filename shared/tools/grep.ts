@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { messageOf } from '../protocol/errors';
 import { MAX_FILE_BYTES, tryLstat, tryRead } from '../workspace/files';
+import { rename } from './arguments';
 import { Listing } from './listing';
 import { search } from './search';
 import { decode, linesOf, sliceWhole } from './text-file';
@@ -36,6 +37,26 @@ export const grepTool = defineTool({
   aliases: ['Grep'],
   description: 'Find lines by regex; a leading (?i) ignores case. `glob` filters files. Skips ignored files.',
   schema: z.object({ pattern: z.string(), path: z.string().optional(), glob: z.string().optional() }),
+  ignores: [
+    'output_mode',
+    '-n',
+    '-o',
+    '-A',
+    '-B',
+    '-C',
+    'context',
+    'head_limit',
+    'offset',
+    'type',
+    'multiline',
+  ],
+  translate(fields) {
+    rename(fields, 'include', 'glob');
+    const { pattern } = fields;
+    if (fields['-i'] === true && typeof pattern === 'string')
+      fields.pattern = pattern.replace(/^(\(\?i\))?/, '(?i)');
+    delete fields['-i'];
+  },
   access: ({ path = '.' }) => ({ kind: 'read', path }),
   subject: ({ pattern }) => pattern,
   async run({ pattern, path = '.', glob }, context) {

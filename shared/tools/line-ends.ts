@@ -4,8 +4,8 @@ const terminated = (text: string): string[] => text.match(/\r?\n/g) ?? [];
 
 /** The more common line end, if there is any. */
 export function usualLineEnd(text: string): string | undefined {
+  if (!text.includes('\r\n')) return text.includes('\n') ? '\n' : undefined;
   const ends = terminated(text);
-  if (ends.length === 0) return undefined;
   return ends.filter((end) => end === '\r\n').length * 2 > ends.length ? '\r\n' : '\n';
 }
 

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Outcome } from '../protocol/outcome';
+import { blobId } from '../workspace/contents';
 import { readRegular } from '../workspace/files';
 import { asImage } from '../workspace/images';
 import { locate } from '../workspace/paths';
@@ -14,6 +16,7 @@ export const readFileTool = defineTool({
   aliases: ['Read'],
   description: 'Read a text file as numbered lines: `limit` lines from line `offset` (first is 1).',
   schema: z.object({ path: z.string(), offset: z.number().optional(), limit: z.number().optional() }),
+  ignores: ['pages'],
   access: ({ path }) => ({ kind: 'read', path }),
   subject: ({ path }) => path,
   run({ path, offset = 1, limit = DEFAULT_LINES }, context) {
@@ -24,17 +27,26 @@ export const readFileTool = defineTool({
       const image = bytes && asImage(bytes, path);
       if (image) return { ...ok(`${path} is an image of ${bytes.length} bytes.`), images: [image] };
     }
-    const lines = linesOf(openText(path, context).text);
-    if (lines.length === 0) return ok(`[${path} is empty]`);
+    const { text, location, bytes } = openText(path, context);
+    const lines = linesOf(text);
+    const showing = (first: number, last: number, shown: string): Outcome => ({
+      ...ok(shown),
+      seen: [{ path: location.relative, hash: blobId(bytes), lines: { first, last, total: lines.length } }],
+    });
+    if (lines.length === 0) return showing(1, 0, `[${path} is empty]`);
     const first = Math.max(Math.floor(offset) - 1, 0);
     if (first >= lines.length) {
       return failed(`offset ${offset} is past the end: the last line of ${path} is ${lines.length}.`);
     }
     const listing = new Listing(context.outputLimit, Math.floor(limit));
     const width = Math.min(MAX_LINE_CHARACTERS, Math.floor(context.outputLimit / 2));
-    lines.slice(first).every((line, index) => listing.add(numbered(line, first + index, width)));
+    // Masked first, since a cut could leave half of a secret.
+    const safe = (line: string): string => (line.length > width ? context.redact(line) : line);
+    lines.slice(first).every((line, index) => listing.add(numbered(safe(line), first + index, width)));
     const last = first + listing.lines.length;
-    return ok(
+    return showing(
+      first + 1,
+      last,
       listing.text(
         listing.overflowed && `Lines ${first + 1}-${last} of ${lines.length}. Go on with offset ${last + 1}.`,
       ),

@@ -61,14 +61,40 @@ export function encode({ text, encoding }: TextFile): Buffer | undefined {
   return bytes && Buffer.concat([encoding.bom, bytes]);
 }
 
+/** A file's bytes as the person has it: with what they have typed and not saved. */
+export function currentBytes({ absolute }: Location, path: string, context: ToolContext): Buffer | undefined {
+  const saved = readRegular(absolute, path);
+  const text = context.unsavedText(absolute);
+  if (text === undefined) return saved;
+  return encode({ text, encoding: (saved && decode(saved)?.encoding) ?? UTF8 }) ?? saved;
+}
+
+/** Whether we know only the file's bytes, and not which characters they stand for. */
+export const isOpaque = ({ encoding }: TextFile): boolean => encoding.decode === BYTES.decode;
+
+/** The bytes of `old` with `text` in it. Where its encoding is unknown, only ASCII and its own words are safe. */
+export function encodeLike(old: TextFile, text: string, path: string): Buffer {
+  const beyondAscii = (each: string): string[] => each.match(/[\u0080-\uffff]+/g) ?? [];
+  const own = isOpaque(old) && new Set(beyondAscii(old.text));
+  const bytes = encode({ text, encoding: old.encoding });
+  if (bytes && (!own || beyondAscii(text).every((word) => own.has(word)))) return bytes;
+  throw new Error(
+    `${path} is not UTF-8 and its encoding is unknown, so new characters beyond ASCII would garble it. ` +
+      'Keep to ASCII with edit_file, or write through a command that knows the encoding, such as iconv.',
+  );
+}
+
 /** Reads a text file that must exist. */
-export function openText(path: string, { workspace }: ToolContext): TextFile & { location: Location } {
-  const location = locate(workspace.root, path);
-  const bytes = readRegular(location.absolute, path);
+export function openText(
+  path: string,
+  context: ToolContext,
+): TextFile & { location: Location; bytes: Buffer } {
+  const location = locate(context.workspace.root, path);
+  const bytes = currentBytes(location, path, context);
   if (!bytes) throw new Error(`${path}: no such file. Find files with glob; create one with write_file.`);
   const file = decode(bytes);
   if (!file) throw new Error(`${path} is a binary file of ${bytes.length} bytes, not text.`);
-  return { ...file, location };
+  return { ...file, location, bytes };
 }
 
 export function linesOf(text: string): string[] {
@@ -80,6 +106,9 @@ export function linesOf(text: string): string[] {
 /** A slice that leaves no half of a surrogate pair at its edges, which a provider would reject. */
 export const sliceWhole = (text: string, start: number, end: number): string =>
   text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+
+/** The end of a line that `numbered` has cut. */
+export const CUT_LINE = /(?<=.{100}) \[line cut: \d+ characters in all/;
 
 /** A line as read_file shows it, `index` counted from 0. */
 export function numbered(line: string, index: number, width: number): string {

@@ -14,6 +14,7 @@ export const todoWriteTool = defineTool({
       )
       .max(MAX_TODOS),
   }),
+  ignores: ['activeForm', 'id', 'priority'],
   access: () => ({ kind: 'bookkeeping' }),
   subject: ({ todos }) => `${todos.length} ${todos.length === 1 ? 'item' : 'items'}`,
   run: ({ todos }, context) => context.writeTodos(todos),

@@ -43,6 +43,14 @@ export interface ToolContext {
   takesImages: boolean;
   /** False for a file (relative to the workspace) that a deny rule hides from listings and searches. */
   mayRead: (path: string) => boolean;
+  /** The hash of each file as this agent last knew it, by path from the workspace. */
+  seen: ReadonlyMap<string, string>;
+  /** What a person has typed in a file (an absolute path) and not saved. */
+  unsavedText: (path: string) => string | undefined;
+  /** The edit that a person was shown for this call. */
+  approved?: ProposedEdit;
+  /** Masks secrets, as is done to all that the model is told. */
+  redact: (text: string) => string;
   /** Shows a person a running command's output. */
   onOutput: (text: string) => void;
   writeTodos: (todos: Todo[]) => Outcome;
@@ -58,6 +66,10 @@ export interface Tool<Args = unknown> {
   aliases: string[];
   description: string;
   schema: z.ZodType<Args>;
+  /** Arguments that other agents' tools take, and that can be dropped without harm. */
+  ignores?: string[];
+  /** Turns other agents' arguments into ours, in place. */
+  translate?(fields: Record<string, unknown>): void;
   /** Told to the model in place of what `schema` would give. */
   parameters?: Record<string, unknown>;
   /** Such a tool exists only where a person is watching. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { codeOf } from '../protocol/errors';
+import { codeOf, messageOf } from '../protocol/errors';
 
 /** The largest file that is read whole: to show, search or edit it. */
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -52,13 +52,14 @@ export function tryLstat(absolute: string): fs.Stats | undefined {
   }
 }
 
-/** Replaces a file in one step, keeping its mode and owner. A failure leaves the old file whole. */
+/** Replaces a file, in one step unless it has other names, keeping its mode and owner. A failure loses nothing. */
 export function writeAtomically(absolute: string, content: Buffer): void {
   const old = tryLstat(absolute);
   // A rename would get around a read-only file.
   if (old) fs.accessSync(absolute, fs.constants.W_OK);
   else fs.mkdirSync(dirname(absolute), { recursive: true });
   const temporary = join(dirname(absolute), `.headway-${randomBytes(6).toString('hex')}.tmp`);
+  if (old?.isFile() && old.nlink > 1) return writeInPlace(absolute, content, temporary);
   try {
     fs.writeFileSync(temporary, content, { flag: 'wx', mode: old ? 0o600 : 0o666 });
     if (old) inherit(temporary, old);
@@ -66,6 +67,33 @@ export function writeAtomically(absolute: string, content: Buffer): void {
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+/** A rename would part the file from its hard links. `backup` holds the old content until the file is whole again. */
+function writeInPlace(absolute: string, content: Buffer, backup: string): void {
+  const old = readWithoutBlocking(absolute);
+  // Cut to length last, so that the old content still has its room on a full disk.
+  const overwrite = (bytes: Buffer): void => {
+    fs.writeFileSync(absolute, bytes, { flag: 'r+' });
+    fs.truncateSync(absolute, bytes.length);
+  };
+  let isWhole = true;
+  try {
+    fs.writeFileSync(backup, old, { flag: 'wx', mode: 0o600, flush: true });
+    try {
+      overwrite(content);
+    } catch (error) {
+      isWhole = false;
+      overwrite(old);
+      isWhole = true;
+      throw error;
+    }
+  } catch (error) {
+    if (isWhole) throw error;
+    throw new Error(`${messageOf(error)}. The old content is in ${backup}.`, { cause: error });
+  } finally {
+    if (isWhole) fs.rmSync(backup, { force: true });
   }
 }
 

@@ -1,4 +1,4 @@
-const REDACTED = '[REDACTED]';
+export const REDACTED = '[REDACTED]';
 /** Shorter values, such as `1` or `false`, would match all over ordinary text. */
 const MIN_SECRET_LENGTH = 6;
 /** The same for a part of a value: one of its lines, or the lone user name of a URL. */

@@ -14,6 +14,9 @@ export function fileToolsIn(files: Parameters<typeof folderWith>[0], overrides: 
     signal,
     outputLimit: 30_000,
     mayRead: () => true,
+    seen: new Map(),
+    unsavedText: () => undefined,
+    redact: (text) => text,
     ...overrides,
   } as ToolContext;
   const run = async <Args>(tool: Tool<Args>, args: object) => tool.run(tool.schema.parse(args), context);

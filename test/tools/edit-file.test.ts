@@ -19,8 +19,8 @@ describe('edit_file and write_file', () => {
       const { run, bytes } = fileToolsIn({ a: saved('é\r\none\r\ntwo\r\n') });
       await run(editFileTool, { path: 'a', old_string: 'one\ntwo', new_string: 'one\n$& $1\ntwo' });
       assert.deepEqual(bytes('a'), saved('é\r\none\r\n$& $1\r\ntwo\r\n'));
-      await run(writeFileTool, { path: 'a', content: 'ü\nb\n' });
-      assert.deepEqual(bytes('a'), saved('ü\r\nb\r\n'));
+      await run(writeFileTool, { path: 'a', content: 'é\nb\n' });
+      assert.deepEqual(bytes('a'), saved('é\r\nb\r\n'));
     });
   }
 
