@@ -20,6 +20,7 @@ const LAYERS = {
   providers: {},
   agent: { code: ['config', 'guard', 'workspace', 'tools', 'policy', 'providers'] },
   journal: { code: ['workspace'] },
+  undo: { code: ['workspace', 'journal', 'tools'] },
   transcripts: { code: ['guard', 'journal'] },
   views: { banned: NODE },
 };

@@ -3,7 +3,7 @@ import { counted } from '../../shared/views/words';
 import type { LiveChat } from '../chat/live';
 import { notify } from '../notify';
 import { baselineUri, rangeOf } from './display';
-import type { Hunk } from './hunks';
+import type { Hunk } from '../../shared/undo/hunks';
 import { pointsOf } from './points';
 import type { Change, Reverted, Review } from './review';
 
@@ -27,10 +27,10 @@ function report({ notes }: Reverted): void {
 export async function open(change: Change): Promise<void> {
   const { path, uri, kind, baseline } = change;
   if (baseline === undefined) {
-    const { left } = change.revert();
+    const left = change.reason;
     const why = left ? `It cannot be reverted: ${left}.` : 'It is binary, and can be kept or reverted whole.';
     void notify('information', `There is no comparison for ${path}. ${why}`);
-    if (kind !== 'deleted' && change.snapshot) await vscode.commands.executeCommand('vscode.open', uri);
+    if (kind !== 'deleted') await vscode.commands.executeCommand('vscode.open', uri);
     return;
   }
   const right = kind === 'deleted' ? baselineUri(change).with({ query: '' }) : uri;

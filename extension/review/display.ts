@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { counted } from '../../shared/views/words';
-import type { Hunk } from './hunks';
+import type { Hunk } from '../../shared/undo/hunks';
 import type { Change } from './review';
 
 export const BASELINE_SCHEME = 'headway-baseline';
@@ -19,14 +19,15 @@ export function treeItem(change: Change): vscode.TreeItem {
   const size = lines && [lines.added > 0 && `+${lines.added}`, lines.removed > 0 && `−${lines.removed}`];
   const overlap = hunks.some(({ overlaps }) => overlaps) && 'also edited by you';
   const facts = [size?.filter(Boolean).join(' '), kind !== 'changed' && kind, overlap, folder];
+  const look = kind === 'added' || kind === 'deleted' ? kind : 'changed';
   item.id = path;
   item.resourceUri = uri;
   item.contextValue = 'change';
   item.description = facts.filter(Boolean).join(' · ');
   item.tooltip = `${path}: ${kind} by the agent`;
   item.iconPath = new vscode.ThemeIcon(
-    ICONS[kind],
-    new vscode.ThemeColor(`editorGutter.${COLOURS[kind]}Background`),
+    ICONS[look],
+    new vscode.ThemeColor(`editorGutter.${COLOURS[look]}Background`),
   );
   item.accessibilityInformation = {
     label: `${path}, ${kind}${lines ? `, ${counted(lines.added, 'line')} added, ${lines.removed} removed` : ''}`,

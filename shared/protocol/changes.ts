@@ -10,8 +10,9 @@ export const LINK_MODE = 0o120000;
 /** Stands for a file of which it is not known what it held, or whether it was there. No content has this hash. */
 export const UNKNOWN_CONTENT = '0'.repeat(40);
 
-export const isFolderMode = (mode = 0): boolean => (mode & KIND_BITS) === FOLDER_MODE;
-export const isLinkMode = (mode = 0): boolean => (mode & KIND_BITS) === LINK_MODE;
+export const kindOf = (mode = 0): number => mode & KIND_BITS;
+export const isFolderMode = (mode = 0): boolean => kindOf(mode) === FOLDER_MODE;
+export const isLinkMode = (mode = 0): boolean => kindOf(mode) === LINK_MODE;
 
 /** What an event adds to the record. A call's result only repeats it, except in journals that name no actors. */
 export function changesIn(event: AgentEvent): FileChange[] {

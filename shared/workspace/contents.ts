@@ -63,6 +63,17 @@ export class Contents {
     return hash;
   }
 
+  /** Stores a content anew and whole, in place of a damaged copy. True if it can then be read back. */
+  mend(content: Buffer): boolean {
+    const hash = blobId(content);
+    try {
+      this.store(hash, content);
+    } catch {
+      return false;
+    }
+    return new Contents(this.folder).get(hash) !== undefined;
+  }
+
   get(hash: string): Buffer | undefined {
     return isBlobId(hash) ? this.version(hash)?.content : undefined;
   }

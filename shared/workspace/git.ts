@@ -53,9 +53,15 @@ export async function earlierContent(
   path: string,
   hash: string,
 ): Promise<Buffer | undefined> {
+  return new Contents(store).get(hash) ?? committedContent(root, path, hash);
+}
+
+export async function committedContent(
+  root: string,
+  path: string,
+  hash: string,
+): Promise<Buffer | undefined> {
   if (!isBlobId(hash)) return undefined;
-  const kept = new Contents(store).get(hash);
-  if (kept) return kept;
   for (const home of homesOf(root, path)) {
     const content = await git(home, ['cat-file', 'blob', hash]).catch(() => undefined);
     // Git LFS commits a pointer in place of what the file held.

@@ -151,7 +151,10 @@ export class Workspace {
 
   private async scanFile(absolute: string): Promise<void> {
     const { inside, relative } = locate(this.root, absolute);
-    if (inside) return this.take(await this.scanner.scanFile(relative));
+    if (inside) {
+      this.take(await this.scanner.scanFile(relative));
+      return;
+    }
     const top = slashed(parse(absolute).root);
     const options = { root: top, contents: this.contents, excluded: [], confined: true };
     const scanner = this.outside.get(top) ?? new Scanner(options);

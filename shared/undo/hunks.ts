@@ -17,6 +17,8 @@ export interface Hunk {
 
 export interface TextStep {
   entry: number;
+  /** The first entry, if it stands for several steps. */
+  since?: number;
   before: string;
   after: string;
 }
@@ -43,17 +45,17 @@ export function replay(steps: TextStep[], reverts: Revert[], current: string): W
     const untouched = undo(weave, weave.flatMap(marksOf));
     weave = advance(joinLines(textsOf(untouched)) === text ? untouched : weave, text, time++);
   };
-  for (const [index, { entry, before, after }] of steps.entries()) {
-    catchUp(before, entry);
+  for (const [index, { entry, since, before, after }] of steps.entries()) {
+    catchUp(before, since ?? entry);
     const twins = index - steps.findIndex((step) => step.entry === entry);
-    weave = advance(weave, after, time++, `${entry}.${twins}`);
+    weave = advance(weave, after, time++, `${entry}.${twins}${since === undefined ? '' : `.${since}`}`);
     last = entry;
   }
   catchUp(current, Infinity);
   return weave;
 }
 
-const marksOf = ({ added, removed }: Line): string[] => [added.mark ?? [], removed?.mark ?? []].flat();
+export const marksOf = ({ added, removed }: Line): string[] => [added.mark ?? [], removed?.mark ?? []].flat();
 
 export function hunksOf(weave: Weave, kept: ReadonlySet<string>): Hunk[] {
   const pending = (act?: Act): boolean => act?.mark !== undefined && !kept.has(act.mark);

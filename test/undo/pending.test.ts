@@ -1,15 +1,9 @@
 import assert from 'node:assert/strict';
-import { execSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { placeOf, replacePlace } from '../../extension/review/disk';
-import { Ledger, pruneLedgers, type Step } from '../../extension/review/ledger';
-import { pendingOf } from '../../extension/review/pending';
-import { describeProblems, newProblems } from '../../extension/review/problems';
+import { undecided } from '../../shared/undo/ledger';
+import { pendingOf } from '../../shared/undo/pending';
+import type { Step } from '../../shared/undo/steps';
 import { blobId } from '../../shared/workspace/contents';
-import { committedMode } from '../../shared/workspace/git';
-import { folderWith } from '../support/folder';
 
 type Content = string | Buffer | null;
 const bytes = (content: Content) => (content === null ? null : Buffer.from(content));
@@ -20,7 +14,7 @@ const text = (letters: string) => [...letters].map((letter) => `${letter}\n`).jo
 class File {
   steps: Step[] = [];
   store = new Map<string, Buffer>();
-  ledger = new Ledger('/nowhere', 'session');
+  decisions = undecided();
   content: Buffer | null;
   constructor(content: Content) {
     this.content = bytes(content);
@@ -38,13 +32,13 @@ class File {
     return this.user(content);
   }
   pending() {
-    return pendingOf(this.steps, this.ledger.of('f'), this.content, async (hash) => this.store.get(hash));
+    return pendingOf(this.steps, this.decisions, this.content, async (hash) => this.store.get(hash));
   }
   async revert(index?: number) {
     const pending = await this.pending();
-    const reversal = pending?.revert(index === undefined ? undefined : pending.hunks[index]);
+    const reversal = pending?.revert(index === undefined ? undefined : pending.hunks.slice(index, index + 1));
     if (reversal?.content !== undefined) this.content = reversal.content;
-    this.ledger.noteRevert('f', this.steps.length, reversal?.hunks ?? []);
+    this.decisions.reverts.push({ entry: this.steps.length, marks: reversal?.marks ?? [] });
     return reversal?.left;
   }
   get text() {
@@ -83,7 +77,7 @@ describe('reverting a file', () => {
 
   it('goes by hunk, and a revert that is taken back is pending again', async () => {
     const file = new File(text('abcde')).agent(text('XbYdZ'));
-    file.ledger.keepHunk('f', (await file.pending())!.hunks[0]);
+    file.decisions.kept.push(...(await file.pending())!.hunks[0].marks);
     await file.revert(1);
     assert.deepEqual([file.text, (await file.pending())!.baseline], [text('XbYde'), text('Xbcde')]);
     assert.equal((await file.user(text('XbYdZ')).pending())!.hunks.length, 2);
@@ -91,11 +85,11 @@ describe('reverting a file', () => {
     assert.deepEqual([file.text, await file.pending()], [text('Xbcde'), undefined]);
   });
 
-  it('deletes a new file only if the user has not edited it', async () => {
-    const file = new File(null).agent('a\n').agent('b\n');
-    assert.match((await file.user('b\nmine\n').revert())!, /you have edited/);
-    assert.equal(file.text, 'b\nmine\n');
-    await file.user('b\n').revert();
+  it("takes the agent's lines out of a new file, which goes unless the user's are left", async () => {
+    const file = new File(null).agent('a\n').agent('b\nc\n');
+    await file.user('b\nmine\nc\n').revert();
+    assert.deepEqual([file.text, await file.pending()], ['mine\n', undefined]);
+    await file.user('b\nc\n').revert();
     assert.deepEqual([file.text, await file.pending()], [null, undefined]);
   });
 
@@ -109,7 +103,7 @@ describe('reverting a file', () => {
   it("restores the user's edit of a new file that the agent then deleted", async () => {
     const file = new File(null).agent('a\n').user('a\nmine\n').agent(null);
     await file.revert();
-    assert.equal(file.text, 'a\nmine\n');
+    assert.equal(file.text, 'mine\n');
   });
 
   it('keeps BOM, encoding, line ends and a missing last line end', async () => {
@@ -175,7 +169,7 @@ describe('reverting a file', () => {
           const hunks = (await file.pending())?.hunks ?? [];
           if (hunks.length === 0) continue;
           anyKept ||= who === 'keep';
-          if (who === 'keep') file.ledger.keepHunk('f', hunks[at % hunks.length]);
+          if (who === 'keep') file.decisions.kept.push(...hunks[at % hunks.length].marks);
           else await revert(at % hunks.length);
         }
         if ((await revert()) || anyKept) return;
@@ -202,78 +196,6 @@ describe('reverting a file', () => {
         assert.deepEqual([file.text, await file.pending()], [start, undefined]);
       }),
       { seed: 4, numRuns: 300 },
-    );
-  });
-});
-
-describe('review on disk', () => {
-  it('stores decisions by session, and outlives a damaged record', () => {
-    const folder = folderWith({ 'bad.json': '{' });
-    const ledger = new Ledger(folder, 'one');
-    ledger.keepFile('__proto__', 7);
-    ledger.save();
-    assert.deepEqual(
-      ['one', 'two', 'bad'].map((id) => new Ledger(folder, id).of('__proto__').keptThrough),
-      [7, 0, 0],
-    );
-  });
-
-  it('forgets the decisions of a session whose journal is gone', () => {
-    const folder = folderWith();
-    for (const id of ['kept one', 'pruned']) new Ledger(folder, id).save();
-    pruneLedgers(folder, folderWith({ 'sessions/kept one.jsonl': '' }));
-    assert.deepEqual(readdirSync(folder), ['kept%20one.json']);
-  });
-
-  it("refuses paths that are not the folder's own files", () => {
-    const root = folderWith({ a: '' });
-    symlinkSync(folderWith(), join(root, 'out'));
-    symlinkSync('a', join(root, 'link'));
-    for (const path of ['../x', join(folderWith(), 'x'), 'out/x', 'link', '.git/index']) {
-      assert.throws(() => placeOf(root, path), /outside|link|git/);
-    }
-    assert.equal(placeOf(root, 'new/b'), join(root, 'new/b'));
-  });
-
-  it('restores a script as one, and leaves a file that has moved on', async () => {
-    const root = folderWith({ run: 'x' });
-    const run = join(root, 'run');
-    execSync(
-      'chmod +x run; git init -q; git add .; git -c user.name=t -c user.email=t@example.invalid commit -qm x',
-      { cwd: root },
-    );
-    rmSync(run);
-    replacePlace(run, null, Buffer.from('x'), await committedMode(root, 'run'));
-    assert.equal(statSync(run).mode & 0o100, 0o100);
-    writeFileSync(run, 'mine');
-    assert.throws(() => replacePlace(run, Buffer.from('x'), null), /changed just now/);
-    assert.equal(readFileSync(run, 'utf8'), 'mine');
-  });
-});
-
-describe('new problems', () => {
-  const problem = (line: number, source: string, message = 'bad') => ({
-    path: 'a.ts',
-    line,
-    source,
-    message,
-    isError: true,
-  });
-
-  it('leaves out those that only moved, and finds the new one among equals', () => {
-    const found = newProblems(
-      [problem(1, 'x'), problem(2, 'y', 'old')],
-      [problem(1, 'z'), problem(5, 'x'), problem(6, 'y2', 'old')],
-    );
-    assert.equal(describeProblems(found), 'The editor reports new problems:\na.ts:1: bad');
-    assert.equal(describeProblems([]), undefined);
-  });
-
-  it('is bounded', () => {
-    const told = describeProblems(Array.from({ length: 50 }, (_, n) => problem(n, '', 'x\n'.repeat(999))))!;
-    assert.deepEqual(
-      [told.split('\n').length, told.endsWith('(40 more)'), told.length < 3300],
-      [12, true, true],
     );
   });
 });
