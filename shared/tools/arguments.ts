@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { preview } from '../guard/words';
 import { messageOf } from '../protocol/errors';
+import { sliceWhole } from './text-file';
 import type { Tool } from './tool';
 
 const MAX_CHARACTERS = 4_000_000;
 const MAX_DEPTH = 64;
 const MAX_PROBLEMS = 5;
+const MAX_NAME = 80;
 /** These only tell a reader what a call is for. */
 const HARMLESS = ['description', 'explanation', 'justification'];
 
@@ -84,7 +85,7 @@ function unknownIn(value: unknown, schema: unknown, harmless: string[], at = '')
   return Object.entries(value).flatMap(([name, item]) => {
     if (known.includes(name)) return unknownIn(item, schema.shape[name], harmless, `${at}${name}.`);
     if (item === null || item === undefined || harmless.includes(name)) return [];
-    return `${at}${preview(name)} is unknown (known: ${known.join(', ') || 'none'})`;
+    return `${at}${sliceWhole(name, 0, MAX_NAME)} is unknown (known: ${known.join(', ') || 'none'})`;
   });
 }
 

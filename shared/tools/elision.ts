@@ -14,6 +14,8 @@ const ELLIPSIS = /^[[(<{"]?\s*(\.{3,}(?![\w$[({])|…|⋮)|\{\s*(\.{3}|…)\s*\}
 const ASIDE =
   /\s(\/\/|\/\*|#|<!--|--)\s.*|^[[(<]\w+ [\w ]+[\])>]$|^[\w ,]+ (unchanged|omitted|as before)\.?$/;
 const HINT = /\.{3}|…|\b(unchanged|omitted|(rest|remainder) of|as before|same as|existing code|the same)\b/i;
+/** Such a line stands for what is gone, however much new code lies beside it. */
+const SURE_HINT = /^\W*(\.{3}|…)|\b(unchanged|omitted|existing code)\b/i;
 
 const trimmedLines = (text: string): string[] => linesOf(text).flatMap((line) => line.trim() || []);
 
@@ -41,6 +43,7 @@ export function findElision(
     const gone = replaced.get(anchor) ?? [];
     const code = lines.filter((line) => !isRemark(line));
     const lost = gone.filter((line) => !isRemark(line)).length - code.length;
+    const removed = gone.filter((line) => !isRemark(line) && !stays.has(line)).length;
     // A comment above new code is about that code.
     const lastNewCode = lines.findLastIndex(
       (line) => !isRemark(line) && !wasThere.has(line) && /\w/.test(line),
@@ -49,9 +52,11 @@ export function findElision(
     const line = lines.find(
       (each, index) =>
         !wasThere.has(each) &&
-        ((lost >= MIN_LOST_WITH_HINT && hints(each)) || (isMuch && index > lastNewCode && isRemark(each))),
+        ((lost >= MIN_LOST_WITH_HINT && hints(each)) ||
+          (removed >= MIN_LOST && isRemark(each) && SURE_HINT.test(each)) ||
+          (isMuch && index > lastNewCode && isRemark(each))),
     );
-    if (line !== undefined && !isCommentedOut(gone, lines)) return { line, lost };
+    if (line !== undefined && !isCommentedOut(gone, lines)) return { line, lost: Math.max(lost, removed) };
   }
   return undefined;
 }

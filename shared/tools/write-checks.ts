@@ -1,11 +1,11 @@
 // What a file tool refuses to write, because the model cannot have meant it.
-import { preview } from '../guard/words';
 import type { ChangedPart } from './changed-part';
 import { findElision } from './elision';
 import { MASK_ADVICE, writesMask } from './masks';
-import { CUT_LINE, linesOf, MAX_LINE_CHARACTERS } from './text-file';
+import { CUT_LINE, linesOf, MAX_LINE_CHARACTERS, sliceWhole } from './text-file';
 import type { ToolContext } from './tool';
 
+const MAX_QUOTE = 120;
 const LINE_NUMBER = /^ *\d+(\t|→|$)/;
 
 /** Why this change must not be made, and what to do instead. */
@@ -25,7 +25,7 @@ export function objectionTo(path: string, part: ChangedPart, context: ToolContex
   const elision = findElision(path, before, after);
   return (
     elision &&
-    `The line "${preview(elision.line)}" would take the place of ${elision.lost} lines: text is written just as you give it. ` +
+    `The line "${sliceWhole(elision.line, 0, MAX_QUOTE)}" would take the place of ${elision.lost} lines: text is written just as you give it. ` +
       'Write those lines out, or use edit_file on only what changes. ' +
       'If they are to go, remove them without that line, and add it in a second edit.'
   );

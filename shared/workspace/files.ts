@@ -59,7 +59,11 @@ export function writeAtomically(absolute: string, content: Buffer): void {
   if (old) fs.accessSync(absolute, fs.constants.W_OK);
   else fs.mkdirSync(dirname(absolute), { recursive: true });
   const temporary = join(dirname(absolute), `.headway-${randomBytes(6).toString('hex')}.tmp`);
-  if (old?.isFile() && old.nlink > 1) return writeInPlace(absolute, content, temporary);
+  if (old?.isFile() && old.nlink > 1) writeInPlace(absolute, content, temporary);
+  else replace(absolute, content, temporary, old);
+}
+
+function replace(absolute: string, content: Buffer, temporary: string, old: fs.Stats | undefined): void {
   try {
     fs.writeFileSync(temporary, content, { flag: 'wx', mode: old ? 0o600 : 0o666 });
     if (old) inherit(temporary, old);
@@ -78,23 +82,22 @@ function writeInPlace(absolute: string, content: Buffer, backup: string): void {
     fs.writeFileSync(absolute, bytes, { flag: 'r+' });
     fs.truncateSync(absolute, bytes.length);
   };
-  let isWhole = true;
+  const restore = (): void => {
+    try {
+      if (!tryRead(absolute)?.equals(old)) overwrite(old);
+    } catch (error) {
+      throw new Error(`${messageOf(error)}. The old content is in ${backup}.`, { cause: error });
+    }
+  };
   try {
     fs.writeFileSync(backup, old, { flag: 'wx', mode: 0o600, flush: true });
-    try {
-      overwrite(content);
-    } catch (error) {
-      isWhole = false;
-      overwrite(old);
-      isWhole = true;
-      throw error;
-    }
+    overwrite(content);
   } catch (error) {
-    if (isWhole) throw error;
-    throw new Error(`${messageOf(error)}. The old content is in ${backup}.`, { cause: error });
-  } finally {
-    if (isWhole) fs.rmSync(backup, { force: true });
+    restore();
+    fs.rmSync(backup, { force: true });
+    throw error;
   }
+  fs.rmSync(backup, { force: true });
 }
 
 function inherit(path: string, { uid, gid, mode }: fs.Stats): void {

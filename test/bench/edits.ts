@@ -6,7 +6,7 @@ import { folderWith } from '../support/folder';
 import { playScript } from './scripted-run';
 
 const EDITS = 100;
-const LINES = 50_000;
+const LINES = 48_000;
 const TICKS_PER_SECOND = 100;
 
 /** User and system time of the children that have ended. */

@@ -91,6 +91,10 @@ describe('a write', () => {
       '[rest of the file]',
     ])
       assert.equal(findElision('a.js', old, `step0();\n${line}\nstep19();\n`)?.line, line);
+    assert.equal(
+      findElision('a.js', old, `// ... existing code ...\n${old.replaceAll('step', 'more')}`)?.lost,
+      20,
+    );
     for (const text of [
       'step0();\n',
       '// All at once.\nsteps();\n',
