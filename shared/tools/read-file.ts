@@ -16,7 +16,7 @@ export const readFileTool = defineTool({
   aliases: ['Read'],
   description: 'Read a text file as numbered lines: `limit` lines from line `offset` (first is 1).',
   schema: z.object({ path: z.string(), offset: z.number().optional(), limit: z.number().optional() }),
-  ignores: ['pages'],
+  ignores: ['pages', 'allow_large'],
   access: ({ path }) => ({ kind: 'read', path }),
   subject: ({ path }) => path,
   run({ path, offset = 1, limit = DEFAULT_LINES }, context) {
