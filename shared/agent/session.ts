@@ -193,7 +193,8 @@ export class Session {
       permission_mode: this.plan.mode,
       guard_mode: config.guard.mode,
     });
-    for (const message of servers?.warnings.splice(0) ?? []) this.emit({ type: 'warning', message });
+    for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
+      this.emit({ type: 'warning', message });
     const defaultTimeout = config.commandTimeout;
     const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets: this.secrets, sandbox });
     const workspace = new Workspace({

@@ -18,7 +18,7 @@ export function toolContext(agent: Agent, callId: string, outputLimit: number): 
     mayRead: (path) => policy.mayRead(path),
     seen: agent.state.seen.hashes,
     unsavedText: (path) => agent.run.person?.unsavedText?.(path),
-    redact: (text) => shell['secrets'].redact(text),
+    redact: (text) => shell.secrets.redact(text),
     onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
     writeTodos: (todos) => writeTodos(agent, todos),
     completeStep: (step, evidence) => completeStep(agent, step, evidence),

@@ -9,6 +9,7 @@ const PROJECT_DIR = /"?\$\{?(CLAUDE|HEADWAY)_PROJECT_DIR\}?"?/g;
 const FILE_NAMES = /"[^"\n]+"|'[^'\n]+'|[\w~./@-]+/g;
 const IMPORTED = ['', '.js', '.cjs', '.ts', '.py'];
 const APPENDS = />>|\btee\b|append/;
+const MAY_BLOCK = /exit|deny|block|\btee\b.*\|/i;
 
 /** The command, with the scripts that it names and those that they name. */
 export function sourceOf(command: string, root: string): string {
@@ -48,5 +49,7 @@ export function namesToTell(source: string, usual: string, other: string): strin
   const quotes = (name: string): boolean => new RegExp(`["']${name}\\\\?["']`).test(source);
   if (mentions(other)) return quotes(other) && !mentions(usual) ? [other] : [usual, other];
   const ignoresName = source.includes('tool_input') && !source.includes('tool_name');
-  return quotes(usual) || ignoresName || APPENDS.test(source) ? [usual] : [usual, other];
+  // A second line in a log is the lesser harm beside a gate that lets everything pass.
+  const onlyLogs = APPENDS.test(source) && !MAY_BLOCK.test(source);
+  return quotes(usual) || ignoresName || onlyLogs ? [usual] : [usual, other];
 }

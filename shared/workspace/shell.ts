@@ -61,7 +61,7 @@ export class Shell {
   readonly defaultTimeout: number;
   private readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
-  private readonly secrets: Secrets;
+  readonly secrets: Secrets;
   private readonly sandbox: Sandbox | undefined;
   private interpreter: Interpreter | undefined;
   private session: Session | undefined;

@@ -64,6 +64,12 @@ describe('hooks', () => {
     assert.deepEqual([await made({}), await made({ toolNames: 'claude' })], [[], ['a']]);
   });
 
+  it('are asked under both names though they keep a log, if they can block', async () => {
+    const gate = `! tee -a log | grep -q '"[b]ash"' || exit 2`;
+    const run = await hooked(on('PreToolUse', gate, { matcher: 'Bash' }), [bash('touch a'), done]);
+    assert.equal(run.file('a'), undefined);
+  });
+
   it("log a call once, in Claude Code's words", async () => {
     const run = await hooked(on('PreToolUse', 'cat >> log', { matcher: 'Write' }), [write('a', 'x'), done]);
     const { tool_name, tool_input } = JSON.parse(run.file('log'));

@@ -319,6 +319,13 @@ describe('a final answer', () => {
     );
   });
 
+  it('comes after a warning of a deny rule that can match nothing', async () => {
+    const { of } = await runSession([done], {
+      config: { permissions: { deny: ['read_file($HOME/.ssh/**)'] } },
+    });
+    assert.match(of('warning')[0].message, /\$HOME/);
+  });
+
   it('names a protected pattern that matches nothing', async () => {
     const { result } = await runSession([done], { config: { protect: ['tests/**'] } });
     assert.match(result.reason, /The protected pattern tests\/\*\* matches no file\./);
