@@ -27,7 +27,11 @@ const LIST = {
 const PRUNE = {
   'older-than': { group: 'Pruning', value: 'DAYS', help: 'Remove sessions last written longer ago.' },
   keep: { group: 'Pruning', value: 'N', help: 'Keep the latest N. With --older-than, a session goes only if it is past both.' },
-  'dry-run': { group: 'Pruning', help: 'Only say what would be removed.' },
+  'dry-run': { group: 'Pruning', help: 'Only say what would be done. Also for undo and redo.' },
+} satisfies Record<string, Option>;
+// prettier-ignore
+const UNDO = {
+  'include-unknown': { group: 'Undoing', help: 'Also undo the changes that may be your own.' },
 } satisfies Record<string, Option>;
 
 function showHelp(): number {
@@ -35,17 +39,23 @@ function showHelp(): number {
 spares sessions in use, and also removes the stored file contents that no session needs.
 To see one, run headless-runner report ID. To go on with it, give a task with --resume ID.
 
+Undo takes back the files of this workspace's latest run, or of that session's, and keeps later
+edits. What it removes is stored first, and redo brings it back. Both exit with 1 if they had to
+leave a change.
+
 Usage: headless-runner sessions [--all]
        headless-runner sessions prune (--older-than DAYS | --keep N) [--dry-run]
+       headless-runner sessions undo [ID] [--include-unknown] [--dry-run]
+       headless-runner sessions redo [ID] [--dry-run]
 
-${describeOptions({ ...LIST, ...PRUNE, ...COMMON })}
+${describeOptions({ ...LIST, ...PRUNE, ...UNDO, ...COMMON })}
 `);
   return 0;
 }
 
 function refuseExtra(word: string | undefined): void {
   if (word === undefined) return;
-  const action = nearest(word, ['prune', 'list']);
+  const action = nearest(word, ['prune', 'list', 'undo', 'redo']);
   const advice = action
     ? `Did you mean sessions ${action}? It goes before the options.`
     : 'To see one session, run: headless-runner report ID';
@@ -133,8 +143,32 @@ function prune(home: string, args: string[]): number {
   return problems.length > 0 ? EXIT_FAULT : 0;
 }
 
+async function undo(action: 'undo' | 'redo', home: string, args: string[]): Promise<number> {
+  const options = { cwd: LIST.cwd, 'dry-run': PRUNE['dry-run'], ...UNDO, ...COMMON };
+  const { given, positionals } = parseOptions(options, args);
+  if (given.help) return showHelp();
+  const [prefix, extra] = positionals;
+  if (extra !== undefined)
+    throw new UsageError(
+      `Unexpected argument ${JSON.stringify(extra)}. sessions ${action} takes one session's id.`,
+    );
+  const includeUnknown = given['include-unknown'] !== undefined;
+  if (includeUnknown && action === 'redo')
+    throw new UsageError('--include-unknown is an option of sessions undo.');
+  const { undoOrRedo } = await import('./sessions-undo');
+  return undoOrRedo({
+    action,
+    home,
+    which: prefix === undefined ? { workspace: workspaceAt(given.cwd?.at(-1)) } : { prefix },
+    dryRun: given['dry-run'] !== undefined,
+    includeUnknown,
+    isJson: wantsJson(given['output-format']?.at(-1)),
+  });
+}
+
 export function execute(args: string[]): Promise<number> {
   const home = headwayHome(process.env);
   const [first, ...rest] = args;
+  if (first === 'undo' || first === 'redo') return undo(first, home, rest);
   return Promise.resolve(first === 'prune' ? prune(home, rest) : list(home, first === 'list' ? rest : args));
 }

@@ -1,10 +1,11 @@
-import { closeSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../protocol/errors';
 import { baseOf, SEALED } from '../workspace/contents';
 import { filesIn, linesOf } from './files';
 import { journalPath } from './format';
 import { contentStore } from './journal';
+import { ledgerPath } from './ledger-path';
 import { storedSessions } from './list';
 import { liveClaims, lockSession, SessionInUse } from './lock';
 
@@ -55,6 +56,7 @@ export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }:
       if (changedAt(journalPath(home, id)) !== updatedAt) continue;
       remove(journalPath(home, id));
       pruned.sessions.push(id);
+      if (existsSync(ledgerPath(home, id))) remove(ledgerPath(home, id));
     } catch (error) {
       if (!(error instanceof SessionInUse)) pruned.problems.push(`Cannot remove ${id}: ${messageOf(error)}`);
     } finally {
@@ -73,7 +75,7 @@ export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }:
   return pruned;
 }
 
-/** The files of the store that no journal names, no live session has touched, and no such file builds on. */
+/** The files of the store that no journal or ledger names, no live session has touched, and no such file builds on. */
 function needlessContents(home: string, removed: Set<string>, busySince: number): string[] {
   const store = contentStore(home);
   const names = filesIn(store).filter((name) => CONTENT_FILE.test(name));
@@ -81,9 +83,9 @@ function needlessContents(home: string, removed: Set<string>, busySince: number)
   for (const name of names) if (changedAt(join(store, name)) >= busySince) needless.delete(hashOf(name));
   for (const { id } of storedSessions(home)) {
     if (removed.has(id) || needless.size === 0) continue;
-    for (const line of linesOf(journalPath(home, id))) {
-      for (const [hash] of line.toString('latin1').matchAll(QUOTED_HASH)) needless.delete(hash);
-    }
+    for (const path of [journalPath(home, id), ...[ledgerPath(home, id)].filter(existsSync)])
+      for (const line of linesOf(path))
+        for (const [hash] of line.toString('latin1').matchAll(QUOTED_HASH)) needless.delete(hash);
   }
   const sealed = new Set(names.filter((name) => name.endsWith(SEALED)));
   const needed = [...sealed].filter((name) => !needless.has(hashOf(name)));

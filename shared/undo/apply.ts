@@ -66,7 +66,7 @@ export async function carryOut(
     },
     ...{ moved_from: from, entry: setting.entryOf(path), marks, settles, parked, unsaved: unsaved.get(path) },
   }));
-  ledger.add({ type: 'begin', id, ...about, swaps });
+  ledger.add({ type: 'begin', id, root, ...about, swaps });
   await editBuffers(tasks, setting);
   editFiles(tasks, root, id);
   const failed = tasks.flatMap(({ path, item }) => (item?.outcome === 'cannot' ? path : []));

@@ -41,6 +41,7 @@ const Line = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('begin'),
     id: z.string(),
+    root: z.string(),
     of: z.string().optional(),
     note: z.unknown().optional(),
     swaps: z.array(Swap),

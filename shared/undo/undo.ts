@@ -114,7 +114,7 @@ export class Undo {
   }
 
   redoable(): Redoable | undefined {
-    const undo = nextToRedo(this.ledger());
+    const undo = nextToRedo(this.ledger(), this.root);
     return (
       undo && {
         paths: undo.standing.map(({ path }) => path),
@@ -126,7 +126,7 @@ export class Undo {
 
   /** What `redo` would do. The items describe the undo's changes, which it takes back. */
   async planRedo(): Promise<Item[]> {
-    const swaps = nextToRedo(this.ledger())?.standing ?? [];
+    const swaps = nextToRedo(this.ledger(), this.root)?.standing ?? [];
     const steps = linked(swaps.map((swap) => ({ ...swap, entry: 1 })));
     const texts = new Map(
       swaps.map(({ path, unsaved }) => [path, unsaved && [{ path, entry: 1, ...unsaved }]]),
@@ -141,7 +141,7 @@ export class Undo {
   /** Takes back the latest undo that is not redone yet. Edits made since stay; what they block can be tried again. */
   async redo(entries: readonly Entry[]): Promise<Item[]> {
     this.recover();
-    const undo = nextToRedo(this.ledger());
+    const undo = nextToRedo(this.ledger(), this.root);
     return undo ? carryOut(await this.planRedo(), this.setting(entries), { of: undo.id }) : [];
   }
 
@@ -151,7 +151,7 @@ export class Undo {
     const isFree = (path: string): boolean =>
       !tryLstat(resolve(root, path)) &&
       foldersAbove(path).every((folder) => tryLstat(resolve(root, folder))?.isDirectory() ?? true);
-    for (const { swaps } of this.ledger().operations.filter(({ hasEnded }) => !hasEnded)) {
+    for (const { swaps } of this.ledger().operations.filter((it) => !it.hasEnded && it.root === root)) {
       const waiting = swaps.flatMap(({ path, parked }) =>
         parked && tryLstat(join(root, parked)) ? { path, parked } : [],
       );
@@ -197,8 +197,8 @@ export class Undo {
 }
 
 /** What a redo had to leave does not stand in the way of earlier undos. */
-function nextToRedo({ operations }: Ledger): Operation | undefined {
-  const undos = operations.filter(({ of }) => of === undefined);
+function nextToRedo({ operations }: Ledger, root: string): Operation | undefined {
+  const undos = operations.filter((it) => it.of === undefined && it.root === root);
   return (
     undos.findLast(
       ({ wasRedone, standing, note }) => !wasRedone && (standing.length > 0 || note !== undefined),

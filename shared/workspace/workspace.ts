@@ -88,7 +88,7 @@ export class Workspace {
         const leavesJobs = !paths && this.programCount === 1 && (this.options.hasJobs?.() ?? false);
         try {
           if (work.file !== undefined) await this.scanFile(work.file);
-          if (!paths || (file === undefined && this.isBusy)) await this.scan();
+          if (!paths || (file === undefined && this.needsLookAroundPaths)) await this.scan();
         } finally {
           this.works.delete(work);
           this.hadJobs ||= leavesJobs;
@@ -134,9 +134,13 @@ export class Workspace {
     return this.hadJobs || this.programCount > 0;
   }
 
+  /** Beside a person, with nothing else under way, the next look puts all down to the person anyway. */
+  private get needsLookAroundPaths(): boolean {
+    return this.isBusy || (this.scanner.hasStarted && this.options.watched !== true);
+  }
+
   private needsLookBefore({ paths }: Work): boolean {
-    // With nothing else under way, the next look puts all down to the person anyway.
-    if (paths) return this.isBusy;
+    if (paths) return this.needsLookAroundPaths;
     // Unattended, a large tree is spared a second look for each command.
     return !this.scanner.hasStarted || this.isBusy || this.options.watched === true || !this.scanner.isLarge;
   }
