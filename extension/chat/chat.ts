@@ -9,7 +9,7 @@ import { load } from '../load';
 import { showFailure } from '../notify';
 import type { Models } from '../setup';
 import { Desk } from './desk';
-import type { ChatState, LiveChat } from './live';
+import type { ChatState, Conversation, Holding, LiveChat, SessionPlace } from './live';
 import { Memory } from './memory';
 import { watchOwnWrites } from './own-writes';
 import type { Listener, Thread } from './thread';
@@ -30,12 +30,14 @@ export class Chat implements LiveChat, vscode.Disposable {
   private readonly saves = watchOwnWrites(() => this.thread?.session);
   private readonly listener: Listener = {
     onEntry: (entry) => this.follow(entry),
-    onReset: () => this.announceReset(),
+    onReset: () => {
+      this.memory.open(this.thread?.id);
+      this.announceReset();
+    },
   };
   private thread: Thread | undefined;
   private run: { stopper: AbortController; ended: Promise<void> } | undefined;
   private queued: UserMessage[] = [];
-  private notices: string[] = [];
   private lastStep: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -49,6 +51,7 @@ export class Chat implements LiveChat, vscode.Disposable {
   get state(): ChatState {
     return {
       sessionId: this.thread?.id,
+      left: this.memory.left,
       root: this.thread?.root,
       running: this.run !== undefined,
       mode: this.memory.mode,
@@ -67,14 +70,17 @@ export class Chat implements LiveChat, vscode.Disposable {
       // Lets the activation end first.
       await new Promise(setImmediate);
       await this.memory.load();
-      this.announce();
-      const { sessionId } = this.memory;
+      const { sessionId, left } = this.memory;
+      if (left) this.announceReset();
+      else this.announce();
       if (sessionId === undefined) return;
       const { Thread } = await load('thread');
       try {
-        await this.switchTo(Thread.load(sessionId, this.listener));
+        this.thread = Thread.load(sessionId, this.listener);
+        this.announceReset();
       } catch {
         // It has been pruned since, and an empty chat says as much.
+        this.memory.switchTo(undefined);
       }
     });
   }
@@ -125,19 +131,23 @@ export class Chat implements LiveChat, vscode.Disposable {
     });
   }
 
-  async rewind(entryId: number): Promise<void> {
-    await this.inTurn(async () => {
-      await this.stop();
-      const message = this.thread?.messageAt(entryId);
-      if (await this.thread?.rewind(entryId)) this.announceReset();
-      else await this.switchTo(undefined);
-      if (message) this.takenBack.fire(message);
+  hold<Value>(
+    { paths = [], stop = false }: Holding,
+    work: (conversation: Conversation) => Promise<Value>,
+  ): Promise<Value> {
+    const { thread } = this;
+    const result = this.lastStep.then(async () => {
+      if (!thread || thread !== this.thread) throw new Error('That session is no longer open.');
+      if (stop) await this.stop();
+      return thread.hold(paths, () => work(this.conversationOf(thread)));
     });
+    this.lastStep = result.catch(() => undefined);
+    return result;
   }
 
   inform(text: string): void {
     if (this.run) this.thread?.session?.inform(text);
-    else this.notices.push(text);
+    else this.memory.addNotice(text);
   }
 
   dispose(): void {
@@ -158,6 +168,21 @@ export class Chat implements LiveChat, vscode.Disposable {
     const result = this.lastStep.then(step).catch(showFailure);
     this.lastStep = result;
     return result;
+  }
+
+  private conversationOf(thread: Thread): Conversation {
+    return {
+      rewind: async (entryId) => {
+        const message = thread.messageAt(entryId);
+        if (await thread.rewind(entryId)) this.announceReset();
+        else await this.switchTo(undefined, { sessionId: thread.id, root: thread.root });
+        if (message) this.takenBack.fire(message);
+      },
+      continueFrom: async (entryId) => {
+        await thread.continueFrom(entryId);
+        this.announceReset();
+      },
+    };
   }
 
   private async start(message: UserMessage): Promise<boolean> {
@@ -188,7 +213,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     });
     this.thread = thread;
     this.memory.open(thread.id);
-    for (const text of this.notices.splice(0)) session.inform(text);
+    for (const text of this.memory.takeNotices()) session.inform(text);
 
     const all = [...this.queued.splice(0), message];
     const joined = {
@@ -227,13 +252,12 @@ export class Chat implements LiveChat, vscode.Disposable {
     this.announce();
   }
 
-  private async switchTo(thread: Thread | undefined): Promise<void> {
+  private async switchTo(thread: Thread | undefined, left?: SessionPlace): Promise<void> {
     await this.stop();
     await this.thread?.close();
     this.thread = thread;
     this.queued = [];
-    this.notices = [];
-    this.memory.open(thread?.id);
+    this.memory.switchTo(thread?.id, left);
     this.announceReset();
   }
 

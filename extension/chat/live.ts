@@ -4,9 +4,16 @@ import type { Entry } from '../../shared/protocol/entry';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Answer, Prompt } from '../../shared/protocol/prompts';
 
+export interface SessionPlace {
+  sessionId: string;
+  root: string;
+}
+
 export interface ChatState {
   /** Undefined until the first message of a new session. */
   sessionId: string | undefined;
+  /** The session that was left by going back to before its first message. */
+  left?: SessionPlace;
   /** The real path of the session's folder. */
   root: string | undefined;
   running: boolean;
@@ -15,6 +22,21 @@ export interface ChatState {
   prompts: Prompt[];
   /** Messages typed during a run that the model has not yet been given. */
   queued: string[];
+}
+
+export interface Holding {
+  /** The files that the work may write. No command that is running gets the blame for them. */
+  paths?: string[];
+  /** Ends the run first. */
+  stop?: boolean;
+}
+
+/** What can be done to a session that is held and not running. Files are not touched. */
+export interface Conversation {
+  /** Takes that entry and all after it out. */
+  rewind(entryId: number): Promise<void>;
+  /** Makes it what it was when that entry was its last. */
+  continueFrom(entryId: number): Promise<void>;
 }
 
 /** The window's one session, as its views and commands see it. */
@@ -40,8 +62,11 @@ export interface LiveChat {
   setMode(mode: PermissionMode): void;
   newSession(): Promise<void>;
   resume(sessionId: string): Promise<void>;
-  /** Takes that entry and all after it out of the conversation. Files are not touched. */
-  rewind(entryId: number): Promise<void>;
+  /**
+   * Runs `work` with the session locked and `entries` up to date; no run starts meanwhile.
+   * Rejects without running it if another window or the command has the session.
+   */
+  hold<Value>(holding: Holding, work: (conversation: Conversation) => Promise<Value>): Promise<Value>;
   /** Tells the model, with its next turn, of something that the person did, such as reverting a file. */
   inform(text: string): void;
 }

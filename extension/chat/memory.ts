@@ -3,18 +3,22 @@ import { dirname, join } from 'node:path';
 import type * as vscode from 'vscode';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import { load } from '../load';
+import type { SessionPlace } from './live';
 
 /**
- * What the window remembers over a reload: its session, and the permission mode. It is a file,
+ * What the window remembers over a reload: its session, what the model is yet to hear, and the mode. It is a file,
  * since an editor in a browser saves its own state too late for a refresh.
  */
 export class Memory {
   sessionId: string | undefined;
+  /** The session that was left by going back to before its first message. */
+  left: SessionPlace | undefined;
   mode: PermissionMode = 'default';
   /** The mode that plan mode returns to. */
   workingMode: PermissionMode = 'default';
   /** The mode that the settings last named. When they change, they win over an earlier choice. */
   private configured: PermissionMode = 'default';
+  private notices: string[] = [];
   private readonly path: string;
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -48,11 +52,28 @@ export class Memory {
     this.save();
   }
 
+  switchTo(sessionId: string | undefined, left?: SessionPlace): void {
+    this.left = left;
+    this.notices = [];
+    this.open(sessionId);
+  }
+
+  addNotice(text: string): void {
+    this.notices.push(text);
+    this.save();
+  }
+
+  takeNotices(): string[] {
+    const notices = this.notices.splice(0);
+    this.save();
+    return notices;
+  }
+
   private save(): void {
-    const { sessionId, mode, workingMode, configured } = this;
+    const { sessionId, left, notices, mode, workingMode, configured } = this;
     try {
       mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync(this.path, JSON.stringify({ sessionId, mode, workingMode, configured }));
+      writeFileSync(this.path, JSON.stringify({ sessionId, left, notices, mode, workingMode, configured }));
     } catch {
       // The session is still in the history.
     }

@@ -34,12 +34,14 @@ export interface Setting {
 const warn = (message: string): void => void notify('warning', `Headway: ${message}`);
 const hasTask = (entries: Entry[]): boolean => entries.some(({ event }) => event.type === 'user');
 
-/** One stored conversation and the session that continues it. Its journal is locked only during a run. */
+/** One stored conversation and the session that continues it. Its journal is locked only during a run or an undo. */
 export class Thread {
   session: Session | undefined;
   private readonly home = headwayHome(process.env);
   private readonly granted: string[] = [];
   private journal: Journal | undefined;
+  /** The person's work under the lock of a run, which must outlast it. */
+  private held: Promise<unknown> | undefined;
   /** What `session` was opened with. */
   private openedWith = '';
 
@@ -79,8 +81,8 @@ export class Thread {
     try {
       await session.run(message, signal);
     } finally {
-      this.journal?.close();
-      this.journal = undefined;
+      await this.held;
+      this.release();
     }
   }
 
@@ -91,25 +93,50 @@ export class Thread {
     return event?.type === 'user' ? event : undefined;
   }
 
-  /** Answers false, changing nothing, if no message would be left. */
+  /**
+   * Runs `work`, in which the person writes `paths`, with the session locked and `entries` as they are stored.
+   * Throws before that if another process has the session.
+   */
+  async hold<Value>(paths: string[], work: () => Promise<Value>): Promise<Value> {
+    if (this.journal && this.session) {
+      const result = this.session.byPerson(paths, work);
+      this.held = result.catch(() => undefined);
+      return result;
+    }
+    this.journal = await this.resumeJournal();
+    try {
+      return await work();
+    } finally {
+      this.release();
+    }
+  }
+
+  /** For work under `hold`. Answers false, changing nothing, if no message would be left. */
   async rewind(entryId: number): Promise<boolean> {
-    const index = this.entries.findIndex(({ id }) => id === entryId);
-    if (index < 0) throw new UsageError('That turn is no longer part of this session.');
-    const kept = this.entries.slice(0, index);
+    const kept = this.entries.filter(({ id }) => id < entryId);
     if (!hasTask(kept)) return false;
-    const { journal } = await Journal.resume(this.journalOptions);
-    const event: AgentEvent = { type: 'rewind' };
-    journal.rewindTo(kept.at(-1)?.id ?? 0);
-    this.entries = [...kept, { id: journal.append(event) ?? 0, at: Date.now(), event }];
-    journal.close();
-    await this.close();
+    await this.continueFrom(kept.at(-1)?.id ?? 0);
     return true;
+  }
+
+  /** For work under `hold`. The conversation becomes what it was when that entry was its last. */
+  async continueFrom(entryId: number): Promise<void> {
+    if (!this.journal) throw new Error('The session is not held.');
+    this.journal.rewindTo(entryId);
+    this.journal.append({ type: 'rewind' });
+    this.entries = readJournal(this.journal.path).entries;
+    await this.close();
   }
 
   async close(): Promise<void> {
     const { session } = this;
     this.session = undefined;
     await session?.close();
+  }
+
+  private release(): void {
+    this.journal?.close();
+    this.journal = undefined;
   }
 
   private get journalOptions(): JournalOptions {

@@ -1,68 +1,63 @@
 import * as vscode from 'vscode';
-import { counted } from '../../shared/views/words';
+import type { Hunk, Item } from '../../shared/undo/undo';
 import type { LiveChat } from '../chat/live';
 import { notify } from '../notify';
-import { baselineUri, rangeOf } from './display';
-import type { Hunk } from '../../shared/undo/hunks';
+import { type Request, undoWithConsent } from './consent';
+import { baselineUri, rangeOf, whatHappened } from './display';
 import { pointsOf } from './points';
-import type { Change, Reverted, Review } from './review';
+import { bookmarkBefore } from './redo';
+import type { Change, Review } from './review';
+import { countDone, isDone, named, report } from './words';
 
-const MAX_NAMED_FILES = 10;
-
-function named(paths: string[]): string {
-  const rest = paths.length - MAX_NAMED_FILES;
-  return (
-    paths.slice(0, MAX_NAMED_FILES).join(', ').replace(/\s/g, ' ') + (rest > 0 ? ` and ${rest} more` : '')
-  );
-}
-
-function report({ notes }: Reverted): void {
-  const rest = notes.length - MAX_NAMED_FILES;
-  const text =
-    notes.slice(0, MAX_NAMED_FILES).join(' ') + (rest > 0 ? ` Likewise ${counted(rest, 'more file')}.` : '');
-  // A notification without a button is cut to one line.
-  if (text) void notify('warning', text, 'OK');
-}
+export { redo } from './redo';
 
 export async function open(change: Change): Promise<void> {
-  const { path, uri, kind, baseline } = change;
+  const { path, uri, kind, baseline, outcome, reason = '' } = change;
+  const title = `${path} (${whatHappened(change)})`;
   if (baseline === undefined) {
-    const left = change.reason;
-    const why = left ? `It cannot be reverted: ${left}.` : 'It is binary, and can be kept or reverted whole.';
-    void notify('information', `There is no comparison for ${path}. ${why}`);
-    if (kind !== 'deleted') await vscode.commands.executeCommand('vscode.open', uri);
+    const why =
+      outcome === 'cannot' ? `It cannot be reverted: ${reason}.` : 'It can be kept or reverted whole.';
+    void notify('information', `There are no lines to compare for ${title}. ${why}`, 'OK');
+    if (!['deleted', 'folder', 'link'].includes(kind))
+      await vscode.commands.executeCommand('vscode.open', uri);
     return;
   }
   const right = kind === 'deleted' ? baselineUri(change).with({ query: '' }) : uri;
-  await vscode.commands.executeCommand(
-    'vscode.diff',
-    baselineUri(change),
-    right,
-    `${path} (${kind} by Headway)`,
+  await vscode.commands.executeCommand('vscode.diff', baselineUri(change), right, title);
+}
+
+function offerRedo(summary: string, items: Item[]): void {
+  void report(summary, items, 'Redo').then(
+    (pressed) => pressed && vscode.commands.executeCommand('headway.redo'),
   );
 }
 
-export async function revert(chat: LiveChat, review: Review, changes: Change[], hunk?: Hunk): Promise<void> {
-  const reverted = await review.revert(
-    changes.map(({ path }) => path),
-    { mark: hunk?.marks[0] },
-  );
-  if (reverted.paths.length > 0) {
-    const what = hunk ? `your change at line ${hunk.start + 1} of` : 'your unkept changes to';
-    chat.inform(`The user reverted ${what} ${named(reverted.paths)}. Read a file again before you edit it.`);
-  }
-  report(reverted);
+async function revertFor(chat: LiveChat, review: Review, request: Request, hunk?: Hunk): Promise<void> {
+  const items = await undoWithConsent(chat, review, request);
+  if (!items) return;
+  const done = items.filter(isDone);
+  if (done.length === 0) return void report('Nothing was reverted.', items);
+  const what = hunk ? `your change at line ${hunk.start + 1} of` : 'your unkept changes to';
+  chat.inform(`The user reverted ${what} ${named(done)}. Read a file again before you edit it.`);
+  offerRedo(`Reverted ${countDone(done)}.`, items);
 }
 
-export async function revertAll(chat: LiveChat, review: Review): Promise<void> {
-  const changes = [...review.changes.values()];
-  if (changes.length === 0) return;
-  const detail = `${named(changes.map(({ path }) => path))}\n\nFiles that it created are deleted. Your own edits stay.`;
-  const question = `Revert the agent's changes to ${counted(changes.length, 'file')}?`;
-  if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Revert All')) {
-    await revert(chat, review, changes);
-  }
+export function revert(chat: LiveChat, review: Review, { path }: Change, hunk?: Hunk): Promise<void> {
+  const scope = { paths: [path], mark: hunk?.marks[0] };
+  return revertFor(
+    chat,
+    review,
+    { scope, clicked: path, question: `Revert ${path}?`, button: 'Revert' },
+    hunk,
+  );
 }
+
+export const revertAll = (chat: LiveChat, review: Review): Promise<void> =>
+  revertFor(chat, review, {
+    scope: {},
+    question: 'Revert all changes that are not kept?',
+    button: 'Revert All',
+  });
 
 /** The hunk that a lens names, or else the one at the cursor. */
 export function hunkOf({ hunks }: Change, mark: unknown): Hunk | undefined {
@@ -89,27 +84,25 @@ export async function rewind(chat: LiveChat, review: Review, given: unknown): Pr
   const { sessionId } = chat.state;
   const from = typeof given === 'number' ? given : await pickPoint(chat);
   if (from === undefined) return;
-  const isThere = (): boolean =>
-    chat.state.sessionId === sessionId && chat.entries.some(({ id }) => id === from);
-  if (!isThere()) throw new Error('That point is not in this conversation.');
   const point = pointsOf(chat.entries).find(({ id }) => id === from);
-  const paths = review.pathsSince(from);
-  const detail = [
-    point?.summary && `“${point.summary}”`,
-    `${chat.state.running ? 'The run stops. ' : ''}This and all that follows leaves the conversation.`,
-    paths.length > 0
-      ? `The agent's changes since then are undone, even those you kept, in ${named(paths)}. Your own edits stay.`
-      : 'The agent has changed no file since then.',
-    'Commits, ignored files that commands wrote, and anything outside the folder are not undone.',
-  ];
-  const question = `Go back to before ${point?.title.toLowerCase() ?? 'this point'}?`;
-  const options = { modal: true, detail: detail.filter(Boolean).join('\n\n') };
-  if (!(await vscode.window.showWarningMessage(question, options, 'Go Back')) || !isThere()) return;
-  await chat.stop();
-  const reverted = await review.revert(review.pathsSince(from), { from });
-  report(reverted);
-  await chat.rewind(from);
-  if (reverted.notes.length > 0) {
-    chat.inform(`The user went back to this point, but later changes may remain in: ${named(paths)}.`);
-  }
+  const items = await undoWithConsent(chat, review, {
+    scope: { from },
+    question: `Go back to before ${point?.title.toLowerCase() ?? 'this point'}?`,
+    button: 'Go Back',
+    preface: () => [
+      point?.summary ? `“${point.summary}”` : '',
+      `${chat.state.running ? 'The run stops. ' : ''}This and all that follows leaves the conversation. The lists include changes that you kept.`,
+    ],
+    check() {
+      if (chat.state.sessionId !== sessionId || !chat.entries.some(({ id }) => id === from))
+        throw new Error('That point is not in this conversation.');
+      return bookmarkBefore(chat.entries, from);
+    },
+    finish: (conversation) => conversation.rewind(from),
+  });
+  if (!items) return;
+  const left = items.filter(({ outcome }) => outcome !== 'undo');
+  if (left.length > 0)
+    chat.inform(`The user went back to this point, but later changes remain in: ${named(left)}.`);
+  offerRedo(`Went back, and undid ${countDone(items)}.`, items);
 }

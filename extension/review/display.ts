@@ -1,37 +1,68 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { kindOf } from '../../shared/protocol/changes';
+import type { Hunk, Item } from '../../shared/undo/undo';
 import { counted } from '../../shared/views/words';
-import type { Hunk } from '../../shared/undo/hunks';
 import type { Change } from './review';
 
 export const BASELINE_SCHEME = 'headway-baseline';
-const ICONS = { added: 'diff-added', changed: 'diff-modified', deleted: 'diff-removed' };
-const COLOURS = { added: 'added', changed: 'modified', deleted: 'deleted' };
+const LOOKS: Record<Item['kind'], [icon: string, colour: string]> = {
+  added: ['diff-added', 'added'],
+  changed: ['diff-modified', 'modified'],
+  deleted: ['diff-removed', 'deleted'],
+  moved: ['diff-renamed', 'modified'],
+  mode: ['key', 'modified'],
+  link: ['link', 'modified'],
+  folder: ['folder', 'modified'],
+};
 
 /** The query names the file; with none the document is empty. */
 export const baselineUri = ({ uri, path }: Change): vscode.Uri =>
   uri.with({ scheme: BASELINE_SCHEME, query: path });
 
+const octal = (mode: number): string => (mode & 0o7777).toString(8);
+
+/** In a few words, such as `added` or `moved from docs`. */
+export function whatHappened({ path, kind, moves, writes }: Item): string {
+  const write = writes.find((it) => it.path === path);
+  const [before, after] = [write?.target.mode, write?.now.mode];
+  const isSameKind = before && after && kindOf(before) === kindOf(after);
+  const mode = isSameKind && before !== after ? `mode ${octal(before)} → ${octal(after)}` : undefined;
+  if (kind === 'moved')
+    return moves.length > 0
+      ? `moved from ${[...new Set(moves.map(({ from }) => from))].join(', ')}`
+      : 'moved here';
+  if (kind === 'mode') return mode ?? 'mode changed';
+  if (kind !== 'link' && kind !== 'folder') return mode ? `${kind}, ${mode}` : kind;
+  return `${kind} ${mode ?? (before === 0 ? 'added' : after === 0 ? 'deleted' : 'changed')}`;
+}
+
 export function treeItem(change: Change): vscode.TreeItem {
-  const { path, kind, lines, uri, hunks } = change;
+  const { path, kind, lines, uri, hunks, actors, mayBeUsers, outcome, reason = '' } = change;
   const item = new vscode.TreeItem(posix.basename(path));
   const folder = path.includes('/') ? posix.dirname(path) : '';
   const size = lines && [lines.added > 0 && `+${lines.added}`, lines.removed > 0 && `−${lines.removed}`];
-  const overlap = hunks.some(({ overlaps }) => overlaps) && 'also edited by you';
-  const facts = [size?.filter(Boolean).join(' '), kind !== 'changed' && kind, overlap, folder];
-  const look = kind === 'added' || kind === 'deleted' ? kind : 'changed';
+  const what = whatHappened(change);
+  const remarks = [
+    mayBeUsers && 'may be yours',
+    hunks.some(({ overlaps }) => overlaps) && 'also edited by you',
+    ...actors.map(
+      (actor) =>
+        (actor === 'check' || actor === 'hook') && `${actors.length > 1 ? 'also ' : ''}by a ${actor}`,
+    ),
+  ].filter(Boolean);
+  const [icon, colour] = LOOKS[kind];
   item.id = path;
   item.resourceUri = uri;
   item.contextValue = 'change';
-  item.description = facts.filter(Boolean).join(' · ');
-  item.tooltip = `${path}: ${kind} by the agent`;
-  item.iconPath = new vscode.ThemeIcon(
-    ICONS[look],
-    new vscode.ThemeColor(`editorGutter.${COLOURS[look]}Background`),
-  );
-  item.accessibilityInformation = {
-    label: `${path}, ${kind}${lines ? `, ${counted(lines.added, 'line')} added, ${lines.removed} removed` : ''}`,
-  };
+  // A narrow view cuts the end off, so the remarks come first.
+  item.description = [...remarks, size?.filter(Boolean).join(' '), what !== 'changed' && what, folder]
+    .filter(Boolean)
+    .join(' · ');
+  item.tooltip = `${path}: ${[what, ...remarks].join(', ')}${outcome === 'cannot' ? `\nIt cannot be reverted: ${reason}.` : ''}`;
+  item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(`editorGutter.${colour}Background`));
+  const counts = lines ? [`${counted(lines.added, 'line')} added`, `${lines.removed} removed`] : [];
+  item.accessibilityInformation = { label: [path, what, ...remarks, ...counts].join(', ') };
   item.command = { command: 'headway.review.open', title: 'Open Changes', arguments: [uri] };
   return item;
 }

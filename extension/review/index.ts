@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { counted } from '../../shared/views/words';
 import type { LiveChat } from '../chat/live';
@@ -10,22 +9,25 @@ import type { Change, Review } from './review';
 type Actions = typeof import('./actions');
 
 /** The changes view, the lenses and the commands. Nothing is read or loaded until there is a session. */
-export function registerReview(context: vscode.ExtensionContext, chat: LiveChat): void {
+export function registerReview(
+  context: vscode.ExtensionContext,
+  chat: LiveChat,
+): vscode.TreeDataProvider<Change> {
   let review: Review | undefined;
   let loading: Promise<void> = Promise.resolve();
   let loadedId: string | undefined;
+  let leftBehind: string | undefined;
+  let canRedoLeft = (): boolean => false;
   const changed = new vscode.EventEmitter<void>();
   const baselineChanged = new vscode.EventEmitter<vscode.Uri>();
   const decorations = new Decorations();
-  const all = (): Change[] =>
-    [...(review?.changes.values() ?? [])].sort((a, b) => a.path.localeCompare(b.path));
-  const tree = vscode.window.createTreeView<Change>('headway.changes', {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getChildren: (parent) => (parent ? [] : all()),
-      getTreeItem: treeItem,
-    },
-  });
+  const all = (): Change[] => review?.changes ?? [];
+  const treeDataProvider: vscode.TreeDataProvider<Change> = {
+    onDidChangeTreeData: changed.event,
+    getChildren: (parent) => (parent ? [] : all()),
+    getTreeItem: treeItem,
+  };
+  const tree = vscode.window.createTreeView('headway.changes', { treeDataProvider });
 
   /** The file that a tree item, a Uri or the active editor stands for. */
   function changeOf(target?: unknown): Change | undefined {
@@ -47,10 +49,12 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
   }
 
   function show(): void {
-    const value = review?.changes.size ?? 0;
-    if (value > 0) tree.message = undefined;
-    tree.badge = { value, tooltip: `${counted(value, 'file')} to review` };
+    const value = all().length;
+    if (value > 0) leftBehind = undefined;
+    tree.message = [leftBehind, review?.caveat].filter(Boolean).join(' ');
+    tree.badge = { value, tooltip: `${counted(value, 'change')} to review` };
     void vscode.commands.executeCommand('setContext', 'headway.hasChanges', value > 0);
+    void vscode.commands.executeCommand('setContext', 'headway.canRedo', canRedoLeft() || review?.canRedo);
     changed.fire();
     for (const { uri } of vscode.workspace.textDocuments)
       if (uri.scheme === BASELINE_SCHEME) baselineChanged.fire(uri);
@@ -58,25 +62,22 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
   }
 
   function reload(): void {
-    const left = chat.state.sessionId === loadedId ? 0 : (review?.changes.size ?? 0);
-    tree.message =
-      left > 0
-        ? `The last session left ${counted(left, 'changed file')}. Resume it from the history to review.`
+    const { sessionId, left } = chat.state;
+    const count = sessionId === loadedId || left ? 0 : all().length;
+    leftBehind =
+      count > 0
+        ? `The last session left ${counted(count, 'change')}. Resume it from the history to review.`
         : undefined;
-    loadedId = chat.state.sessionId;
+    loadedId = sessionId;
     loading = loading
       .then(async () => {
         review?.dispose();
         review = undefined;
-        const { Review } = await load('review');
-        const { root, sessionId } = chat.state;
+        const { Review, undoOf } = await load('review');
+        const { root, sessionId, left } = chat.state;
+        canRedoLeft = () => left !== undefined && undoOf(context, left).redoable() !== undefined;
         if (root !== undefined && sessionId !== undefined) {
-          review = new Review(
-            chat,
-            root,
-            { folder: join(context.globalStorageUri.fsPath, 'review'), sessionId },
-            show,
-          );
+          review = new Review(chat, root, undoOf(context, { sessionId, root }), show);
           await review.refresh();
         }
         show();
@@ -84,11 +85,16 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
       .catch(showFailure);
   }
 
+  async function catchUp(all = false): Promise<void> {
+    await loading;
+    await review?.refresh(all);
+  }
+
   /** With nothing pending, the left side is the file itself, so that an open comparison empties. */
   async function baselineOf(uri: vscode.Uri): Promise<string> {
     await loading;
     if (uri.query === '') return '';
-    const change = review?.changes.get(uri.query);
+    const change = all().find(({ path }) => path === uri.query);
     const file = uri.with({ scheme: 'file', query: '' }).toString();
     return (
       change?.baseline ??
@@ -102,10 +108,11 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
     run: (actions: Actions, review: Review, ...args: unknown[]) => unknown,
   ): vscode.Disposable =>
     command(name, async (...args) => {
-      await loading;
-      await review?.refresh();
-      if (review) await run(await load('actions'), review, ...args);
+      const actions = await load('actions');
+      await catchUp();
+      if (review) await run(actions, review, ...args);
       else void notify('information', 'No session is open yet.');
+      await catchUp(true);
     });
   const fileCommand = (
     name: string,
@@ -127,6 +134,7 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
     chat.onState(({ sessionId }) => {
       if (sessionId !== loadedId) reload();
     }),
+    vscode.workspace.onDidChangeWorkspaceFolders(show),
     vscode.window.onDidChangeVisibleTextEditors(showInEditors),
     vscode.window.onDidChangeActiveTextEditor(showInEditors),
     vscode.workspace.registerTextDocumentContentProvider(BASELINE_SCHEME, {
@@ -144,20 +152,30 @@ export function registerReview(context: vscode.ExtensionContext, chat: LiveChat)
       },
     ),
     fileCommand('open', ({ open }, _, change) => open(change)),
-    fileCommand('keep', (_, review, change) => review.keep([change])),
-    fileCommand('revert', ({ revert }, review, change) => revert(chat, review, [change])),
+    fileCommand('keep', (_, review, change) => {
+      review.keep([change]);
+    }),
+    fileCommand('revert', ({ revert }, review, change) => revert(chat, review, change)),
     fileCommand('keepHunk', ({ hunkOf }, review, change, mark) => {
-      if (change.hunks.length === 0) return review.keep([change]);
-      const hunk = hunkOf(change, mark);
-      return hunk && review.keep([change], hunk);
+      const isWhole = change.hunks.length === 0;
+      const hunk = isWhole ? undefined : hunkOf(change, mark);
+      if (isWhole || hunk) review.keep([change], hunk);
     }),
     fileCommand('revertHunk', ({ hunkOf, revert }, review, change, mark) => {
-      if (change.hunks.length === 0) return revert(chat, review, [change]);
+      if (change.hunks.length === 0) return revert(chat, review, change);
       const hunk = hunkOf(change, mark);
-      return hunk && revert(chat, review, [change], hunk);
+      return hunk && revert(chat, review, change, hunk);
     }),
-    sessionCommand('review.keepAll', (_, review) => review.keep(all())),
+    sessionCommand('review.keepAll', (_, review) => {
+      review.keep(all());
+    }),
     sessionCommand('review.revertAll', ({ revertAll }, review) => revertAll(chat, review)),
     sessionCommand('rewind', ({ rewind }, review, entryId) => rewind(chat, review, entryId)),
+    command('redo', async () => {
+      const [{ redo }, { undoOf }] = await Promise.all([load('actions'), load('review')]);
+      await redo(chat, (place) => undoOf(context, place));
+      await catchUp(true);
+    }),
   );
+  return treeDataProvider;
 }

@@ -1,119 +1,106 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { isAbsolute, join, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { headwayHome } from '../../shared/config/home';
+import { changesIn } from '../../shared/protocol/changes';
+import type { Entry } from '../../shared/protocol/entry';
+import { foldersAbove } from '../../shared/undo/disk';
 import { pruneLedgers } from '../../shared/undo/ledger';
-import { type Step, stepsByPath } from '../../shared/undo/steps';
 import { type Hunk, type Item, Undo } from '../../shared/undo/undo';
-import type { LiveChat } from '../chat/live';
+import { locate } from '../../shared/workspace/paths';
+import type { LiveChat, SessionPlace } from '../chat/live';
+import { showFailure } from '../notify';
 import { editorUri } from '../uri';
-import { buffers, pathOf } from './files';
+import { buffers } from './buffers';
+import { otherFoldersNote, withoutImpliedFolders } from './words';
 
 /** Typing settles for this long before a file's hunks are worked out again. */
 const SETTLE_MS = 150;
+/** How often to look for another window's decisions. */
+const POLL_MS = 1000;
 
 export interface Change extends Item {
   uri: vscode.Uri;
 }
 
-export interface Reverted {
-  paths: string[];
-  /** One sentence for each file that is not wholly back. */
-  notes: string[];
+export function undoOf({ globalStorageUri }: vscode.ExtensionContext, place: SessionPlace): Undo {
+  const home = headwayHome(process.env);
+  const releasedLedgers = join(globalStorageUri.fsPath, 'review');
+  pruneLedgers(releasedLedgers, home);
+  return new Undo({ ...place, home, buffers, releasedLedgers });
 }
 
-/** One session's pending changes, kept up to date with the disk and the open buffers. */
+/** One session's pending changes, kept up to date with the disk, the open buffers and other windows. */
 export class Review implements vscode.Disposable {
-  readonly changes = new Map<string, Change>();
-  private readonly home = headwayHome(process.env);
-  private readonly undo: Undo;
+  /** Sorted by path. */
+  changes: Change[] = [];
+  canRedo = false;
+  /** Those, and the folders that came or went with them. */
+  private items: Change[] = [];
+  /** Every path in the record, by the editor's name for it. */
+  private readonly paths = new Map<string, string>();
   private readonly folder: vscode.Uri;
   private readonly listeners: vscode.Disposable[];
   private readonly stale = new Set<string>();
-  private steps: Map<string, Step[]>;
   private timer: NodeJS.Timeout | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly chat: LiveChat,
-    private readonly root: string,
-    ledger: { folder: string; sessionId: string },
+    readonly root: string,
+    readonly undo: Undo,
     private readonly onChange: () => void,
   ) {
-    this.undo = new Undo({
-      home: this.home,
-      sessionId: ledger.sessionId,
-      root,
-      buffers,
-      releasedLedgers: ledger.folder,
-    });
-    pruneLedgers(ledger.folder, this.home);
     this.folder = editorUri(root);
-    this.steps = stepsByPath(chat.entries);
     const watcher = vscode.workspace.createFileSystemWatcher('**');
-    const touch = (uri: vscode.Uri): void => this.touch([this.pathOf(uri) ?? '']);
+    const touch = (uri: vscode.Uri): void => this.touch([this.pathOf(uri) ?? []].flat());
+    const touchAll = (): void => this.touch(this.paths.values());
+    watchFile(undo.file, { interval: POLL_MS, persistent: false }, touchAll);
     this.listeners = [
       watcher,
       watcher.onDidChange(touch),
       watcher.onDidCreate(touch),
       // A folder's deletion is one event.
-      watcher.onDidDelete((uri) => {
-        const gone = `${this.pathOf(uri) ?? ''}/`;
-        this.touch([...this.steps.keys()].filter((path) => `${path}/`.startsWith(gone)));
+      watcher.onDidDelete((gone) => {
+        const folder = `${gone.toString()}/`;
+        this.touch([...this.paths].flatMap(([uri, path]) => (`${uri}/`.startsWith(folder) ? path : [])));
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => touch(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => touch(uri)),
-      chat.onEntry((entry) => {
-        const added = stepsByPath([entry]);
-        for (const [path, steps] of added) {
-          const known = this.steps.get(path) ?? [];
-          if (known.at(-1)?.entry !== entry.id) this.steps.set(path, [...known, ...steps]);
-        }
-        this.touch(added.keys());
-      }),
+      chat.onEntry((entry) => this.follow(entry)),
+      new vscode.Disposable(() => unwatchFile(undo.file, touchAll)),
     ];
-    this.touch(this.steps.keys());
+    for (const entry of chat.entries) this.follow(entry);
   }
 
-  pathOf(uri: vscode.Uri): string | undefined {
-    return pathOf(this.root, uri);
+  /** What the list would be wrongly taken to cover. */
+  get caveat(): string | undefined {
+    return otherFoldersNote(this.root);
   }
 
-  changeAt(uri: vscode.Uri | undefined): Change | undefined {
-    return uri && this.changes.size > 0 ? this.changes.get(this.pathOf(uri) ?? '') : undefined;
+  changeAt(uri: vscode.Uri): Change | undefined {
+    const path = this.changes.length > 0 ? this.pathOf(uri) : undefined;
+    return path === undefined ? undefined : this.changes.find(({ paths }) => paths.includes(path));
   }
 
-  /** Brings `changes` up to date now. */
-  refresh(): Promise<void> {
-    return this.inTurn(() => undefined);
+  /** Brings `changes` up to date now. With `all`, also for files of which no change is known. */
+  refresh(all = false): Promise<void> {
+    if (all) this.touch(this.paths.values());
+    const result = this.queue.then(() => this.examine());
+    this.queue = result.catch(() => undefined);
+    return result;
   }
 
   /** Keeps what was on show: a change that has come in since stays pending. */
-  keep(changes: Change[], hunk?: Hunk): Promise<void> {
-    return this.inTurn(() => {
-      this.undo.keep(changes, hunk);
-      for (const { path } of changes) this.stale.add(path);
-    });
-  }
-
-  /** With `from`, all that the agent did from that entry on, kept or not. With `mark`, the hunk that has it. */
-  revert(paths: string[], { from, mark }: { from?: number; mark?: string } = {}): Promise<Reverted> {
-    return this.inTurn(async () => {
-      const { entries } = this.chat;
-      const items = await this.undo.apply(entries, await this.undo.plan(entries, { paths, from, mark }));
-      for (const path of paths) this.stale.add(path);
-      return {
-        paths: items.flatMap(({ path, writes }) => (writes.length > 0 ? path : [])),
-        notes: items.flatMap(({ path, outcome, reason }) =>
-          reason ? `${outcome === 'partly' ? 'Part of ' : ''}${path} was left as it is: ${reason}.` : [],
-        ),
-      };
-    });
-  }
-
-  /** The files that the agent changed from that entry on. */
-  pathsSince(from: number): string[] {
-    return [...this.steps]
-      .filter(([, steps]) => steps.some(({ entry }) => entry >= from))
-      .map(([path]) => path);
+  keep(changes: Change[], hunk?: Hunk): void {
+    const above = (some: Change[]): Set<string> =>
+      new Set(some.flatMap(({ paths }) => paths.flatMap(foldersAbove)));
+    const kept = new Set(changes.map(({ path }) => path));
+    const [around, needed] = [above(changes), above(this.changes.filter(({ path }) => !kept.has(path)))];
+    const folders = this.items.filter(
+      ({ kind, path }) => kind === 'folder' && around.has(path) && !needed.has(path),
+    );
+    this.undo.keep([...changes, ...folders], hunk);
   }
 
   dispose(): void {
@@ -121,26 +108,43 @@ export class Review implements vscode.Disposable {
     for (const listener of this.listeners) listener.dispose();
   }
 
-  private touch(paths: Iterable<string>): void {
-    for (const path of paths) if (this.steps.has(path)) this.stale.add(path);
-    if (this.stale.size === 0) return;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.refresh(), SETTLE_MS);
+  private uriOf(path: string): vscode.Uri {
+    return isAbsolute(path) ? editorUri(path) : vscode.Uri.joinPath(this.folder, path);
   }
 
-  /** One thing at a time, each followed by a look at the files that may have changed. */
-  private inTurn<Value>(work: () => Value | Promise<Value>): Promise<Value> {
-    const result = this.queue.then(work).finally(async () => {
-      if (this.stale.size === 0) return;
-      const paths = [...this.stale];
-      this.stale.clear();
-      const items = await this.undo.plan(this.chat.entries, { paths });
-      for (const path of paths) this.changes.delete(path);
-      for (const item of items.filter(({ kind }) => kind !== 'folder'))
-        this.changes.set(item.path, { ...item, uri: vscode.Uri.joinPath(this.folder, item.path) });
-      this.onChange();
-    });
-    this.queue = result.catch(() => undefined);
-    return result;
+  /** As the record names the file, if it does. It may be open under the name of a link. */
+  private pathOf(uri: vscode.Uri): string | undefined {
+    if (uri.scheme !== 'file') return undefined;
+    const known = this.paths.get(uri.toString());
+    if (known !== undefined) return known;
+    const { inside, relative, absolute } = locate(this.root, uri.fsPath);
+    return this.paths.get(this.uriOf(inside ? relative : absolute.split(sep).join('/')).toString());
+  }
+
+  private follow({ event }: Entry): void {
+    const paths = changesIn(event).map(({ path }) => path);
+    for (const path of paths) this.paths.set(this.uriOf(path).toString(), path);
+    if (paths.length > 0) this.touch(paths);
+  }
+
+  private touch(paths: Iterable<string>): void {
+    for (const path of paths) this.stale.add(path);
+    if (this.stale.size === 0) return;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.refresh().catch(showFailure), SETTLE_MS);
+  }
+
+  private async examine(): Promise<void> {
+    const stale = new Set(this.stale);
+    this.stale.clear();
+    const found = stale.size > 0 ? await this.undo.plan(this.chat.entries, { paths: [...stale] }) : [];
+    for (const path of found.flatMap(({ paths }) => paths)) stale.add(path);
+    this.items = [
+      ...this.items.filter(({ paths }) => !paths.some((path) => stale.has(path))),
+      ...found.map((item) => ({ ...item, uri: this.uriOf(item.path) })),
+    ].sort((a, b) => a.path.localeCompare(b.path));
+    this.changes = withoutImpliedFolders(this.items);
+    this.canRedo = this.undo.redoable() !== undefined;
+    this.onChange();
   }
 }

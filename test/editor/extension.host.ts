@@ -3,43 +3,16 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
-import type { LiveChat } from '../../extension/chat/live';
 import type { ScriptedReply } from '../support/model-server';
 import { jsonLines, runWithModel } from '../support/runner';
-import { call, edit, startStage } from './support/script';
+import { extension, set, useHost } from './support/host';
+import { call, edit } from './support/script';
 
-const extension = vscode.extensions.all.find(({ packageJSON }) => packageJSON.displayName === 'Headway');
 const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
-const set = (key: string, value: unknown) =>
-  vscode.workspace.getConfiguration('headway').update(key, value, vscode.ConfigurationTarget.Global);
 
 describe('in the extension host', () => {
-  let chat: LiveChat;
-  let stage: Awaited<ReturnType<typeof startStage>>;
-
-  const events = (type: string) => chat.entries.map(({ event }) => event).filter((it) => it.type === type);
-
-  /** Until the run ends or waits for a person. */
-  async function run(text: string) {
-    assert.equal(await chat.send({ text }), true);
-    while (chat.state.running && chat.state.prompts.length === 0) {
-      let listener: vscode.Disposable;
-      await new Promise((resolve) => (listener = chat.onState(resolve)));
-      listener.dispose();
-    }
-    return events('result').at(-1);
-  }
-
-  before(async () => {
-    stage = await startStage();
-    await set('provider', 'openai');
-    await set('baseUrl', stage.baseUrl);
-    await set('model', 'scripted');
-    await set('permissions.mode', 'bypass');
-    ({ chat } = await extension.activate());
-  });
-  afterEach(() => chat.newSession());
-  after(() => stage.close());
+  const host = useHost();
+  const { events, run } = host;
 
   it('registers every command that the manifest contributes', async () => {
     const registered = await vscode.commands.getCommands();
@@ -90,7 +63,7 @@ describe('in the extension host', () => {
   async function playInBoth(script: ScriptedReply[]) {
     const args = ['Go', '--permission-mode', 'bypass', '--output-format', 'stream-json'];
     const headless = jsonLines((await runWithModel(script, args)).stdout);
-    stage.play(script);
+    host.stage.play(script);
     await run('Go');
     return [headless.filter(({ type }) => type === 'guard'), events('guard')].map((findings) =>
       findings.map(({ rule, action, turn, turns, message }) => ({ rule, action, turn, turns, message })),
@@ -110,14 +83,14 @@ describe('in the extension host', () => {
     assert.ok(end > 0);
     const pause = { ...runner[end], action: 'pause', message: editor.at(-1).message };
     assert.deepEqual(editor, [...runner.slice(0, end), pause]);
-    assert.equal(chat.state.prompts[0]?.kind, 'pause');
+    assert.equal(host.chat.state.prompts[0]?.kind, 'pause');
   });
 
   it('shows a bad setting as an error and still starts the session', async () => {
     const shown = mock.method(vscode.window, 'showErrorMessage');
     try {
       await set('guard.failure.threshold', 'many');
-      stage.play([{ text: 'Hello.' }]);
+      host.stage.play([{ text: 'Hello.' }]);
       assert.equal((await run('Say hello')).subtype, 'success');
       assert.equal(shown.mock.callCount(), 1);
       assert.match(shown.mock.calls[0].arguments[0], /guard\.failure\.threshold/);
@@ -155,7 +128,7 @@ describe('in the extension host', () => {
     const linter = vscode.workspace.onDidChangeTextDocument(lint);
     try {
       const read = call('read_file', { path: 'list.words' });
-      const requests = stage.play([read, edit('list.words', 'good', 'bad'), { text: 'Done.' }]);
+      const requests = host.stage.play([read, edit('list.words', 'good', 'bad'), { text: 'Done.' }]);
       await run('Spoil the pear');
       assert.match(requests[2].latest, /Found a bad pear/);
       assert.doesNotMatch(requests[2].latest, /Found a bad apple/);

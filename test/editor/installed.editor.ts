@@ -1,13 +1,12 @@
 // One window for all tests, as starting one takes many seconds. The first test chooses the model of the rest.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { FrameLocator } from 'playwright-core';
 import { eventually } from '../support/processes';
 import { runWithModel } from '../support/runner';
 import { type Editor, startEditor } from './support/editor';
-import { PROJECT } from './support/programs';
 import { call, edit, startStage } from './support/script';
 
 const FAILING = call('read_file', { path: 'missing.txt' });
@@ -19,28 +18,8 @@ describe('the installed extension', function () {
 
   const button = (name: string) => editor.chat().getByRole('button', { name, exact: true });
   const box = (name: string) => editor.chat().getByLabel(name, { exact: true });
-  const said = (text: string) => editor.chat().getByRole('main').getByText(text).first().waitFor();
-  const status = (text: string) => editor.page.locator('.statusbar-item', { hasText: `Headway: ${text}` });
-  const line = (text: string) => editor.page.locator('.editor-instance .view-line', { hasText: text }).last();
   const read = (path: string) => readFileSync(join(editor.root, path), 'utf8');
   const setMode = (mode: string) => box('Permission mode').selectOption(mode);
-
-  async function send(text: string) {
-    await box('Message').fill(text);
-    await button('Send').click();
-  }
-
-  async function finished(answer: string) {
-    await said(answer);
-    await status('idle').waitFor();
-  }
-
-  async function typeAfter(text: string, typed: string) {
-    await line(text).click();
-    await editor.page.keyboard.press('End');
-    await editor.page.keyboard.insertText(typed);
-    await line(typed).waitFor();
-  }
 
   async function answerInput(title: string, text: string) {
     await editor.page.locator('.quick-input-title', { hasText: title }).waitFor();
@@ -65,17 +44,11 @@ describe('the installed extension', function () {
   });
 
   afterEach(async function () {
-    if (this.currentTest.state === 'failed') {
-      const folder = join(PROJECT, '.cache/screenshots');
-      mkdirSync(folder, { recursive: true });
-      await editor.page.screenshot({
-        path: join(folder, `${this.currentTest.title.replace(/\W+/g, '-')}.png`),
-      });
-    }
+    if (this.currentTest.state === 'failed') await editor.screenshot(this.currentTest.title);
     await editor.command('Headway: New Session');
     await editor.command('View: Close All Editor Groups');
     await setMode('default');
-    await status('idle').waitFor();
+    await editor.status('idle').waitFor();
   });
 
   after(() => Promise.all([editor?.close(), stage?.close()]));
@@ -84,7 +57,7 @@ describe('the installed extension', function () {
     const requests = stage.play([{ text: 'Hello from **the model**.' }]);
     await editor.command('Headway: Open Chat');
     await button('Choose a model').first().waitFor();
-    await send('Say hello');
+    await editor.send('Say hello');
     await editor.pick('OpenAI-compatible server');
     await answerInput('URL of', stage.baseUrl);
     await editor.page.locator('.quick-input-title', { hasText: 'Model at' }).waitFor();
@@ -92,7 +65,7 @@ describe('the installed extension', function () {
     await editor.pick("Type a model's name");
     await editor.page.locator('.quick-input-message', { hasText: 'Enter' }).waitFor();
     await editor.page.locator('.quick-input-box input').press('Enter');
-    await finished('Hello from the model.');
+    await editor.finished('Hello from the model.');
     assert.equal(await editor.chat().locator('strong', { hasText: 'the model' }).count(), 1);
     assert.equal(requests[0].body.model, 'scripted');
     assert.match(requests[0].latest, /Say hello/);
@@ -109,14 +82,14 @@ describe('the installed extension', function () {
       { text: 'The typo is gone.' },
     ]);
     await setMode('plan');
-    await status('plan mode').waitFor();
-    await send('Fix the greeting');
+    await editor.status('plan mode').waitFor();
+    await editor.send('Fix the greeting');
 
-    await line('Rewrite everything').waitFor();
-    await status('waiting for you').waitFor();
+    await editor.line('Rewrite everything').waitFor();
+    await editor.status('waiting for you').waitFor();
     await box('Comments').fill('Only the typo, please');
     await button('Send back').click();
-    await typeAfter('Mend the typo', ' and keep a copy');
+    await editor.typeAfter('Mend the typo', ' and keep a copy');
     assert.match(requests[2].latest, /Only the typo, please/);
     assert.equal(await box('Permission mode').inputValue(), 'plan');
     await button('Approve plan').click();
@@ -130,7 +103,7 @@ describe('the installed extension', function () {
     assert.equal(read('greeting.txt'), 'Hello\n');
     assert.equal(existsSync(join(editor.root, 'copy.txt')), false);
     await button('Allow once').click();
-    await finished('The typo is gone.');
+    await editor.finished('The typo is gone.');
     assert.equal(read('copy.txt'), 'Hello\n');
   });
 
@@ -140,12 +113,12 @@ describe('the installed extension', function () {
       call('ask_user', { question: 'Which size?', options: ['Small'] }),
       { text: 'Ordered.' },
     ]);
-    await send('Order a shirt');
+    await editor.send('Order a shirt');
     await button('Ochre').click();
     await button('Small').waitFor();
     await box('Your answer').fill('Enormous');
     await button('Answer').click();
-    await finished('Ordered.');
+    await editor.finished('Ordered.');
     assert.match(requests[1].latest, /Ochre/);
     assert.match(requests[2].latest, /Enormous/);
 
@@ -165,28 +138,29 @@ describe('the installed extension', function () {
       if (turn === 4) await seen;
       return FAILING;
     });
-    await send('Find the file');
-    await status('')
+    await editor.send('Find the file');
+    await editor
+      .status('')
       .filter({ hasText: / 3\/\d/ })
       .waitFor();
     release();
-    await status('paused').waitFor();
-    assert.match(await status('paused').getAttribute('class'), /\berror-kind\b/);
+    await editor.status('paused').waitFor();
+    assert.match(await editor.status('paused').getAttribute('class'), /\berror-kind\b/);
     assert.ok(requests.every(({ toolsOff }) => !toolsOff));
 
     stage.play([call('read_file', { path: 'fruit.txt' }), { text: 'It was another file.' }]);
     await button('Continue').click();
-    await finished('It was another file.');
+    await editor.finished('It was another file.');
   });
 
   it('gives a paused run a fresh start', async () => {
     stage.play([FAILING]);
-    await send('Find the lost file');
-    await status('paused').waitFor();
+    await editor.send('Find the lost file');
+    await editor.status('paused').waitFor();
     const requests = stage.play([{ text: 'There is no such file.' }]);
     await button('Fresh start').click();
-    await finished('There is no such file.');
-    await said('Fresh start with scripted');
+    await editor.finished('There is no such file.');
+    await editor.said('Fresh start with scripted');
     assert.match(requests[0].text, /Find the lost file/);
     assert.ok(requests[0].body.messages.every(({ role }) => role !== 'tool'));
   });
@@ -198,19 +172,19 @@ describe('the installed extension', function () {
       { text: 'Swapped.' },
     ]);
     await setMode('accept-edits');
-    await send('Swap the apple');
-    await finished('Swapped.');
+    await editor.send('Swap the apple');
+    await editor.finished('Swapped.');
     await editor.chat().getByText('fruit.txt', { exact: true }).last().click();
-    await typeAfter('cherry', ' (saved)');
+    await editor.typeAfter('cherry', ' (saved)');
     await editor.command('File: Save');
     await eventually(() => read('fruit.txt') === 'apricot\nbanana\ncherry (saved)\ndate\nelder\n');
-    await typeAfter('elder', ' (unsaved)');
+    await editor.typeAfter('elder', ' (unsaved)');
 
     const change = editor.page.locator('.sidebar').getByRole('treeitem', { name: /fruit\.txt/ });
     await change.hover();
     await change.getByRole('button', { name: 'Revert File' }).click();
-    await line('apricot').waitFor({ state: 'detached' });
-    await line('(unsaved)').click();
+    await editor.line('apricot').waitFor({ state: 'detached' });
+    await editor.line('(unsaved)').click();
     assert.doesNotMatch(read('fruit.txt'), /unsaved/);
     await editor.command('File: Save');
     await eventually(() => read('fruit.txt').includes('unsaved'));
@@ -220,21 +194,21 @@ describe('the installed extension', function () {
 
   it('keeps the session over a reload, and resumes it from the history', async () => {
     const requests = stage.play([{ text: 'Noted: quince.' }, { text: 'Still quince.' }, { text: 'Always.' }]);
-    await send('Remember a fruit');
-    await finished('Noted: quince.');
+    await editor.send('Remember a fruit');
+    await editor.finished('Noted: quince.');
     await editor.reload();
-    await said('Noted: quince.');
-    await send('Which was it?');
-    await finished('Still quince.');
+    await editor.said('Noted: quince.');
+    await editor.send('Which was it?');
+    await editor.finished('Still quince.');
     assert.match(requests[1].text, /Remember a fruit.*Noted: quince.*Which was it/s);
 
     await editor.command('Headway: New Session');
     await editor.chat().getByRole('main').getByText('Still quince.').waitFor({ state: 'detached' });
     await editor.command('Headway: Session History');
     await editor.pick('Remember a fruit');
-    await said('Still quince.');
-    await send('And now?');
-    await finished('Always.');
+    await editor.said('Still quince.');
+    await editor.send('And now?');
+    await editor.finished('Always.');
     assert.match(requests[2].text, /Noted: quince.*Still quince.*And now/s);
   });
 
@@ -316,8 +290,8 @@ describe('the installed extension', function () {
     const command = `cat <<'END'\n${markup}\nEND`;
     stage.play([call('bash', { command }), { text: `${markup}\n\nThat is all.` }]);
     await setMode('bypass');
-    await send('Show the markup');
-    await finished('That is all.');
+    await editor.send('Show the markup');
+    await editor.finished('That is all.');
     await editor
       .chat()
       .getByRole('button', { name: /^Run cat/ })
@@ -326,7 +300,7 @@ describe('the installed extension', function () {
     await editor.chat().locator('.markdown').getByText('[press](command:').click();
     await assertInert(editor.chat());
 
-    await status('idle').click();
+    await editor.status('idle').click();
     await editor.panel().getByRole('slider', { name: 'Turn' }).press('Home');
     await editor.panel().getByLabel('Calls and results').getByText('<b id="bold">').first().waitFor();
     await assertInert(editor.panel());

@@ -1,5 +1,5 @@
 // Runs *.host.ts inside an extension host and *.editor.ts against the installed .vsix.
-// `host` or `browser` runs that half alone; what follows `browser` goes to mocha.
+// `host` or `browser` runs that half alone; what follows `browser` goes to mocha, and a pattern after `host` picks tests.
 import '../support/isolate';
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
@@ -42,7 +42,7 @@ async function hostTests() {
   const desktop = process.env.HEADWAY_TEST_VSCODE ?? (hasCodeServer ? undefined : await download());
   if (!desktop && lacking)
     return goWithout('extension host tests', `Neither desktop VS Code nor ${lacking} could be had.`);
-  return runInHost(desktop ?? LAUNCHER, suites('.host.ts'));
+  return runInHost(desktop ?? LAUNCHER, suites('.host.ts'), mochaArgs[0]);
 }
 
 function browserTests() {

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { Page } from 'playwright-core';
 import { folderWith } from '../../support/folder';
 import { PROJECT } from './programs';
 import { startWorkbench } from './workbench';
@@ -32,15 +33,7 @@ async function packInto(folder: string) {
   return vsix;
 }
 
-export async function startEditor({ files, settings, theme = 'dark', env }: EditorOptions = {}) {
-  const packed = folderWith();
-  const { page, origin, user, home, close } = await startWorkbench({
-    vsix: await packInto(packed),
-    settings: { 'workbench.colorTheme': THEMES[theme] ?? theme, ...settings },
-    env,
-  }).finally(() => rmSync(packed, { recursive: true }));
-  const root = folderWith(files);
-
+async function openWindow(page: Page, url: string) {
   /** The problem counts are there once the workbench takes keys. */
   const ready = () => page.locator('.statusbar-item[id="status.problems"]').waitFor({ timeout: 120_000 });
   const webview = (selector: string) =>
@@ -67,29 +60,69 @@ export async function startEditor({ files, settings, theme = 'dark', env }: Edit
     }
   }
 
-  try {
-    await page.goto(`${origin}/?folder=${encodeURIComponent(root)}`, { timeout: 120_000 });
-    await ready();
-  } catch (error) {
-    await close();
-    throw error;
-  }
+  await page.goto(url, { timeout: 120_000 });
+  await ready();
+  const chat = () => webview('[src*="purpose=webviewView"]');
+  const status = (text: string) => page.locator('.statusbar-item', { hasText: `Headway: ${text}` });
+  const said = (text: string) => chat().getByRole('main').getByText(text).first().waitFor();
+  const line = (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).last();
   return {
     page,
-    root,
-    /** HEADWAY_HOME. */
-    home,
-    /** HOME, which holds the editor's own data in `data/`. */
-    user,
-    chat: () => webview('[src*="purpose=webviewView"]'),
+    chat,
     panel: () => webview(':not([src*="purpose=webviewView"])'),
     command,
     pick,
+    status,
+    said,
+    line,
+    async send(text: string) {
+      await chat().getByLabel('Message', { exact: true }).fill(text);
+      await chat().getByRole('button', { name: 'Send', exact: true }).click();
+    },
+    async finished(answer: string) {
+      await said(answer);
+      await status('idle').waitFor();
+    },
+    async typeAfter(text: string, typed: string) {
+      await line(text).click();
+      await page.keyboard.press('End');
+      await page.keyboard.insertText(typed);
+      await line(typed).waitFor();
+    },
+    /** Into `.cache/screenshots`. */
+    screenshot: (name: string) =>
+      page.screenshot({ path: join(PROJECT, '.cache/screenshots', `${name.replace(/\W+/g, '-')}.png`) }),
     /** The browser's button, which gives the workbench no time to store anything. */
     async reload() {
       await page.reload({ timeout: 120_000 });
       await ready();
     },
+  };
+}
+
+export async function startEditor({ files, settings, theme = 'dark', env }: EditorOptions = {}) {
+  const packed = folderWith();
+  const { page, origin, user, home, close } = await startWorkbench({
+    vsix: await packInto(packed),
+    settings: { 'workbench.colorTheme': THEMES[theme] ?? theme, ...settings },
+    env,
+  }).finally(() => rmSync(packed, { recursive: true }));
+  const root = folderWith(files);
+
+  const url = `${origin}/?folder=${encodeURIComponent(root)}`;
+  const first = await openWindow(page, url).catch(async (error) => {
+    await close();
+    throw error;
+  });
+  return {
+    ...first,
+    root,
+    /** HEADWAY_HOME. */
+    home,
+    /** HOME, which holds the editor's own data in `data/`. */
+    user,
+    /** On the same folder, with an extension host of its own. */
+    secondWindow: async () => openWindow(await page.context().newPage(), url),
     close,
   };
 }

@@ -3,10 +3,10 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { format } from 'node:util';
 import Mocha from 'mocha';
 
-export async function runSuites(files: string[]) {
+export async function runSuites(files: string[], grep: string) {
   const lines: string[] = [];
   Mocha.reporters.Base.consoleLog = (...parts) => lines.push(format(...parts));
-  const mocha = new Mocha({ reporter: 'spec', color: false, timeout: 60_000 });
+  const mocha = new Mocha({ reporter: 'spec', color: false, timeout: 60_000, grep });
   mocha.files = files;
   const failures = await new Promise<number>((resolve) => mocha.run(resolve)).catch((error) => {
     lines.push(format(error));

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startWorkbench } from './workbench';
 
-const DEADLINE_MS = 240_000;
+const DEADLINE_MS = 480_000;
 
 const { values, positionals } = parseArgs({
   strict: false,
@@ -21,7 +21,7 @@ try {
     ['extensionDevelopmentPath', remote(developed)],
     ['extensionTestsPath', remote(values.extensionTestsPath)],
   ];
-  const query = new URLSearchParams({ folder: positionals[0], payload: JSON.stringify(payload) });
+  const query = new URLSearchParams({ workspace: positionals[0], payload: JSON.stringify(payload) });
   await page.goto(`${origin}/?${query.toString().replaceAll('+', '%20')}`, { timeout: DEADLINE_MS });
   // A browser tab has no exit code, so the report tells the end.
   for (const start = Date.now(); !existsSync(report); await sleep(100))

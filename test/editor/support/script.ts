@@ -21,3 +21,10 @@ export async function startStage() {
     },
   };
 }
+
+/** Holds a command in a git folder until the test lets it go, by way of files that are not tracked. */
+export const HELD = {
+  command: 'touch .git/started; until [ -e .git/go ]; do sleep 0.05; done; rm .git/started .git/go',
+  started: '.git/started',
+  release: 'touch .git/go',
+};

@@ -91,7 +91,7 @@ export async function startWorkbench({ settings, env, vsix, unpacked = [] }: Wor
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
       ],
     });
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+    const page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
     return { page, origin: await listening, user, home, close };
   } catch (error) {
     await close();
