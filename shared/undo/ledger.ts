@@ -89,7 +89,8 @@ export class Ledger {
     this.file = ledgerPath(home, sessionId);
     const released = releasedFolder && tryRead(join(releasedFolder, `${encodeURIComponent(sessionId)}.json`));
     // A damaged record only brings changes up for review again.
-    for (const [path, old] of ReleasedLedger.safeParse(parseJson(released?.toString() ?? '')).data ?? [])
+    const earlier = released ? ReleasedLedger.safeParse(parseJson(released.toString())).data : undefined;
+    for (const [path, old] of earlier ?? [])
       this.decisions.set(path, old);
     for (const text of existsSync(this.file) ? linesOf(this.file) : []) {
       const line = text.length > 0 && Line.safeParse(parseLine(text)).data;
@@ -126,8 +127,8 @@ export class Ledger {
       } else decisions.keptThrough = Math.max(decisions.keptThrough, line.entry);
     } else if (line.type === 'begin') {
       this.operations.push({ ...line, hasEnded: false, standing: line.swaps, wasRedone: false });
-      for (const { path, entry, marks } of line.of === undefined ? line.swaps : [])
-        if (marks.length > 0) this.of(path).reverts.push({ entry, marks });
+      for (const swap of line.of === undefined ? line.swaps : [])
+        if (swap.marks.length > 0) this.of(swap.path).reverts.push(swap);
     } else this.end(line);
   }
 
@@ -138,8 +139,18 @@ export class Ledger {
     operation.hasEnded = true;
     operation.standing = operation.swaps.filter(({ path }) => !untouched.has(path));
     const undo = this.operations.findLast((it) => it.id === operation.of);
-    if (undo)
-      Object.assign(undo, { wasRedone: true, standing: undo.standing.filter(({ path }) => stays.has(path)) });
+    for (const swap of operation.swaps) if (untouched.has(swap.path)) this.forget(swap);
+    if (!undo) return;
+    // With no later change between, the lines that came back are those that went.
+    const redoneAt = new Map(operation.standing.map(({ path, entry }) => [path, entry]));
+    for (const swap of undo.standing) if (!stays.has(swap.path) && redoneAt.get(swap.path) === swap.entry) this.forget(swap);
+    undo.wasRedone = true;
+    undo.standing = undo.standing.filter(({ path }) => stays.has(path));
+  }
+
+  private forget(swap: Swap): void {
+    const decisions = this.of(swap.path);
+    decisions.reverts = decisions.reverts.filter((revert) => revert !== swap);
   }
 }
 

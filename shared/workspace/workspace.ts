@@ -1,5 +1,5 @@
 // The one change tracker. Whoever may change files says so with `during`, and every change goes into one record.
-import { parse, sep } from 'node:path';
+import { basename, dirname, parse, posix, sep } from 'node:path';
 import { isModelsWork, NetChanges } from '../protocol/changes';
 import type { FileChange } from '../protocol/outcome';
 import { attributor, mayMove, type Work } from './attribution';
@@ -195,10 +195,10 @@ export class Workspace {
     }
   }
 
-  /** As the record names it: from the workspace, or else whole. */
+  /** As the record names it: from the workspace, or else whole. A link is itself, not its target. */
   private nameOf(path: string): string {
-    const { inside, relative, absolute } = locate(this.root, path);
-    return inside ? relative : slashed(absolute);
+    const { inside, relative, absolute } = locate(this.root, dirname(path));
+    return posix.join(inside ? relative : slashed(absolute), basename(path));
   }
 
   private inTurn<Value>(work: () => Value | Promise<Value>): Promise<Value> {
