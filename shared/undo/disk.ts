@@ -75,9 +75,13 @@ export function remove(absolute: string, { mode }: State): void {
 /** Where nothing is. A file is written as `draft` first, so that half of it never has its name. */
 export function create(absolute: string, { mode, content }: Version, draft: string): void {
   // A folder gets its own permissions once it is filled.
-  if (isFolderMode(mode)) return fs.mkdirSync(absolute, { mode: (mode & PERMISSIONS) | 0o700 });
-  if (!content) throw new Error('its content is not at hand');
-  if (isLinkMode(mode)) return fs.symlinkSync(content, absolute);
+  if (isFolderMode(mode)) fs.mkdirSync(absolute, { mode: (mode & PERMISSIONS) | 0o700 });
+  else if (!content) throw new Error('its content is not at hand');
+  else if (isLinkMode(mode)) fs.symlinkSync(content, absolute);
+  else createFile(absolute, content, mode, draft);
+}
+
+function createFile(absolute: string, content: Buffer, mode: number, draft: string): void {
   try {
     fs.writeFileSync(draft, content, { flag: 'wx', mode: 0o600 });
     setMode(draft, mode);

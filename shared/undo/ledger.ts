@@ -90,8 +90,7 @@ export class Ledger {
     const released = releasedFolder && tryRead(join(releasedFolder, `${encodeURIComponent(sessionId)}.json`));
     // A damaged record only brings changes up for review again.
     const earlier = released ? ReleasedLedger.safeParse(parseJson(released.toString())).data : undefined;
-    for (const [path, old] of earlier ?? [])
-      this.decisions.set(path, old);
+    for (const [path, old] of earlier ?? []) this.decisions.set(path, old);
     for (const text of existsSync(this.file) ? linesOf(this.file) : []) {
       const line = text.length > 0 && Line.safeParse(parseLine(text)).data;
       if (line) this.take(line);
@@ -143,7 +142,8 @@ export class Ledger {
     if (!undo) return;
     // With no later change between, the lines that came back are those that went.
     const redoneAt = new Map(operation.standing.map(({ path, entry }) => [path, entry]));
-    for (const swap of undo.standing) if (!stays.has(swap.path) && redoneAt.get(swap.path) === swap.entry) this.forget(swap);
+    for (const swap of undo.standing)
+      if (!stays.has(swap.path) && redoneAt.get(swap.path) === swap.entry) this.forget(swap);
     undo.wasRedone = true;
     undo.standing = undo.standing.filter(({ path }) => stays.has(path));
   }

@@ -68,7 +68,8 @@ async function surePart(steps: Steps, scene: Scene): Promise<Item | undefined> {
         filtered(steps, (step) => !unknown.includes(step)),
         scene,
       );
-  if (!sure || sure.outcome === 'cannot') return all && refuse(all, MAY_BE_YOURS, 'unsure');
+  if (!sure || sure.outcome === 'cannot')
+    return all?.outcome === 'cannot' ? all : all && refuse(all, MAY_BE_YOURS, 'unsure');
   return { ...sure, outcome: 'partly', reason: sure.reason ?? PART_MAY_BE_YOURS, mayBeUsers: true };
 }
 

@@ -97,8 +97,16 @@ export class Listing {
     const parent = this.watch(path.slice(0, Math.max(0, path.lastIndexOf('/'))));
     if (!parent) return undefined;
     const item = this.add(parent, path, false);
-    item.isUnseen = !parent.isListed || (parent.ignored?.has(path) ?? true);
+    item.isUnseen = !parent.isListed || (parent.ignored?.has(path) ?? true) || this.isUnlisted(parent, path);
     return item;
+  }
+
+  /** Some names, such as node_modules, are in no listing even as ignored, so their absence from one says nothing. */
+  private isUnlisted(parent: Item, path: string): boolean {
+    if (!tryLstat(`${this.root}/${path}`)) return false;
+    return !this.tree
+      .lister()(parent.path)
+      .some((entry) => entry.path === path);
   }
 
   /** Looks at one path, and the folders above it. */

@@ -26,7 +26,10 @@ describe('sessions undo', () => {
     const result = await run('git checkout -- . && git clean -fdq');
     const after = treeOf(cwd);
     const [, id] = /sessions undo ([\w-]+)/.exec(JSON.stringify(result));
-    assert.match((await sessions('undo', id, '--dry-run')).stdout, /restored a\nrestored untracked\nWould undo 2 of 2/);
+    assert.match(
+      (await sessions('undo', id, '--dry-run')).stdout,
+      /restored a\nrestored untracked\nWould undo 2 of 2/,
+    );
     assert.deepEqual(treeOf(cwd), after);
     assert.deepEqual([(await sessions('undo', id)).code, treeOf(cwd)], [0, before]);
     assert.match((await sessions('undo')).stdout, /nothing to undo/);

@@ -17,7 +17,13 @@ const PATCH_EVERY = Number(process.env.HEADWAY_TEST_PATCH_EVERY ?? 1);
 const PATHS = ['a', 'b', 'c', 'd', 'd/x', 'd/y', 'e', 'e/f', 'e/f/z'];
 const TOPS = PATHS.filter((path) => !path.includes('/'));
 const lines = (name: string) => [1, 2, 3, 4, 5].map((n) => `first ${name} ${n}\n`).join('');
-const START = { '.gitignore': 'out/\n', a: lines('a'), b: lines('b'), 'd/x': lines('x'), 'out/data': lines('data') };
+const START = {
+  '.gitignore': 'out/\n',
+  a: lines('a'),
+  b: lines('b'),
+  'd/x': lines('x'),
+  'out/data': lines('data'),
+};
 
 function randomFrom(seed: number) {
   let state = Math.imul(seed, 0x9e3779b9) | 1;
@@ -37,7 +43,8 @@ function plant(root: string) {
   return root;
 }
 
-const watchedPart = (tree) => Object.fromEntries(Object.entries(tree).filter(([path]) => !/^out(\/|$)/.test(path)));
+const watchedPart = (tree) =>
+  Object.fromEntries(Object.entries(tree).filter(([path]) => !/^out(\/|$)/.test(path)));
 /** What a patch can say: no folders, and of a mode only whether it is executable. */
 const gitsPart = (tree) =>
   Object.entries<string>(watchedPart(tree) as never)
@@ -54,7 +61,8 @@ async function play(seed: number, counts) {
   const start = treeOf(root);
   const story: string[] = [watched ? 'watched' : 'unattended'];
   const at = (path: string) => join(root, path);
-  const isPlain = (path: string) => !foldersAbove(path).some((above) => tryLstat(at(above))?.isSymbolicLink());
+  const isPlain = (path: string) =>
+    !foldersAbove(path).some((above) => tryLstat(at(above))?.isSymbolicLink());
   const isFile = (path: string) => tryLstat(at(path))?.isFile();
   let [serial, tookFromIgnored, isOnlyRuns] = [0, false, true];
 
@@ -70,7 +78,8 @@ async function play(seed: number, counts) {
     const move = (from: string, to: string) => fs.renameSync(at(from), at(to));
     const edit = () => {
       room(path);
-      if (isFile(path) || !fs.readdirSync(dirname(at(path))).includes(path.split('/').at(-1)!)) fs.writeFileSync(at(path), edited(path, who));
+      if (isFile(path) || !fs.readdirSync(dirname(at(path))).includes(path.split('/').at(-1)!))
+        fs.writeFileSync(at(path), edited(path, who));
     };
     const [words, run] = pick<[string, () => unknown]>([
       [`edit ${path}`, edit],
@@ -79,11 +88,34 @@ async function play(seed: number, counts) {
       [`rm -r ${path}`, () => fs.rmSync(at(path), { recursive: true })],
       [`mv ${path} ${other}`, () => [room(other), move(path, other)]],
       [`mv ${path} ${other}`, () => [room(other), move(path, other)]],
-      [`mv ${path} swap ${other}`, () => path[0] !== other[0] && [fs.lstatSync(at(other)), move(path, 'swap'), move(other, path), move('swap', other)]],
-      [`mv ${path} into ${path}/x`, () => isFile(path) && [move(path, 'swap'), room(`${path}/x`), move('swap', `${path}/x`)]],
+      [
+        `mv ${path} swap ${other}`,
+        () =>
+          path[0] !== other[0] && [
+            fs.lstatSync(at(other)),
+            move(path, 'swap'),
+            move(other, path),
+            move('swap', other),
+          ],
+      ],
+      [
+        `mv ${path} into ${path}/x`,
+        () => isFile(path) && [move(path, 'swap'), room(`${path}/x`), move('swap', `${path}/x`)],
+      ],
       [`mv out/data ${path}`, () => [move('out/data', path), (tookFromIgnored = true)]],
-      [`chmod ${path}`, () => !fs.lstatSync(at(path)).isSymbolicLink() && fs.chmodSync(at(path), pick(isFile(path) ? [0o600, 0o644, 0o755] : [0o700, 0o755]))],
-      [`ln -s ${path}`, () => [fs.rmSync(at(path), { force: true }), fs.symlinkSync(pick(['.gitignore', 'out', 'nowhere']), at(path))]],
+      [
+        `chmod ${path}`,
+        () =>
+          !fs.lstatSync(at(path)).isSymbolicLink() &&
+          fs.chmodSync(at(path), pick(isFile(path) ? [0o600, 0o644, 0o755] : [0o700, 0o755])),
+      ],
+      [
+        `ln -s ${path}`,
+        () => [
+          fs.rmSync(at(path), { force: true }),
+          fs.symlinkSync(pick(['.gitignore', 'out', 'nowhere']), at(path)),
+        ],
+      ],
       [`mkdir ${path}`, () => fs.mkdirSync(at(path), { recursive: true })],
     ]);
     const attempt = () => {
@@ -119,17 +151,23 @@ async function play(seed: number, counts) {
     for (const [path, state] of Object.entries(before)) {
       const content = state.replace(/^\S+ /, '');
       const isThere = Object.values(after).some((other) => other.endsWith(` ${content}`));
-      if (!state.startsWith('folder') && !isThere) assert.ok(contents.get(blobId(Buffer.from(content, 'latin1'))), `${path} is stored`);
+      if (!state.startsWith('folder') && !isThere)
+        assert.ok(contents.get(blobId(Buffer.from(content, 'latin1'))), `${path} is stored`);
     }
     // Unattended, or beside a command that names the file, nobody can tell a person's write from the command's.
     const left = linesIn(after, /person \d+|first \w+ \d/g);
     if (!scope.includeUnknown)
-      for (const line of linesIn(before, /person \d+|first (?!data)\w+ \d/g)) assert.ok(left.has(line), `${line} stays`);
+      for (const line of linesIn(before, /person \d+|first (?!data)\w+ \d/g))
+        assert.ok(left.has(line), `${line} stays`);
 
     if (items.some(({ writes }) => writes.length > 0)) {
       counts.undos++;
       const redone = await asPerson(() => undo.redo(entries));
-      assert.deepEqual(treeOf(root), before, `undo then redo is the identity: ${JSON.stringify(outcomes(redone))}`);
+      assert.deepEqual(
+        treeOf(root),
+        before,
+        `undo then redo is the identity: ${JSON.stringify(outcomes(redone))}`,
+      );
       if (below(4) === 0 && !rewinds) return story.push('redo');
       await asPerson(async () => undo.apply(entries, await plan(scope)));
       assert.deepEqual(treeOf(root), after, 'a second undo gives the same');
@@ -142,15 +180,36 @@ async function play(seed: number, counts) {
   try {
     await act({ actor: 'model', command: 'ls' }, () => undefined);
     for (let turns = 3 + below(10); turns > 0; turns--) {
-      const turn = pick(['tool', 'tool', 'model', 'model', 'model', 'check', 'hook', 'revert', 'keep', 'rewind', ...(isAlone ? [] : ['person', 'person', 'person', 'during'])]);
+      const turn = pick([
+        'tool',
+        'tool',
+        'model',
+        'model',
+        'model',
+        'check',
+        'hook',
+        'revert',
+        'keep',
+        'rewind',
+        ...(isAlone ? [] : ['person', 'person', 'person', 'during']),
+      ]);
       const items = turn === 'revert' || turn === 'keep' ? await plan() : [];
       const item = pick(items);
       const hunk = item && below(2) ? pick(item.hunks) : undefined;
       if (turn === 'tool') {
         const path = pick(PATHS);
-        if (!isPlain(path) || (!isFile(path) && Object.keys(treeOf(root)).some((other) => other === path || (path.startsWith(`${other}/`) && isFile(other))))) continue;
+        if (
+          !isPlain(path) ||
+          (!isFile(path) &&
+            Object.keys(treeOf(root)).some(
+              (other) => other === path || (path.startsWith(`${other}/`) && isFile(other)),
+            ))
+        )
+          continue;
         story.push(`tool: ${path}`);
-        await act({ actor: 'model', file: at(path) }, () => writeAtomically(at(path), Buffer.from(edited(path, 'model'), 'latin1')));
+        await act({ actor: 'model', file: at(path) }, () =>
+          writeAtomically(at(path), Buffer.from(edited(path, 'model'), 'latin1')),
+        );
       } else if (turn === 'person') {
         deed('person')[1]();
         isOnlyRuns = false;
@@ -162,25 +221,34 @@ async function play(seed: number, counts) {
         if (item) undo.keep([item], hunk);
         story.push(`keep ${item?.path} ${hunk?.marks}`);
       } else if (turn === 'revert') {
-        await revert(item && below(3) ? { paths: [pick(item.paths)], mark: hunk?.marks[0] } : { includeUnknown: below(3) === 0 });
+        await revert(
+          item && below(3)
+            ? { paths: [pick(item.paths)], mark: hunk?.marks[0] }
+            : { includeUnknown: below(3) === 0 },
+        );
       } else if (turn === 'rewind') {
         if (entries.length > 0) await revert({ from: pick(entries).id, includeUnknown: isOnlyRuns }, true);
       } else {
         const deeds = [deed(turn), deed(turn)].slice(below(2));
-        await act({ actor: turn, command: deeds.map(([words]) => words).join('; ') }, () => deeds.forEach(([, run]) => run()));
+        await act({ actor: turn, command: deeds.map(([words]) => words).join('; ') }, () =>
+          deeds.forEach(([, run]) => run()),
+        );
       }
     }
 
     await act({ actor: 'model', command: 'ls' }, () => undefined);
     if (seed % PATCH_EVERY === 0) {
-    // A patch leaves out what only a person changed, so here every change counts as the run's.
-    const record = whole.flatMap(({ event }) => event.changes.map((change) => ({ ...change, actor: 'model' })));
-    const { patch } = await patchOf(record, { root, store });
-    const copy = plant(join(folder, 'copy'));
-    if (patch.length > 0) execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd: copy, input: patch, stdio: 'pipe' });
-    assert.deepEqual(gitsPart(treeOf(copy)), gitsPart(treeOf(root)), 'the patch gives the final tree');
-    counts.patches += Number(patch.length > 0);
-}
+      // A patch leaves out what only a person changed, so here every change counts as the run's.
+      const record = whole.flatMap(({ event }) =>
+        event.changes.map((change) => ({ ...change, actor: 'model' })),
+      );
+      const { patch } = await patchOf(record, { root, store });
+      const copy = plant(join(folder, 'copy'));
+      if (patch.length > 0)
+        execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd: copy, input: patch, stdio: 'pipe' });
+      assert.deepEqual(gitsPart(treeOf(copy)), gitsPart(treeOf(root)), 'the patch gives the final tree');
+      counts.patches += Number(patch.length > 0);
+    }
 
     await revert({ from: 0, includeUnknown: isOnlyRuns }, entries.length > 0);
     if (isOnlyRuns && !tookFromIgnored) {
@@ -200,9 +268,16 @@ describe('undo, over random mixes of actors and acts', () => {
     this.timeout(0);
     const counts = { undos: 0, patches: 0, whole: 0 };
     const failures = [];
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES; seed++) await play(seed, counts).catch((error) => failures.push(error.message));
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES; seed++)
+      await play(seed, counts).catch((error) => failures.push(error.message));
     if (process.env.HEADWAY_TEST_CASES) console.log({ cases: CASES, failed: failures.length, ...counts });
-    assert.ok(failures.length === 0, failures.sort((a, b) => a.length - b.length).slice(0, 8).join('\n\n'));
+    assert.ok(
+      failures.length === 0,
+      failures
+        .sort((a, b) => a.length - b.length)
+        .slice(0, 8)
+        .join('\n\n'),
+    );
     assert.ok(counts.undos > CASES / 2 && counts.whole > CASES / 8);
   });
 });

@@ -83,12 +83,23 @@ describe('undo and redo', () => {
   });
 
   it('writes neither through a link nor into .git', async () => {
-    const [{ root, command, write, revert }, elsewhere] = [desk({ 'd/x': 'X', '.git/config': 'old' }), folderWith()];
+    const [{ root, command, write, revert }, elsewhere] = [
+      desk({ 'd/x': 'X', '.git/config': 'old' }),
+      folderWith(),
+    ];
     await command('rm d/x');
     await write('.git/config', 'new');
     sh(root, `rmdir d; ln -s ${elsewhere} d`);
     assert.deepEqual(outcomes(await revert()), ['.git/config cannot', 'd/x cannot']);
     assert.deepEqual([fs.readdirSync(elsewhere), read(root, '.git/config')], [[], 'new']);
+  });
+
+  it('does not take a file in node_modules for new when a file tool first writes it', async () => {
+    const { root, command, write, revert } = desk({ 'node_modules/p/index.js': 'old' });
+    await command('true');
+    await write('node_modules/p/index.js', 'new');
+    assert.deepEqual(outcomes(await revert({ includeUnknown: true })), ['node_modules/p/index.js undo']);
+    assert.equal(read(root, 'node_modules/p/index.js'), 'old');
   });
 
   it("undoes a file tool's write outside the workspace", async () => {
@@ -112,8 +123,13 @@ describe('undo and redo', () => {
 
   it("leaves what may be the user's own unless asked", async () => {
     const { root, act, revert } = desk({}, { watched: true });
-    await act({ actor: 'model', command: 'touch built' }, () => writeFiles(root, { built: '', notes: 'mine' }));
-    assert.deepEqual([outcomes(await revert()), fs.readdirSync(root)], [['built undo', 'notes unsure'], ['notes']]);
+    await act({ actor: 'model', command: 'touch built' }, () =>
+      writeFiles(root, { built: '', notes: 'mine' }),
+    );
+    assert.deepEqual(
+      [outcomes(await revert()), fs.readdirSync(root)],
+      [['built undo', 'notes unsure'], ['notes']],
+    );
     await revert({ includeUnknown: true });
     assert.deepEqual(fs.readdirSync(root), []);
   });
@@ -208,7 +224,10 @@ describe('decisions', () => {
 
   it('of the released editor hold, and its journals are undone from plain contents and git', async () => {
     const root = folderWith({ run: 'script\n', kept: 'old\n', edited: 'old\n' });
-    sh(root, `chmod +x run; ln -s run link; git init -q; ${COMMIT}; rm run link; echo new | tee kept edited made`);
+    sh(
+      root,
+      `chmod +x run; ln -s run link; git init -q; ${COMMIT}; rm run link; echo new | tee kept edited made`,
+    );
     const hash = (text) => text && blobId(Buffer.from(text));
     const home = folderWith({ [`contents/${hash('uncommitted\n')}`]: 'uncommitted\n' });
     const changes = [
@@ -222,7 +241,12 @@ describe('decisions', () => {
     const releasedLedgers = folderWith({ 'one.json': '[["kept",{"keptThrough":7,"kept":[],"reverts":[]}]]' });
     const undo = new Undo({ home, root, sessionId: 'one', releasedLedgers });
     await undo.apply(entries, await undo.plan(entries));
-    const expected = { edited: '644 uncommitted\n', kept: '644 new\n', link: 'link run', run: '755 script\n' };
+    const expected = {
+      edited: '644 uncommitted\n',
+      kept: '644 new\n',
+      link: 'link run',
+      run: '755 script\n',
+    };
     assert.deepEqual(treeOf(root), expected);
   });
 
