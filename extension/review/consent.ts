@@ -6,8 +6,6 @@ import { keepingSavable } from './buffers';
 import type { Review } from './review';
 import { isDone, listed, report } from './words';
 
-const THOSE_TOO = 'Undo Those Too';
-
 export interface Request {
   scope: Scope;
   question: string;
@@ -80,10 +78,9 @@ async function ask(
   const hasDoubt = sure.some(({ mayBeUsers }) => mayBeUsers);
   const all = hasDoubt ? await undo.plan(chat.entries, { ...scope, includeUnknown: true }) : sure;
   const doubtful = all.filter((item) => item.mayBeUsers && isDone(item));
-  const buttons = [
-    ...(finish || sure.some(isDone) ? [button] : []),
-    ...(doubtful.length > 0 ? [THOSE_TOO] : []),
-  ];
+  const canDoSure = finish !== undefined || sure.some(isDone);
+  const anyway = canDoSure ? 'Undo Those Too' : 'Revert Anyway';
+  const buttons = [...(canDoSure ? [button] : []), ...(doubtful.length > 0 ? [anyway] : [])];
   if (buttons.length === 0) return void report('Nothing was reverted.', all);
   const isAsClicked = ({ outcome, kind, paths }: Item): boolean =>
     outcome === 'undo' && (kind === 'folder' || paths.every((path) => path === clicked));
@@ -100,7 +97,7 @@ async function ask(
       'Cannot be undone:',
       sure.filter((item) => !isDone(item) && !offered.has(item.path)),
     ),
-    listed(`May be your own, and stays unless you choose “${THOSE_TOO}”:`, doubtful),
+    listed(`May be your own, and stays unless you choose “${anyway}”:`, doubtful),
     clicked === undefined &&
       `Commits, and what commands wrote to ignored files or outside the folder, are not undone. ${caveat ?? ''}`,
     'Redo brings back what this removes.',
@@ -108,5 +105,5 @@ async function ask(
   const options = { modal: true, detail: detail.filter(Boolean).join('\n\n') };
   const answer = await vscode.window.showWarningMessage(question, options, ...buttons);
   if (answer === undefined) return undefined;
-  return answer === THOSE_TOO ? { items: all, includeUnknown: true } : { items: sure, includeUnknown: false };
+  return answer === anyway ? { items: all, includeUnknown: true } : { items: sure, includeUnknown: false };
 }

@@ -37,9 +37,9 @@ export function otherFoldersNote(root: string): string | undefined {
   return hasOthers ? 'What commands change in the other open folders is not tracked.' : undefined;
 }
 
-function effectOn({ kind, outcome, reason, writes }: Item): string | undefined {
+function effectOn({ kind, outcome, reason, writes, mayBeUsers }: Item): string | undefined {
   if (outcome === 'partly') return `in part, as ${reason ?? ''}`;
-  if (outcome === 'cannot' || kind !== 'added') return reason;
+  if (outcome === 'cannot' || kind !== 'added' || mayBeUsers) return reason;
   return writes.some(({ target }) => target.mode !== 0) ? 'only your own lines stay' : 'it is deleted';
 }
 

@@ -91,20 +91,35 @@ describe('undo', () => {
       assert.deepEqual([has('a.txt'), read('b.txt'), read('new.txt')], [false, 'a\n', 'mine\n']);
     });
 
-    it("lists and undoes a command's edit of a file that the user saves meanwhile", async () => {
-      await user.open({ 'fruit.txt': FRUIT });
-      await user.askAndMeanwhile([bash(`${HELD.command}; sed -i s/apple/apricot/ fruit.txt`)], async () =>
-        (await user.type('fruit.txt', 5, 'mine\n')).save(),
-      );
-      await user.sees(/^fruit\.txt \+1 −1/);
-      await user.goBack();
-      assert.equal(read('fruit.txt'), `${FRUIT}mine\n`);
+    const SED = 'sed -i s/apple/apricot/ fruit.txt';
+    for (const [when, command] of [
+      ['before', `${HELD.command}; ${SED}`],
+      ['after', `${SED}; ${HELD.command}`],
+    ]) {
+      it(`lists and undoes a command's edit of a file that the user saves just ${when}`, async () => {
+        await user.open({ 'fruit.txt': FRUIT });
+        await user.askAndMeanwhile([bash(command)], async () =>
+          (await user.type('fruit.txt', 5, 'mine\n')).save(),
+        );
+        await user.sees(/^fruit\.txt \+1 −1/);
+        await user.goBack();
+        assert.equal(read('fruit.txt'), `${FRUIT}mine\n`);
+      });
+    }
+
+    it('asks before it reverts a single file that may be theirs', async () => {
+      await user.open({});
+      await user.askAndMeanwhile([bash(HELD.command)], () => user.sh('echo mine > new.txt'));
+      await user.revert('new.txt');
+      assert.deepEqual([user.dialogs.length, has('new.txt')], [1, true]);
+      await user.revert('new.txt', 'Revert Anyway');
+      assert.equal(has('new.txt'), false);
     });
 
     it("lists and undoes a command's edit of a file with unsaved text", async () => {
       await user.open({ 'fruit.txt': FRUIT });
       const document = await user.type('fruit.txt', 5, 'mine\n');
-      await user.ask(bash('sed -i s/apple/apricot/ fruit.txt'));
+      await user.ask(bash(SED));
       await user.sees(/^fruit\.txt/);
       await user.goBack();
       assert.match(user.listed('Will be undone'), /fruit\.txt/);
@@ -160,30 +175,38 @@ describe('undo', () => {
       assert.equal(read('new.txt'), 'mine\n');
     });
 
-    it('keeps a line typed while a write awaits approval, and does not save it unasked', async () => {
-      await user.open({ 'fruit.txt': FRUIT });
-      const document = await user.type('fruit.txt', 5, 'before\n');
-      const script = [SWAP[0], write('fruit.txt', 'fig\n'), { text: 'Done.' }];
-      host.stage.play(async (_request, turn) => {
-        if (turn === 2) host.chat.setMode('default');
-        return script[turn - 1];
+    for (const [state, before, saves] of [
+      ['saved', '', false],
+      ['unsaved', 'before\n', false],
+      ['saved again', '', true],
+    ] as const) {
+      it(`keeps a line typed while a write awaits approval, in a file that is ${state}`, async () => {
+        await user.open({ 'fruit.txt': FRUIT });
+        if (before) await user.type('fruit.txt', 5, before);
+        const script = [SWAP[0], write('fruit.txt', 'fig\n'), { text: 'Done.' }];
+        host.stage.play(async (_request, turn) => {
+          if (turn === 2) host.chat.setMode('default');
+          return script[turn - 1];
+        });
+        try {
+          await host.run('Go');
+          const [prompt] = host.chat.state.prompts;
+          assert.deepEqual([prompt?.kind, read('fruit.txt')], ['approval', FRUIT]);
+          await eventually(() =>
+            vscode.window.visibleTextEditors.some((it) => it.document.getText() === 'fig\n'),
+          );
+          const document = await user.type('fruit.txt', 0, 'meanwhile\n');
+          if (saves) await document.save();
+          host.chat.answer(prompt.id, { choice: 'once', text: '' });
+          await eventually(() => !host.chat.state.running);
+          assert.equal(document.getText(), `meanwhile\n${FRUIT}${before}`);
+          assert.doesNotMatch(read('fruit.txt'), /fig/);
+          assert.equal(host.events('tool_result').at(-1).kind, 'error');
+        } finally {
+          host.chat.setMode('bypass');
+        }
       });
-      try {
-        await host.run('Go');
-        const [prompt] = host.chat.state.prompts;
-        assert.deepEqual([prompt?.kind, document.isDirty, read('fruit.txt')], ['approval', true, FRUIT]);
-        await eventually(() =>
-          vscode.window.visibleTextEditors.some((it) => it.document.getText() === 'fig\n'),
-        );
-        await user.type('fruit.txt', 6, 'meanwhile\n');
-        host.chat.answer(prompt.id, { choice: 'once', text: '' });
-        await eventually(() => !host.chat.state.running);
-        assert.equal(document.getText(), `${FRUIT}before\nmeanwhile\n`);
-        assert.equal(host.events('tool_result').at(-1).kind, 'error');
-      } finally {
-        host.chat.setMode('bypass');
-      }
-    });
+    }
   });
 
   describe('blames nobody falsely', () => {
