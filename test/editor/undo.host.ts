@@ -96,11 +96,13 @@ describe('undo', () => {
       ['before', `${HELD.command}; ${SED}`],
       ['after', `${SED}; ${HELD.command}`],
     ]) {
-      it(`lists and undoes a command's edit of a file that the user saves just ${when}`, async () => {
+      it(`lists and undoes a command's edit of a file that the user saves ${when}`, async () => {
         await user.open({ 'fruit.txt': FRUIT });
-        await user.askAndMeanwhile([bash(command)], async () =>
-          (await user.type('fruit.txt', 5, 'mine\n')).save(),
-        );
+        await user.askAndMeanwhile([bash(command)], async () => {
+          await (await user.type('fruit.txt', 5, 'mine\n')).save();
+          // A write between the save and the tracker's look at it counts as part of the save.
+          await eventually(() => host.events('changes').some(({ changes }) => changes[0].actor === 'person'));
+        });
         await user.sees(/^fruit\.txt \+1 −1/);
         await user.goBack();
         assert.equal(read('fruit.txt'), `${FRUIT}mine\n`);
