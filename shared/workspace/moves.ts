@@ -22,19 +22,22 @@ export function markMoves(found: Found[], startedAt: number, mayMove: boolean): 
   const replaced = found.filter(({ old, now }) => identityOf(old) !== identityOf(now));
   const left = replaced.filter(({ change }) => change.before !== null);
   const byIdentity = new Map(left.map((it) => [identityOf(it.old), it]));
+  const sameFileAs = (now: Metadata): Found | undefined => {
+    const same = byIdentity.get(identityOf(now));
+    return same && (now.birthtimeMs > 0 || same.old.mtimeMs === now.mtimeMs) ? same : undefined;
+  };
+  const followed = new Set(replaced.map(({ now }) => sameFileAs(now)));
   // Between file systems, or by cp and rm, only the content stays the same.
-  const deleted = left.filter(({ change, old }) => change.after === null && old.size > 0);
+  const deleted = left.filter((it) => it.change.after === null && it.old.size > 0 && !followed.has(it));
   const byContent = new Map(deleted.map((it) => [it.change.before, it]));
   const isOld = (time: number): boolean => time > 0 && time < startedAt - CLOCK_SLACK_MS;
 
   for (const { change, now } of replaced) {
     if (change.after === null) continue;
-    const same = byIdentity.get(identityOf(now));
-    const source =
-      same && (now.birthtimeMs > 0 || same.old.mtimeMs === now.mtimeMs) ? same : byContent.get(change.after);
+    const source = sameFileAs(now) ?? byContent.get(change.after);
     if (source) {
       change.moved_from = source.change.path;
-      byContent.delete(source.change.before);
+      if (!followed.has(source)) byContent.delete(source.change.before);
       if (stoodInFor(source.change.before, source.old, now)) source.change.before = change.after;
     } else if (isOld(now.birthtimeMs) || (mayMove && isOld(now.mtimeMs))) change.moved_from = null;
   }

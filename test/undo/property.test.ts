@@ -141,7 +141,10 @@ async function play(seed: number, counts) {
     if (scope.includeUnknown) await asPerson(() => undefined);
     const planned = await plan(scope);
     assert.deepEqual(treeOf(root), before, 'planning touches nothing');
+    const known = entries.length;
     const items = await asPerson(() => undo.apply(entries, planned));
+    // Changes that have only now come on record make for another plan.
+    const isSameRecord = entries.slice(known).every(({ event }) => event.changes[0].actor === 'person');
     const outcomes = (all) => all.map(({ path, outcome, reason }) => [path, outcome, reason]);
     assert.deepEqual(outcomes(items), outcomes(planned), 'it goes as planned');
     const after = treeOf(root);
@@ -170,7 +173,7 @@ async function play(seed: number, counts) {
       );
       if (below(4) === 0 && !rewinds) return story.push('redo');
       await asPerson(async () => undo.apply(entries, await plan(scope)));
-      assert.deepEqual(treeOf(root), after, 'a second undo gives the same');
+      if (isSameRecord) assert.deepEqual(treeOf(root), after, 'a second undo gives the same');
     } else assert.deepEqual(after, before);
     if (rewinds) entries.splice(entries.findIndex(({ id }) => id >= scope.from));
   }
@@ -206,6 +209,8 @@ async function play(seed: number, counts) {
             ))
         )
           continue;
+        // A file tool takes a file in a person's new folder as it finds it, and the patch would then start from there.
+        if (path.includes('/') && !isOnlyRuns) await act({ actor: 'model', command: 'ls' }, () => undefined);
         story.push(`tool: ${path}`);
         await act({ actor: 'model', file: at(path) }, () =>
           writeAtomically(at(path), Buffer.from(edited(path, 'model'), 'latin1')),

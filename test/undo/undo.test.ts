@@ -26,6 +26,7 @@ describe('undo and redo', () => {
     ['true', 'mv a t; mkdir a; mv t a/index; echo x > a/other'],
     ['true', 'mv d/x t; rmdir d; mv t d'],
     ['true', 'mv a t; mv b a; mv t b'],
+    ['true', 'cp a c; mv a z'],
     ['true', 'mv b c; mv a b; echo more >> b'],
     ['mkdir ../$$; echo theirs > ../$$/x; ln -s ../$$ out', 'rm -r d; cp -P out d'],
   ]) {
