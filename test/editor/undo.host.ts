@@ -37,15 +37,15 @@ describe('undo', () => {
       assert.equal(read('data.csv'), 'rows\n');
     });
 
-    it('takes docs/index.md back to docs, and forth again', async () => {
-      await user.open({ docs: 'manual\n' });
-      await user.ask(bash('mv docs tmp && mkdir docs && mv tmp docs/index.md'));
-      await user.sees(/^index\.md .*moved from docs/);
-      await user.revert('docs/index.md', 'Revert');
-      assert.match(user.listed('Will be undone'), /docs\/index\.md.*moved from docs/);
-      assert.equal(read('docs'), 'manual\n');
+    it('takes notes/index.md back to notes, and forth again', async () => {
+      await user.open({ notes: 'manual\n' });
+      await user.ask(bash('mv notes tmp && mkdir notes && mv tmp notes/index.md'));
+      await user.sees(/^index\.md .*moved from notes/);
+      await user.revert('notes/index.md', 'Revert');
+      assert.match(user.listed('Will be undone'), /notes\/index\.md.*moved from notes/);
+      assert.equal(read('notes'), 'manual\n');
       await user.redo();
-      assert.equal(read('docs/index.md'), 'manual\n');
+      assert.equal(read('notes/index.md'), 'manual\n');
     });
 
     it('loses nothing in a folder without git that holds 64 MiB', async () => {
