@@ -10,7 +10,7 @@ export function watchOwnWrites(current: () => Session | undefined): vscode.Dispo
   const keyOf = (uris: readonly vscode.Uri[]): string => uris.join('\n');
 
   /** Resolves once the session has looked at the files as they were before. */
-  function begin(uris: readonly vscode.Uri[]): Promise<void> {
+  function begin(uris: readonly vscode.Uri[], texts?: () => string[]): Promise<void> {
     const session = current();
     const paths = uris.flatMap(({ scheme, fsPath }) => (scheme === 'file' ? fsPath : []));
     if (!session || paths.length === 0) return Promise.resolve();
@@ -21,8 +21,16 @@ export function watchOwnWrites(current: () => Session | undefined): vscode.Dispo
     });
     return new Promise((ready) => {
       const wait = (): Promise<void> => (ready(), written);
-      session.byPerson(paths, wait).catch(() => ready());
+      session.byPerson(paths, wait, texts).catch(() => ready());
     });
+  }
+
+  /** A formatter may still change the text before it is written, and the person may go on typing after. */
+  function beginSave(document: vscode.TextDocument): Promise<void> {
+    const asked = document.getText();
+    return begin([document.uri], () =>
+      document.isDirty ? [asked, document.getText()] : [document.getText(), asked],
+    );
   }
 
   function end(uris: readonly vscode.Uri[]): void {
@@ -34,7 +42,7 @@ export function watchOwnWrites(current: () => Session | undefined): vscode.Dispo
     files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
   const { workspace } = vscode;
   return vscode.Disposable.from(
-    workspace.onWillSaveTextDocument((event) => event.waitUntil(begin([event.document.uri]))),
+    workspace.onWillSaveTextDocument((event) => event.waitUntil(beginSave(event.document))),
     workspace.onDidSaveTextDocument(({ uri }) => end([uri])),
     workspace.onWillCreateFiles((event) => event.waitUntil(begin(event.files))),
     workspace.onDidCreateFiles(({ files }) => end(files)),

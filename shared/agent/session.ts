@@ -146,8 +146,12 @@ export class Session {
   }
 
   /** Runs `work`, in which the person writes these files or folders, so that no command gets the blame. */
-  async byPerson<Value>(paths: string[], work: () => Value | Promise<Value>): Promise<Value> {
-    return this.main ? this.main.run.workspace.during({ actor: 'person', paths }, work) : work();
+  async byPerson<Value>(
+    paths: string[],
+    work: () => Value | Promise<Value>,
+    texts?: () => string[],
+  ): Promise<Value> {
+    return this.main ? this.main.run.workspace.during({ actor: 'person', paths, texts }, work) : work();
   }
 
   setMode(mode: PermissionMode): void {

@@ -11,6 +11,8 @@ export interface Work {
   file?: string;
   /** The files and folders that it is known to write, likewise. With neither, it is a program and may write any. */
   paths?: string[];
+  /** For a save of one file: the texts that it may have written, the likeliest first. */
+  texts?: () => string[];
   command?: string;
   callId?: string;
   /** Is given the changes that are put down to it. */

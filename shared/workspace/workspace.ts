@@ -1,4 +1,5 @@
 // The one change tracker. Whoever may change files says so with `during`, and every change goes into one record.
+import { isUtf8 } from 'node:buffer';
 import { basename, dirname, parse, posix, sep } from 'node:path';
 import { isModelsWork, NetChanges } from '../protocol/changes';
 import type { FileChange } from '../protocol/outcome';
@@ -167,17 +168,42 @@ export class Workspace {
     this.take(changes.map((change) => ({ ...change, path: top + change.path })));
   }
 
+  /** The hash of what a person saved, if a program has written over it before we could look. */
+  private savedBeneath({ after }: FileChange, { texts }: Work): string | undefined {
+    const content = texts && after && this.isBusy ? this.contents.get(after) : undefined;
+    if (!texts || !content || !isUtf8(content)) return undefined;
+    const [bom = ''] = /^\uFEFF/.exec(content.toString()) ?? [];
+    const versions = texts().map((text) => Buffer.from(bom + text));
+    const [likeliest] = versions;
+    return likeliest && !versions.some((it) => it.equals(content))
+      ? this.contents.keep(likeliest)
+      : undefined;
+  }
+
   private take(changes: FileChange[]): void {
     if (changes.length === 0) return;
-    const attribute = attributor({
-      works: this.works,
+    const scene = {
       hasJobs: this.hadJobs,
       isWatched: this.options.watched ?? false,
-      isRunsFile: (path) => this.runsFiles.has(path),
-    });
-    const byWork = new Map<Work | undefined, FileChange[]>();
-    for (const change of changes) {
+      isRunsFile: (path: string) => this.runsFiles.has(path),
+    };
+    const attribute = attributor({ ...scene, works: this.works });
+    const others = new Map([...this.works].filter(([work]) => !work.texts));
+    const attributed = changes.flatMap((change): [FileChange, Work | undefined][] => {
       const work = attribute(change);
+      const saved = work && this.savedBeneath(change, work);
+      if (!saved) return [[change, work]];
+      const rest = { ...change, before: saved, before_mode: change.after_mode };
+      return [
+        [{ ...change, after: saved }, work],
+        [rest, attributor({ ...scene, works: others })(rest)],
+      ];
+    });
+    // A person's work comes first, since a command may have written over it.
+    const byWork = new Map<Work | undefined, FileChange[]>(
+      attributed.flatMap(([, work]) => (work?.texts ? [[work, []]] : [])),
+    );
+    for (const [change, work] of attributed) {
       byWork
         .set(work, byWork.get(work) ?? [])
         .get(work)

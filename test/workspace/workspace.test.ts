@@ -105,11 +105,11 @@ describe('the change tracker', () => {
       );
 
     it('are known by the file itself, or else by its content', async () => {
-      const { command } = track(folderWith({ a: 'A', b: 'B', c: 'C', docs: 'D', gone: 'G' }));
+      const { command } = track(folderWith({ a: 'A', b: 'B', c: 'C', notes: 'D', gone: 'G' }));
       const changes = await command(
-        'mv a a2; echo more >> a2; cp b b2; rm b; cp c c2; mv docs t; mkdir docs; mv t docs/index.md; rm gone; echo new > fresh',
+        'mv a a2; echo more >> a2; cp b b2; rm b; cp c c2; mv notes t; mkdir notes; mv t notes/index.md; rm gone; echo new > fresh',
       );
-      assert.deepEqual(sources(changes), { a2: 'a', b2: 'b', 'docs/index.md': 'docs' });
+      assert.deepEqual(sources(changes), { a2: 'a', b2: 'b', 'notes/index.md': 'notes' });
     });
 
     it('from a place that is not tracked are told from copies and new files', async () => {
@@ -167,6 +167,21 @@ describe('the change tracker', () => {
         [
           ['model', 'start', 'command'],
           ['person', 'command', 'saved'],
+        ],
+      );
+    });
+
+    it('keeps them apart too when the command writes before the save has been looked at', async () => {
+      const { workspace, act, stored } = track(folderWith({ a: 'start' }), { watched: true });
+      const save = { actor: 'person', paths: [join(workspace.root, 'a')], texts: () => ['saved'] };
+      const changes = await act({ actor: 'model', command: 'edit a' }, () =>
+        workspace.during(save, () => sh(workspace.root, 'printf saved > a; printf ", edited" >> a')),
+      );
+      assert.deepEqual(
+        changes.map(({ actor, before, after }) => [actor, stored(before), stored(after)]),
+        [
+          ['person', 'start', 'saved'],
+          ['model', 'saved', 'saved, edited'],
         ],
       );
     });
