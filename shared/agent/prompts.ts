@@ -1,4 +1,5 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { readStart, textOf } from '../config/text';
 import { locate } from '../workspace/paths';
 import type { Run } from './run';
 
@@ -37,21 +38,17 @@ export function systemPrompt(run: Run, isMain: boolean): string {
 }
 
 function projectInstructions({ workspace, emit }: Run): string {
-  const bytes = Buffer.alloc(MAX_INSTRUCTIONS_BYTES);
   try {
     const { absolute, inside } = locate(workspace.root, 'AGENTS.md');
     const stats = statSync(absolute);
     // A checkout must not be able to send the model a private file by linking to it.
     if (!inside || !stats.isFile()) return '';
-    if (stats.size > bytes.length)
+    if (stats.size > MAX_INSTRUCTIONS_BYTES)
       emit({
         type: 'warning',
-        message: `Only the first ${bytes.length} bytes of AGENTS.md reach the model.`,
+        message: `Only the first ${MAX_INSTRUCTIONS_BYTES} bytes of AGENTS.md reach the model.`,
       });
-    const file = openSync(absolute, 'r');
-    const length = readSync(file, bytes);
-    closeSync(file);
-    return new TextDecoder().decode(bytes.subarray(0, length)).replaceAll('\r\n', '\n').trim();
+    return textOf(readStart(absolute, MAX_INSTRUCTIONS_BYTES)).trim();
   } catch {
     return '';
   }

@@ -10,6 +10,9 @@ function encodingOf([first, second]: Uint8Array): string {
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
 
+export const textOf = (bytes: Uint8Array): string =>
+  new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
+
 function decode(bytes: Uint8Array, name: string): string {
   if (bytes.length > MAX_BYTES) throw new UsageError(`${name} is larger than the limit of 1 MiB.`);
   const notText = `${name} is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.`;
@@ -23,9 +26,9 @@ function decode(bytes: Uint8Array, name: string): string {
   return text.replace(/\r\n?/g, '\n');
 }
 
-/** Stops one byte past the limit, so that an endless pipe or device is refused as well. */
-function readBounded(path: string): Uint8Array {
-  const buffer = Buffer.allocUnsafe(MAX_BYTES + 1);
+/** Reads no more than `limit` bytes, so that even an endless pipe or device ends. */
+export function readStart(path: string, limit: number): Uint8Array {
+  const buffer = Buffer.allocUnsafe(limit);
   const file = openSync(path, 'r');
   try {
     let length = 0;
@@ -42,7 +45,7 @@ function readBounded(path: string): Uint8Array {
 export function readTextFile(path: string, what: string): string {
   let bytes: Uint8Array;
   try {
-    bytes = readBounded(path);
+    bytes = readStart(path, MAX_BYTES + 1);
   } catch (error) {
     throw new UsageError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`);
   }
