@@ -83,7 +83,7 @@ export function spendOf(
     const verdict = verdicts[index];
     hasMovedOn ||= index >= (stoppedAt ?? Infinity) && turn.agent === undefined && turn.afterMessage === true;
     addTo(spend.total, amount);
-    if (verdict && !verdict.progress && !isNeutral(turn, verdict)) addTo(spend.idle, amount);
+    if (verdict && !verdict.progress && !isNeutral(verdict)) addTo(spend.idle, amount);
     if (!verdict && !hasMovedOn) addTo(spend.afterStop, amount);
   });
   return spend;

@@ -1,12 +1,13 @@
 // Writes a hooked session as an ordinary journal, a few lines in each call.
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Counter, Halt, Step, Verdict } from '../../shared/guard/types';
+import type { Counter, Halt, Verdict } from '../../shared/guard/types';
 import { linesFromEnd, parseLine } from '../../shared/journal/files';
 import { entryLine, HEADER_LINE, NO_TOTALS, type Totals, totalsAfter } from '../../shared/journal/format';
 import type { AgentEvent, EventOf } from '../../shared/protocol/events';
 import { MAIN_AGENT, NO_USAGE } from '../../shared/protocol/stream';
 import { turnEvents, verdictEvents } from '../../shared/transcripts/events';
+import type { RecordedCall } from '../../shared/transcripts/format';
 import { clipped, clippedDeep } from './clip';
 import { fieldsOf } from './signal';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './store';
@@ -49,7 +50,7 @@ export class Recorder {
     this.add({ type: 'note', agent: this.agent, source: 'guard', text });
   }
 
-  batch(turn: number, steps: Step[]): void {
+  batch(turn: number, steps: RecordedCall[]): void {
     const shown = clippedDeep(steps, (text) => clipped(text, SHOWN));
     for (const event of turnEvents({ agent: this.agent, turn }, { text: '', steps: shown })) this.add(event);
   }

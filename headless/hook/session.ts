@@ -55,8 +55,17 @@ function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string):
     return decision;
   }
   watch.close();
-  if (signal.kind === 'compaction') watch.change((guard) => guard.compacted());
-  else if (signal.kind === 'news') watch.change((guard) => guard.interject());
+  if (signal.kind === 'compaction')
+    watch.observe({
+      type: 'compaction',
+      agent: MAIN_AGENT,
+      text: '',
+      keep: 0,
+      tokens_before: 0,
+      tokens_after: 0,
+    });
+  else if (signal.kind === 'news')
+    watch.observe({ type: 'note', agent: MAIN_AGENT, source: 'host', text: '' });
   else if (signal.subagent === undefined)
     recorder.result(state.ending?.halt, signal.kind === 'stop' ? signal.text : undefined);
   if (signal.kind === 'prompt' || (signal.kind === 'stop' && signal.subagent !== undefined)) watch.reset();

@@ -1,9 +1,13 @@
-import { Guard } from '../../shared/guard/guard';
+import { MAIN, Monitor } from '../../shared/guard/monitor';
+import { callOf } from '../../shared/guard/roles';
 import type { GuardSettings } from '../../shared/guard/settings';
 import type { GuardState } from '../../shared/guard/state';
-import type { Halt, Step, Verdict } from '../../shared/guard/types';
+import type { Halt, Verdict } from '../../shared/guard/types';
 import { GUARD_TAG } from '../../shared/guard/words';
-import { type CallResult, stepOf } from '../../shared/transcripts/turns';
+import type { AgentEvent } from '../../shared/protocol/events';
+import { verdictOn } from '../../shared/transcripts/events';
+import type { RecordedCall } from '../../shared/transcripts/format';
+import { type CallResult, recordedCall } from '../../shared/transcripts/turns';
 import { emptyBatch, isSameCall, joins, type OpenBatch, type OpenCall } from './batch';
 import type { Recorder } from './recorder';
 import type { Decision, HostCall, Signal } from './signal';
@@ -31,8 +35,8 @@ export const freshWatch = (): WatchState => ({
   hasBoundaries: false,
 });
 
-const stepFrom = ({ tool, args, result, seconds }: OpenCall): Step => ({
-  ...stepOf(tool, args, result),
+const recorded = ({ tool, args, result, seconds }: OpenCall): RecordedCall => ({
+  ...recordedCall(tool, args, result),
   seconds,
 });
 
@@ -41,7 +45,7 @@ const stepFrom = ({ tool, args, result, seconds }: OpenCall): Step => ({
  * to add words to its results. So reminders come from a trial on the calls so far, and all else from whole batches.
  */
 export class Watch {
-  private parsed?: Guard;
+  private parsed?: Monitor;
 
   constructor(
     readonly state: WatchState,
@@ -58,11 +62,11 @@ export class Watch {
     const { ending, batch } = this.state;
     // After a write, the same call meets a workspace that the guard has not seen yet.
     const isChanged = batch.calls.some(
-      (other) => other !== open && !other.result?.refusal && stepFrom(other).role === 'write',
+      (other) => other !== open && !other.result?.refusal && callOf(other.tool, other.args).role === 'write',
     );
     const refusal = ending
       ? { rule: ending.halt.rule, text: ending.words }
-      : !isChanged && this.guard().screen(stepFrom(open));
+      : !isChanged && this.monitor().screen(MAIN, open.tool, open.args);
     if (!refusal) return undefined;
     this.finish(open, { output: refusal.text, refusal: { source: 'guard', rule: refusal.rule } });
     return this.wrapUp() ?? { words: [refusal.text, this.reminder()?.words].filter(Boolean).join('\n') };
@@ -103,21 +107,27 @@ export class Watch {
     const { calls } = state.batch;
     if (calls.length === 0) return undefined;
     const turn = ++state.turns;
-    const steps = calls.map(stepFrom);
+    const steps = calls.map(recorded);
     state.batch = emptyBatch();
     this.recorder.batch(turn, steps);
     // Calls without results say nothing about the model.
     if (state.ending || calls.every(({ result }) => !result)) return undefined;
-    const verdict = this.change((guard) => guard.observe({ turn, steps }));
-    this.recorder.verdict(turn, verdict, this.guard().counters());
+    const verdict = this.change((monitor) => verdictOn(monitor, turn, { text: '', steps }));
+    if (!verdict) return undefined;
+    this.recorder.verdict(turn, verdict, this.monitor().counters(MAIN));
     const { halt, note } = verdict;
     if (halt) state.ending = { halt, words: note ?? `${GUARD_TAG} This run has ended. ${halt.reason}` };
     return verdict;
   }
 
-  change<Value>(action: (guard: Guard) => Value): Value {
-    const value = action(this.guard());
-    this.state.guard = JSON.stringify(this.guard().state);
+  /** An event between turns, such as a compaction. */
+  observe(event: AgentEvent): void {
+    this.change((monitor) => monitor.observe(event));
+  }
+
+  private change<Value>(action: (monitor: Monitor) => Value): Value {
+    const value = action(this.monitor());
+    this.state.guard = JSON.stringify(this.monitor().stateOf(MAIN));
     return value;
   }
 
@@ -127,11 +137,11 @@ export class Watch {
     this.state.ending = this.parsed = undefined;
   }
 
-  private guard(): Guard {
+  private monitor(): Monitor {
     if (this.parsed) return this.parsed;
     const { guard } = this.state;
-    const state = guard === '' ? undefined : (JSON.parse(guard) as GuardState);
-    return (this.parsed = new Guard(this.settings, { tools: [], watched: false }, state));
+    const saved = guard === '' ? undefined : (JSON.parse(guard) as GuardState);
+    return (this.parsed = new Monitor(this.settings, { saved }));
   }
 
   private admit(call: HostCall, { sameReply }: Signal): OpenCall {
@@ -156,7 +166,8 @@ export class Watch {
   private reminder(): Decision | undefined {
     const { batch, turns } = this.state;
     if (batch.told) return undefined;
-    const { note, halt } = this.guard().observe({ turn: turns + 1, steps: batch.calls.map(stepFrom) });
+    const { note, halt } =
+      verdictOn(this.monitor(), turns + 1, { text: '', steps: batch.calls.map(recorded) }) ?? {};
     this.parsed = undefined;
     // A sibling that is still to come may bring progress, so a trial never ends the run.
     const words = halt ? `${GUARD_TAG} ${halt.reason} Stop, and say in your answer what blocks you.` : note;

@@ -56,6 +56,7 @@ export interface OtherEvent {
     | 'request'
     | 'delta'
     | 'retry'
+    | 'feedback'
     | 'model_change'
     | 'omission'
     | 'reply'

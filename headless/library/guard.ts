@@ -1,9 +1,10 @@
-import { Guard } from '../../shared/guard/guard';
 import { asJson, callKey, type Key } from '../../shared/guard/keys';
-import { callOf } from '../../shared/guard/roles';
+import { MAIN, Monitor } from '../../shared/guard/monitor';
 import { DEFAULT_GUARD, GUARD_MODES, GUARD_PRESETS } from '../../shared/guard/settings';
 import type { GuardState } from '../../shared/guard/state';
-import type { Step } from '../../shared/guard/types';
+import { verdictOn } from '../../shared/transcripts/events';
+import type { RecordedCall } from '../../shared/transcripts/format';
+import { DENIED, recordedCall } from '../../shared/transcripts/turns';
 import type { CallResult, GuardOptions, LoopGuard } from './guard-api';
 
 interface Saved {
@@ -18,17 +19,21 @@ function oneOf(name: string, value: string, known: readonly string[]): void {
     throw new RangeError(`${name} must be one of ${known.join(', ')}, not ${JSON.stringify(value)}.`);
 }
 
-function stepOf(
+function recorded(
   { tool, args, output, isError, exitCode, denied }: CallResult,
   refusedBy: string | undefined,
-): Step {
+): RecordedCall {
   const text =
     typeof output === 'string' ? output : output instanceof Error ? output.message : asJson(output);
-  const step = { ...callOf(tool, args), output: text, exitCode };
-  if (refusedBy !== undefined)
-    return { ...step, outcome: 'blocked', refusal: { source: 'guard', rule: refusedBy } };
-  if (denied) return { ...step, outcome: 'blocked', refusal: { source: 'permission', rule: 'denied' } };
-  return { ...step, outcome: (isError ?? (Boolean(exitCode) || output instanceof Error)) ? 'error' : 'ok' };
+  const refusal =
+    refusedBy === undefined ? (denied ? DENIED : undefined) : ({ source: 'guard', rule: refusedBy } as const);
+  const call = recordedCall(tool, args, {
+    output: text,
+    isError: output instanceof Error,
+    exitCode,
+    refusal,
+  });
+  return refusal || isError === undefined ? call : { ...call, outcome: isError ? 'error' : 'ok' };
 }
 
 function restored(text: string): Saved {
@@ -45,17 +50,19 @@ export function createGuard({ mode = 'enforce', preset = 'default', saved }: Gua
   oneOf('mode', mode, GUARD_MODES);
   oneOf('preset', preset, GUARD_PRESETS);
   const own: Saved = saved === undefined ? { turn: 0, refused: {} } : restored(saved);
-  const guard = new Guard({ ...DEFAULT_GUARD, mode, preset }, { tools: [], watched: false }, own.state);
+  const monitor = new Monitor({ ...DEFAULT_GUARD, mode, preset }, { saved: own.state });
   return {
     check(tool, args) {
-      const refusal = guard.screen(callOf(tool, args));
+      const refusal = monitor.screen(MAIN, tool, args);
       if (refusal) own.refused[callKey(tool, args)] = refusal.rule;
       return refusal?.text;
     },
     observe(calls, spend) {
-      const steps = calls.map((call) => stepOf(call, own.refused[callKey(call.tool, call.args)]));
+      const steps = calls.map((call) => recorded(call, own.refused[callKey(call.tool, call.args)]));
       own.refused = {};
-      const { progress, findings, note, halt } = guard.observe({ ...spend, turn: ++own.turn, steps });
+      // We are not told what the model said, and must not take its reply for an empty one.
+      const verdict = verdictOn(monitor, ++own.turn, { ...spend, text: '…', steps });
+      const { progress = false, findings = [], note, halt } = verdict ?? {};
       return {
         progress,
         findings: findings.map(({ rule, action, message }) => ({
@@ -67,7 +74,7 @@ export function createGuard({ mode = 'enforce', preset = 'default', saved }: Gua
         stop: halt?.reason,
       };
     },
-    reset: () => guard.reset(),
-    save: () => JSON.stringify({ ...own, state: guard.state }),
+    reset: () => void monitor.observe({ type: 'user', agent: MAIN, text: '' }),
+    save: () => JSON.stringify({ ...own, state: monitor.stateOf(MAIN) }),
   };
 }

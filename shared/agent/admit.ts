@@ -37,7 +37,7 @@ export async function admit(
     );
   }
 
-  const withheld = agent.guard.screen(call.seen, {
+  const withheld = run.monitor.screen(agent.name, call.tool.name, run.shell.secrets.redact(call.arguments), {
     workspace: run.workspace.fingerprint,
     changesNothing: () => changesNothing(call, context),
   });

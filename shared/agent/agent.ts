@@ -1,4 +1,5 @@
-import { Guard } from '../guard/guard';
+import type { Pass } from '../proof/pass';
+import { initialReadiness, type ReadinessState } from '../proof/readiness';
 import type { Image } from '../protocol/messages';
 import type { Registry } from '../tools/registry';
 import { systemPrompt } from './prompts';
@@ -11,7 +12,8 @@ export interface Agent {
   registry: Registry;
   system: string;
   state: AgentState;
-  guard: Guard;
+  pass: Pass;
+  readiness: ReadinessState;
   /** The ledger's count of writes when it started. */
   writesAtStart: number;
   /** The person's messages that it has not yet been given. */
@@ -30,12 +32,8 @@ export function startAgent(run: Run, name: string, registry: Registry, callId?: 
   const isMain = callId === undefined;
   const tools = registry.names;
   const system = systemPrompt(run, isMain);
-  run.emit({ type: 'agent_start', agent: name, system, tools, call_id: callId });
-  const guard = new Guard(run.config.guard, {
-    tools,
-    watched: isMain && run.person !== undefined,
-    canRescue: isMain && (run.config.rescue || run.rescuer !== undefined),
-  });
+  const can_rescue = (isMain && (run.config.rescue || run.rescuer !== undefined)) || undefined;
+  run.emit({ type: 'agent_start', agent: name, system, tools, call_id: callId, can_rescue });
   const writesAtStart = run.state.ledger.writes;
   return {
     name,
@@ -43,7 +41,7 @@ export function startAgent(run: Run, name: string, registry: Registry, callId?: 
     registry,
     system,
     state: run.state.of(name),
-    guard,
+    ...freshProof(),
     writesAtStart,
     inbox: [],
     heldByStopHook: false,
@@ -54,8 +52,13 @@ export function startAgent(run: Run, name: string, registry: Registry, callId?: 
 export function tell(agent: Agent, { text, images }: UserMessage): void {
   const { run } = agent;
   run.emit({ type: 'user', agent: agent.name, text, images });
-  agent.guard.reset(run.workspace.fingerprint);
+  Object.assign(agent, freshProof());
 }
+
+export const freshProof = (): Pick<Agent, 'pass' | 'readiness'> => ({
+  pass: 'none',
+  readiness: initialReadiness(),
+});
 
 export function note(agent: Agent, source: 'guard' | 'plan' | 'host', text: string): void {
   agent.run.emit({ type: 'note', agent: agent.name, source, text });

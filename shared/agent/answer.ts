@@ -1,4 +1,5 @@
 import type { Finding } from '../guard/types';
+import { judgeAnswer as judge } from '../proof/readiness';
 import { MAIN_AGENT } from '../protocol/stream';
 import { type Agent, note } from './agent';
 import type { Unmet } from './checks';
@@ -15,7 +16,7 @@ export interface AnswerFormat {
 
 /** Judges a reply without calls. Undefined means that it was sent back. */
 export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
-  const { run, guard, state } = agent;
+  const { run, state } = agent;
   const misfit = misfitOf(agent);
   if (run.plan.isOn && misfit.length === 0) {
     await stopHookObjections(agent);
@@ -31,9 +32,15 @@ export async function judgeAnswer(agent: Agent): Promise<End | undefined> {
   unmet.push(...misfit, ...(await stopHookObjections(agent)));
   if (run.halted) return run.halted;
   const checked = verifies && run.config.checks.length > 0;
-  const judgement = guard.judge(
+  const judgement = judge(
+    agent.readiness,
     { turn: state.turn, unmet: unmet.map(({ what }) => what), checked, wrote, todos: state.todos, ledger },
-    unmet.flatMap(({ step }) => step ?? []),
+    {
+      mode: run.config.guard.mode,
+      pass: agent.pass,
+      watched: agent.name === MAIN_AGENT && run.person !== undefined,
+      tools: agent.registry.names,
+    },
   );
   const find = (action: Finding['action'], message: string): void =>
     report(agent, { rule: 'readiness', action, message, turns: [state.turn] });

@@ -1,4 +1,3 @@
-import type { Step } from '../guard/types';
 import type { Reply } from '../protocol/messages';
 import type { Agent } from './agent';
 import { runCall } from './call';
@@ -17,7 +16,8 @@ function objection({ stop }: Reply, index: number): string | undefined {
 }
 
 /** Runs one reply's calls so that they take effect in order. Each ends with exactly one result. */
-export async function runBatch(agent: Agent, reply: Reply): Promise<Step[]> {
+export async function runBatch(agent: Agent, reply: Reply): Promise<void> {
+  if (reply.calls.length === 0) return;
   const { signal } = agent.run;
   const { limits } = agent.run.model;
   const groups: PreparedCall[][] = [];
@@ -30,8 +30,5 @@ export async function runBatch(agent: Agent, reply: Reply): Promise<Step[]> {
   }
   await limits.discover(signal);
   const outputLimit = limits.outputLimit(reply.calls.length);
-  const steps: Step[] = [];
-  for (const group of groups)
-    steps.push(...(await Promise.all(group.map((call) => runCall(agent, call, outputLimit)))));
-  return steps;
+  for (const group of groups) await Promise.all(group.map((call) => runCall(agent, call, outputLimit)));
 }

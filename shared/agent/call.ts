@@ -1,4 +1,3 @@
-import type { Call, Step } from '../guard/types';
 import { isModelsWork } from '../protocol/changes';
 import { messageOf } from '../protocol/errors';
 import type { FileChange, Outcome } from '../protocol/outcome';
@@ -14,7 +13,7 @@ import { toolContext } from './tool-context';
 
 interface Attempt {
   /** The call as it ran, which a hook may have changed. */
-  seen: Call;
+  call: PreparedCall;
   outcome: Outcome;
   changes: FileChange[];
   /** Words of hooks and the editor for the model. The guard judges the outcome without them. */
@@ -22,14 +21,19 @@ interface Attempt {
 }
 
 /** Runs one call to its one result. */
-export async function runCall(agent: Agent, call: PreparedCall, outputLimit: number): Promise<Step> {
+export async function runCall(agent: Agent, call: PreparedCall, outputLimit: number): Promise<void> {
   const { run } = agent;
   const started = Date.now();
-  const identity = { agent: agent.name, turn: agent.state.turn, call_id: call.id, tool: call.seen.tool };
+  const identity = {
+    agent: agent.name,
+    turn: agent.state.turn,
+    call_id: call.id,
+    tool: 'tool' in call ? call.tool.name : call.name,
+  };
   run.emit({ type: 'tool_start', ...identity, subject: 'tool' in call ? call.tool.subject(call.args) : '' });
 
   const attempt: Attempt = {
-    seen: call.seen,
+    call,
     outcome: failed('problem' in call ? call.problem : ''),
     changes: [],
     remarks: [],
@@ -42,28 +46,25 @@ export async function runCall(agent: Agent, call: PreparedCall, outputLimit: num
       : failed(messageOf(error));
   }
 
-  const { seen, outcome, changes, remarks } = attempt;
+  const { outcome, changes, remarks } = attempt;
+  const ran = 'tool' in attempt.call ? attempt.call : undefined;
+  const text = [outcome.text, ...remarks].filter(Boolean).join('\n\n');
   run.emit({
     type: 'tool_result',
     ...identity,
     ...outcome,
-    text: [outcome.text, ...remarks].filter(Boolean).join('\n\n'),
-    command: outcome.exit_code === undefined ? undefined : seen.command,
-    written: seen.role === 'write' && outcome.kind === 'ok' ? seen.path : undefined,
+    text,
+    output_length: text === outcome.text ? undefined : run.shell.secrets.redact(outcome.text).length,
+    workspace: run.workspace.fingerprint,
+    command: outcome.exit_code === undefined ? undefined : ran && commandOf(ran),
+    written: ran?.access.kind === 'write' && outcome.kind === 'ok' ? ran.file?.relative : undefined,
     changes,
     duration_ms: Date.now() - started,
   });
-  return {
-    ...seen,
-    outcome: outcome.kind,
-    output: outcome.text,
-    exitCode: outcome.exit_code,
-    refusal: outcome.refusal,
-    changed: changes.map(({ path }) => path),
-    workspace: run.workspace.fingerprint,
-    seconds: (Date.now() - started) / 1000,
-  };
 }
+
+const commandOf = ({ access }: ValidCall): string | undefined =>
+  access.kind === 'command' ? access.command : undefined;
 
 const hookInput = ({ id, tool, args }: ValidCall): object => ({
   tool_name: tool.name,
@@ -85,11 +86,11 @@ async function carryOut(
     ? prepare(agent, { id: asked.id, name: asked.tool.name, arguments: JSON.stringify(before.updatedInput) })
     : asked;
   if ('problem' in call) throw new Error(`A PreToolUse hook rewrote this call. ${call.problem}`);
-  attempt.seen = call.seen;
+  attempt.call = call;
   attempt.remarks.push(before.context);
 
   const context = toolContext(agent, call.id, outputLimit);
-  const refusal = await admit(agent, call, context, before);
+  const refusal = await admit(agent, { ...call, arguments: asked.arguments }, context, before);
   if (refusal) {
     attempt.outcome = refusal;
     return;
@@ -116,7 +117,7 @@ function runsPrograms(access: Access): boolean {
 }
 
 async function runProgram(run: Run, call: ValidCall, context: ToolContext, attempt: Attempt): Promise<void> {
-  const { command } = call.seen;
+  const command = commandOf(call);
   // What a check writes, such as a coverage report, is no progress, whoever runs it.
   const actor = command !== undefined && run.checks.includes(command) ? 'check' : 'model';
   const sightings = actor === 'model' && command ? watchNamedFiles(command, context) : undefined;
@@ -127,7 +128,7 @@ async function runProgram(run: Run, call: ValidCall, context: ToolContext, attem
 
 async function runWrite(run: Run, call: ValidCall, context: ToolContext, attempt: Attempt): Promise<void> {
   const { person, signal } = run;
-  const { file = '' } = call;
+  const file = call.file?.absolute ?? '';
   // A write that is refused must leave their buffer unsaved.
   if (context.unsavedText(file) !== undefined) call.tool.propose?.(call.args, context);
   await person?.saveBuffer?.(file);

@@ -1,4 +1,3 @@
-import type { Step } from '../guard/types';
 import type { Result } from '../protocol/result';
 import type { End, Run } from './run';
 
@@ -7,8 +6,6 @@ export interface Unmet {
   what: string;
   /** What the model needs to see, such as the check's output. */
   detail?: string;
-  /** A failed check, as the guard sees a command. */
-  step?: Step;
 }
 
 const LISTED_FILES = 10;
@@ -69,15 +66,6 @@ export class Checks {
         ? `did not finish in ${config.checkTimeout} s`
         : `fails with exit code ${String(exitCode)}`;
     return {
-      step: {
-        tool: 'check',
-        args: command,
-        role: 'command',
-        command,
-        outcome: 'error',
-        output,
-        workspace: workspace.fingerprint,
-      },
       what: `The check \`${command}\` ${how}`,
       detail: output.trim() && `Output of \`${command}\`:\n${output.trim()}`,
     };

@@ -80,7 +80,6 @@ async function compact(agent: Agent, window: number, keep: number): Promise<void
     Math.floor(window * SUMMARY_SHARE * CHARACTERS_PER_TOKEN),
   );
   replaceHistory(agent, digest(agent, COMPACTED, { 'Your own summary': summary }), keep);
-  agent.guard.compacted();
 }
 
 /** Tries the real history, which the provider has cached, then a shortened one. The digest stands without either. */

@@ -1,5 +1,5 @@
 // What stands in for the turns that compaction or a fresh start removes. All but the summary is host state, so it cannot drift.
-import { receiptsOnFile } from '../guard/ledger';
+import { receiptsOnFile } from '../proof/receipts';
 import type { Message } from '../protocol/messages';
 import { type Agent, note } from './agent';
 import { fixedTokens, requestTokens, tokensOf } from './size';

@@ -26,7 +26,6 @@ export async function deliver(agent: Agent): Promise<void> {
       'host',
       `[job ${id} has ended${exitCode === undefined ? '' : ` with exit code ${exitCode}`}]`,
     );
-    agent.guard.interject();
   }
   for (const text of agent.name === MAIN_AGENT ? run.notices.splice(0) : []) note(agent, 'host', text);
   const reminder = run.plan.reminder(agent.name, state.turn, agent.registry);

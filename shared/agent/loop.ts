@@ -1,6 +1,3 @@
-import { announcesAction } from '../guard/chanting';
-import type { Batch } from '../guard/types';
-import type { Reply } from '../protocol/messages';
 import { type Agent, note } from './agent';
 import { judgeAnswer } from './answer';
 import { runBatch } from './batch';
@@ -17,7 +14,7 @@ const MAX_IDLE_REPLIES = 6;
  * fails for good.
  */
 export async function runAgent(agent: Agent): Promise<End> {
-  const { run, state, guard } = agent;
+  const { run, name } = agent;
   let idle = 0;
   for (;;) {
     await deliver(agent);
@@ -29,22 +26,14 @@ export async function runAgent(agent: Agent): Promise<End> {
     await makeRoom(agent);
     const reply = await askWithinWindow(agent, 'turn');
     if (reply.stop === 'refusal') return { ending: 'error_blocked', reason: 'The model refused to go on.' };
-    const flaw = flawOf(agent, reply);
-    idle = flaw ? idle + 1 : 0;
+    await runBatch(agent, reply);
+    run.signal.throwIfAborted();
+    const verdict = run.monitor.verdictOf(name);
+    idle = verdict?.flaw ? idle + 1 : 0;
 
     let end: End | undefined;
-    if (reply.calls.length > 0 || flaw) {
-      const steps = await runBatch(agent, reply);
-      run.signal.throwIfAborted();
-      const tokens = reply.usage.input_tokens + reply.usage.output_tokens;
-      const verdict = guard.observe({
-        turn: state.turn,
-        steps,
-        reply: flaw,
-        tokens,
-        cost: reply.cost ?? undefined,
-      });
-      if (flaw && !verdict.note && !verdict.halt)
+    if (verdict) {
+      if (verdict.flaw && !verdict.note && !verdict.halt)
         note(agent, 'host', 'That was no answer. Make a tool call, or give a short final answer.');
       end = await applyVerdict(agent, verdict);
       if (verdict.halt) idle = 0;
@@ -59,15 +48,4 @@ export async function runAgent(agent: Agent): Promise<End> {
     // A person who wrote while the answer was being checked is still owed a reply.
     if (end && !(end.ending === 'success' && agent.inbox.length > 0)) return end;
   }
-}
-
-/** Why a reply without calls is no final answer, if it is none. */
-function flawOf({ run }: Agent, { text, calls, stop }: Reply): Batch['reply'] {
-  if (calls.length > 0) return undefined;
-  if (stop !== 'end') return stop === 'cut' ? 'chant' : 'cut';
-  if (!text.trim()) return 'empty';
-  // A plan is all announcements.
-  return run.config.guard.mode === 'enforce' && !run.plan.isOn && announcesAction(text)
-    ? 'announcement'
-    : undefined;
 }

@@ -1,10 +1,9 @@
-import type { Call, Role } from '../guard/types';
 import { preview } from '../guard/words';
 import { messageOf } from '../protocol/errors';
 import type { ToolCall } from '../protocol/messages';
 import { parseArguments } from '../tools/arguments';
 import type { Access, Tool } from '../tools/tool';
-import { locate } from '../workspace/paths';
+import { locate, type Location } from '../workspace/paths';
 import type { Agent } from './agent';
 
 export interface ValidCall {
@@ -12,23 +11,14 @@ export interface ValidCall {
   tool: Tool;
   args: unknown;
   access: Access;
+  /** As the model wrote them. */
+  arguments: string;
   /** Where its path really leads. */
-  file?: string;
-  /** The call as the guard sees it. */
-  seen: Call;
+  file?: Location;
 }
 
-export type PreparedCall = ValidCall | { id: string; seen: Call; problem: string };
-
-const ROLES: Record<Access['kind'], Role> = {
-  read: 'read',
-  write: 'write',
-  command: 'command',
-  job: 'wait',
-  external: 'other',
-  agent: 'other',
-  bookkeeping: 'bookkeeping',
-};
+/** `name` is the tool's real one, if there is such a tool. */
+export type PreparedCall = ValidCall | { id: string; name: string; problem: string };
 
 /**
  * Resolves a call in the agent's own registry, which is the only way to reach a tool.
@@ -38,7 +28,7 @@ export function prepare({ registry, run }: Agent, call: ToolCall, objection?: st
   const tool = registry.find(call.name);
   const invalid = (problem: string): PreparedCall => ({
     id: call.id,
-    seen: { tool: tool?.name ?? call.name, args: call.arguments, role: 'other' },
+    name: tool?.name ?? call.name,
     problem,
   });
   if (objection) return invalid(objection);
@@ -48,13 +38,10 @@ export function prepare({ registry, run }: Agent, call: ToolCall, objection?: st
   if ('problem' in parsed) return invalid(parsed.problem);
   const { args } = parsed;
   const access = tool.access(args);
-  const seen: Call = { tool: tool.name, args, role: ROLES[access.kind] };
-  if (access.kind === 'command') seen.command = access.command;
-  const valid = { id: call.id, tool, args, access, seen };
+  const valid = { id: call.id, tool, args, access, arguments: call.arguments };
   if (!('path' in access)) return valid;
   try {
-    const { absolute, relative } = locate(run.workspace.root, access.path);
-    return { ...valid, file: absolute, seen: { ...seen, path: relative || undefined } };
+    return { ...valid, file: locate(run.workspace.root, access.path) };
   } catch (error) {
     return invalid(messageOf(error));
   }

@@ -63,7 +63,6 @@ function repairsFor(agent: Agent, messages: readonly Message[], refusal: Provide
   const text = digest(agent, SHORTENED, { 'The earlier turns': log });
   const keep = (): void => {
     replaceHistory(agent, text, 0);
-    agent.guard.compacted();
     warn('(The run goes on from a summary of the earlier turns.)');
   };
   return [...repairs, { messages: [{ role: 'user', text }], keep }];

@@ -1,7 +1,7 @@
 import type { Halt } from '../guard/types';
 import { GUARD_TAG } from '../guard/words';
 import type { Message } from '../protocol/messages';
-import type { Agent } from './agent';
+import { type Agent, freshProof } from './agent';
 import { digest, logEntry, replaceHistory } from './digest';
 
 const FRESH_START =
@@ -14,7 +14,7 @@ const MAX_DEAD_ENDS = 4;
  * what it sees; the stuck model is not asked for a summary, for the same reason.
  */
 export async function rescue(agent: Agent, { turns }: Halt): Promise<void> {
-  const { run, state, guard } = agent;
+  const { run, state } = agent;
   run.model = run.rescuer ?? run.model;
   await run.model.limits.discover(run.signal);
 
@@ -28,8 +28,7 @@ export async function rescue(agent: Agent, { turns }: Halt): Promise<void> {
     'What was tried in vain': [...deadEnds].slice(0, MAX_DEAD_ENDS).join('\n'),
   });
   replaceHistory(agent, text, 0, run.model.provider.model);
-  guard.reset(run.workspace.fingerprint);
-  guard.host.canRescue = false;
+  Object.assign(agent, freshProof());
 }
 
 /** Each reply with its results. */

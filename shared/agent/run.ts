@@ -1,4 +1,5 @@
 import type { Config, Price } from '../config/schema';
+import type { Monitor } from '../guard/monitor';
 import type { Hooks } from '../policy/hooks';
 import type { Policy } from '../policy/policy';
 import type { AgentEvent } from '../protocol/events';
@@ -34,6 +35,7 @@ export interface Run {
   rescuer: Model | undefined;
   /** The model that takes over when the first stays unavailable. */
   fallback: Model | undefined;
+  monitor: Monitor;
   workspace: Workspace;
   shell: Shell;
   policy: Policy;

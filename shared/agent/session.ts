@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema';
+import { Monitor } from '../guard/monitor';
 import type { AgentEvent } from '../protocol/events';
 import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
@@ -70,6 +71,7 @@ function deadline(
 /** One conversation: a run for each message that it is given. */
 export class Session {
   private readonly state = new SessionState();
+  private readonly monitor: Monitor;
   private readonly plan: PlanMode;
   private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
@@ -94,6 +96,7 @@ export class Session {
     private openingMs: number,
   ) {
     const { config, history = [] } = options;
+    this.monitor = new Monitor(config.guard);
     this.plan = new PlanMode(
       config.permissions.mode,
       outfit.registry.find('exit_plan_mode') !== undefined,
@@ -180,6 +183,7 @@ export class Session {
   private readonly emit = (raw: AgentEvent): void => {
     const event = redactEvent(raw, this.redact);
     this.state.apply(event);
+    this.monitor.observe(event);
     this.options.onEvent(event);
   };
 
@@ -227,6 +231,7 @@ export class Session {
       signal,
       policy,
       sandbox,
+      monitor: this.monitor,
       workspace,
       shell,
       hooks:

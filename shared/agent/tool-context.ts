@@ -1,8 +1,8 @@
-import { closeTodo, rewriteTodos, unfinished } from '../guard/todos';
+import { closeTodo, rewriteTodos, unfinished } from '../proof/todos';
 import type { Outcome } from '../protocol/outcome';
 import type { Evidence, Todo } from '../protocol/todos';
 import { failed, ok, type ToolContext } from '../tools/tool';
-import type { Agent } from './agent';
+import { type Agent, freshProof } from './agent';
 import type { Person } from './person';
 import { delegate } from './subagent';
 
@@ -56,11 +56,11 @@ function completeStep({ name, run, state }: Agent, step: string, evidence: Evide
 }
 
 async function submitPlan(agent: Agent, text: string): Promise<Outcome> {
-  const { plan, signal, workspace } = agent.run;
+  const { plan, signal, emit } = agent.run;
   if (!plan.isOn) return failed('You are not in plan mode. Go ahead with the work.');
   const review = await personOf(agent).reviewPlan(text, signal);
-  // A review is a person's message: revising a plan after feedback is no loop.
-  agent.guard.reset(workspace.fingerprint);
+  emit({ type: 'feedback', agent: agent.name, on: 'plan' });
+  Object.assign(agent, freshProof());
   const edited =
     review.plan.trim() === text.trim() ? '' : `\n\nThey edited the plan, which now reads:\n\n${review.plan}`;
   if (!review.approved)

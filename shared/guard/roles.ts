@@ -8,7 +8,7 @@ const NAMES: Record<Exclude<Role, 'other'>, string> = {
   command:
     'bash shell powershell run execute exec exec_command execute_bash shell_command bash_command local_shell command_execution terminal run_shell_command run_in_terminal',
   bookkeeping:
-    'todowrite todo_write write_todos update_plan todo_list manage_todo_list taskcreate taskupdate task_tracker complete_step ask_user askuserquestion think report_intent',
+    'todowrite todo_write write_todos update_plan todo_list manage_todo_list taskcreate taskupdate task_tracker complete_step ask_user askuserquestion enter_plan_mode exit_plan_mode think report_intent',
   wait: 'job wait bashoutput taskoutput write_stdin read_bash get_terminal_output continue_wait',
 };
 const ROLES = new Map(
@@ -21,7 +21,8 @@ const PATH_FIELDS = ['path', 'file_path', 'filePath', 'absolute_path', 'notebook
 const COMMAND_FIELDS = ['command', 'cmd', 'keystrokes'];
 
 /** A call of any agent's tool, as the guard needs it. A name that it does not know gets the role `other`. */
-export function callOf(tool: string, args: unknown): Call {
+export function callOf(tool: string, given: unknown): Call {
+  const args = typeof given === 'string' ? parsed(given) : given;
   const fields = (typeof args === 'object' && args !== null ? args : { command: args }) as Record<
     string,
     unknown
@@ -43,4 +44,13 @@ export function callOf(tool: string, args: unknown): Call {
 function commandLine(value: unknown): string | undefined {
   if (!Array.isArray(value)) return typeof value === 'string' ? value : undefined;
   return value.length === 3 && /^-l?c$/.test(String(value[1])) ? String(value[2]) : value.join(' ');
+}
+
+/** Text that is no JSON object is a free-form argument, such as a patch or a command. */
+function parsed(text: string): unknown {
+  try {
+    return /^\s*\{/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
 }

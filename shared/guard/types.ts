@@ -73,6 +73,12 @@ export interface Halt {
 
 export interface Verdict {
   progress: boolean;
+  /** Set for a reply without calls: why it is no final answer. */
+  flaw?: Batch['reply'];
+  /** The best that its calls did: a write or a command succeeded, or only something else. */
+  succeeded?: 'work' | 'look';
+  /** What stands in the model's way: errors and the host's refusals, or this guard. */
+  obstacle?: 'errors' | 'guard';
   /** Its calls only kept a to-do list or spoke with a person, so they were not meant to bring anything new. */
   onlyBookkeeping: boolean;
   findings: Finding[];

@@ -36,9 +36,13 @@ export const AgentEvent = z.discriminatedUnion('type', [
     system: z.string(),
     tools: z.array(z.string()),
     call_id: z.string().optional(),
+    /** If it gets stuck, it is given a fresh start. */
+    can_rescue: z.boolean().optional(),
   }),
   /** A task or a person's message. */
   event('user', { agent, text: z.string(), images: z.array(Image).optional() }),
+  /** The person has reviewed a plan, or chosen to go on after a pause. */
+  event('feedback', { agent, on: z.enum(['plan', 'pause']) }),
   /** The host's words to the model. They join the last message, unless that is the model's own. */
   event('note', { agent, source: z.enum(['guard', 'plan', 'host']), text: z.string() }),
   event('request', { agent, turn, purpose }),
@@ -66,6 +70,13 @@ export const AgentEvent = z.discriminatedUnion('type', [
     call_id: z.string(),
     tool: z.string(),
     ...Outcome.shape,
+    /** How much of `text` is the tool's own, if hooks or the editor added words. */
+    output_length: z.number().optional(),
+    /** A hash of the model's changes to the files so far, where the host can tell. */
+    workspace: z.string().optional(),
+    /** What the call was for, and its file, where the tool's name and arguments do not tell. */
+    role: z.enum(['read', 'write']).optional(),
+    path: z.string().optional(),
     /** The command, if it ran to its end. */
     command: z.string().optional(),
     /** The file that a file tool wrote, whether or not that changed it. */

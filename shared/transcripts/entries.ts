@@ -29,8 +29,9 @@ export function entriesOf(
     const place = { agent: turn.agent ?? MAIN_AGENT, turn: index + 1 };
     const verdict = verdicts[index];
     for (const event of [
-      ...turnEvents(place, turn),
-      ...(verdict && !isNeutral(turn, verdict) ? verdictEvents(place, verdict) : []),
+      // A transcript says too little of a compaction, or of a message without words, to show either.
+      ...turnEvents(place, { ...turn, afterMessage: false, afterCompaction: false }),
+      ...(verdict && !isNeutral(verdict) ? verdictEvents(place, verdict) : []),
     ])
       entries.push({ id: entries.length + 1, at: turn.at ?? 0, event });
   }

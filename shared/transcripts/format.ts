@@ -1,8 +1,35 @@
-import type { RecordedTurn } from '../guard/replay';
+import type { AgentEvent } from '../protocol/events';
 import type { Usage } from '../protocol/messages';
+import type { Outcome, Refusal } from '../protocol/outcome';
 
-/** One model reply of another agent's run, with its calls and their results. */
-export interface TranscriptTurn extends RecordedTurn {
+/** A call of another agent's, and how it ended. */
+export interface RecordedCall {
+  tool: string;
+  args: unknown;
+  outcome: Outcome['kind'];
+  output: string;
+  exitCode?: number;
+  refusal?: Refusal;
+  /** The files that it changed, where the transcript tells. */
+  changed?: string[];
+  seconds?: number;
+  /** Where the tool's name and arguments do not tell. */
+  role?: 'read' | 'write';
+  path?: string;
+}
+
+/** One model reply of a recorded run, with its calls and their results. */
+export interface TranscriptTurn {
+  steps: RecordedCall[];
+  /** A person's message came before it. */
+  afterMessage?: boolean;
+  /** The history was compacted before it. */
+  afterCompaction?: boolean;
+  /** What its request took, where that is known. */
+  tokens?: number;
+  cost?: number;
+  /** From a journal: the events that the guard had for this turn, which it is given again as they were. */
+  events?: AgentEvent[];
   /** What the model said. */
   text: string;
   /** The person's message before it; `afterMessage` is then set. */

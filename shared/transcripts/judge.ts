@@ -1,7 +1,10 @@
-import { Replay } from '../guard/replay';
+import { Monitor } from '../guard/monitor';
+import type { Limits } from '../guard/presets';
 import type { GuardSettings } from '../guard/settings';
 import type { Verdict } from '../guard/types';
-import type { TranscriptRun, TranscriptTurn } from './format';
+import { MAIN_AGENT } from '../protocol/stream';
+import { turnEvents } from './events';
+import type { TranscriptRun } from './format';
 
 export interface JudgedRun {
   /** One a turn. None once the turn's agent, or the whole run, would have been stopped. */
@@ -10,27 +13,28 @@ export interface JudgedRun {
   stoppedAt: number | null;
 }
 
+/** For a turn that the guard does not judge: a final answer, or one that never finished. */
+const UNJUDGED: Verdict = { progress: false, flaw: 'text', onlyBookkeeping: false, findings: [] };
+
 /** An answer, talk or a to-do update is not meant to bring anything new, so it is no waste unless the guard objects. */
-export function isNeutral(
-  { steps, reply = 'text' }: TranscriptTurn,
-  { progress, onlyBookkeeping, findings }: Verdict,
-): boolean {
-  if (progress || findings.length > 0) return false;
-  return steps.length === 0 ? reply === 'text' : onlyBookkeeping;
+export function isNeutral({ progress, flaw, onlyBookkeeping, findings }: Verdict): boolean {
+  return !progress && findings.length === 0 && (flaw === 'text' || onlyBookkeeping);
 }
 
-/** Replays a run with a guard for each agent. Turns are numbered from 1 through the whole run, subagents included. */
-export function judgeRun({ turns }: TranscriptRun, settings: GuardSettings): JudgedRun {
-  const replays = new Map<string | undefined, Replay>();
-  const main = new Replay(settings);
-  replays.set(undefined, main);
+/** Judges a recording as if the model had ignored all advice. Turns are numbered through the whole run, subagents included. */
+export function judgeRun({ turns }: TranscriptRun, settings: GuardSettings, limits?: Limits): JudgedRun {
+  const monitor = new Monitor(settings, { replays: true, limits });
+  const stops = new Map<string, number>();
   const verdicts = turns.map((turn, index) => {
-    if (main.stoppedAt !== undefined) return undefined;
-    const replay = replays.get(turn.agent) ?? new Replay(settings);
-    replays.set(turn.agent, replay);
-    // So that the guard's own messages name turns as the whole run counts them.
-    replay.turn = index;
-    return replay.next(turn);
+    const agent = turn.agent ?? MAIN_AGENT;
+    if (stops.has(MAIN_AGENT) || stops.has(agent)) return undefined;
+    let verdict = UNJUDGED;
+    for (const event of turn.events ?? turnEvents({ agent, turn: index + 1 }, turn))
+      verdict = monitor.observe(event.type === 'reply' ? { ...event, turn: index + 1 } : event) ?? verdict;
+    // A person or a fresh start may have taken the run past its halt.
+    const mayGoOn = verdict.halt?.action === 'pause' || verdict.halt?.action === 'rescue';
+    if (verdict.halt && !(mayGoOn && index + 1 < turns.length)) stops.set(agent, index + 1);
+    return verdict;
   });
-  return { verdicts, stoppedAt: main.stoppedAt ?? null };
+  return { verdicts, stoppedAt: stops.get(MAIN_AGENT) ?? null };
 }

@@ -1,11 +1,11 @@
-import type { Step } from '../guard/types';
+import type { RecordedCall } from './format';
 import type { Usage } from '../protocol/messages';
 import { addUsage } from '../protocol/stream';
 import { timeOf } from './fields';
 import type { TranscriptRun, TranscriptTurn } from './format';
-import { type CallResult, stepOf, turnOf } from './turns';
+import { type CallResult, recordedCall, turnOf } from './turns';
 
-export type Result = CallResult & Pick<Step, 'seconds' | 'changed'>;
+export type Result = CallResult & Pick<RecordedCall, 'seconds' | 'changed'>;
 
 type CallId = string | number | undefined;
 
@@ -80,8 +80,8 @@ export class Recording {
   }
 }
 
-function closed({ tool, args, result }: OpenCall): Step {
-  const step = stepOf(tool, args, result);
+function closed({ tool, args, result }: OpenCall): RecordedCall {
+  const step = recordedCall(tool, args, result);
   if (result?.seconds !== undefined) step.seconds = result.seconds;
   if (result?.changed) step.changed = result.changed;
   return step;

@@ -1,14 +1,11 @@
-import { callOf } from '../guard/roles';
-import type { Step } from '../guard/types';
-import { parseJson } from '../protocol/json';
-import type { TranscriptTurn } from './format';
+import type { RecordedCall, TranscriptTurn } from './format';
 
 /** What a transcript says of how a call ended. */
 export interface CallResult {
   output: string;
   isError?: boolean;
   exitCode?: number | null;
-  refusal?: Step['refusal'];
+  refusal?: RecordedCall['refusal'];
   cancelled?: boolean;
 }
 
@@ -16,15 +13,10 @@ export const DENIED = { source: 'permission', rule: 'denied' } as const;
 export const REJECTED = { source: 'person', rule: 'rejected' } as const;
 
 /** A call without a result never finished. */
-export function stepOf(tool: string, args: unknown, result?: CallResult): Step {
-  const call = callOf(tool, typeof args === 'string' ? parsedArguments(args) : args);
-  // Field by field: this runs for every call, and spreading is several times slower.
+export function recordedCall(tool: string, args: unknown, result?: CallResult): RecordedCall {
   return {
     tool,
-    args: call.args,
-    role: call.role,
-    path: call.path,
-    command: call.command,
+    args,
     outcome: outcomeOf(result),
     output: result?.output ?? '',
     exitCode: result?.exitCode ?? undefined,
@@ -32,9 +24,8 @@ export function stepOf(tool: string, args: unknown, result?: CallResult): Step {
   };
 }
 
-export function turnOf(text: string, steps: Step[], more?: Partial<TranscriptTurn>): TranscriptTurn {
+export function turnOf(text: string, steps: RecordedCall[], more?: Partial<TranscriptTurn>): TranscriptTurn {
   const turn: TranscriptTurn = Object.assign({ text, steps }, more);
-  if (steps.length === 0 && text.trim() === '') turn.reply ??= 'empty';
   if (turn.user !== undefined) turn.afterMessage = true;
   return turn;
 }
@@ -48,13 +39,8 @@ export function textOf(content: unknown): string {
   return typeof part.text === 'string' && part.thought !== true ? part.text : '';
 }
 
-function outcomeOf(result?: CallResult): Step['outcome'] {
+function outcomeOf(result?: CallResult): RecordedCall['outcome'] {
   if (result?.refusal) return 'blocked';
   if (!result || result.cancelled) return 'cancelled';
   return result.isError || result.exitCode ? 'error' : 'ok';
-}
-
-/** Text that is no JSON object is a free-form argument, such as a patch or a command. */
-function parsedArguments(text: string): unknown {
-  return /^\s*\{/.test(text) ? (parseJson(text) ?? text) : text;
 }

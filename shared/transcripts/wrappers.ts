@@ -1,11 +1,11 @@
 // What other agents put around a tool's output, in their transcripts and in what they tell a hook.
-import type { Step } from '../guard/types';
+import type { RecordedCall } from './format';
 import { type CallResult, DENIED, REJECTED } from './turns';
 
 /** What Claude Code adds to messages and results, for the model alone. */
 const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
 
-const REFUSALS: [RegExp, Step['refusal']][] = [
+const REFUSALS: [RegExp, RecordedCall['refusal']][] = [
   [/^The user doesn't want to (?:proceed|take)|^User rejected/, REJECTED],
   [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],
   [

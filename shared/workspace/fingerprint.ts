@@ -12,13 +12,13 @@ const stateOf = (hash: string | null, mode = 0): string => (hash === null ? '' :
 const digest = (path: string, state: string): bigint =>
   BigInt(`0x${createHash('sha1').update(`${path}\0${state}`).digest('hex')}`);
 
-/** A hash of how the model's work differs from the start, kept up change by change. */
+/** A hash of how the model's work differs from the start, kept up change by change. Empty for no difference. */
 export class Fingerprint {
   private readonly differences = new Map<string, Difference>();
   private sum = 0n;
 
   get value(): string {
-    return this.sum.toString(16).padStart(40, '0');
+    return this.sum === 0n ? '' : this.sum.toString(16);
   }
 
   record({ path, before, before_mode, after, after_mode }: FileChange): void {

@@ -1,6 +1,12 @@
 import assert from 'node:assert/strict';
-import { confirm, emptyLedger, receiptsOnFile, recordCommand, recordWrite } from '../../shared/guard/ledger';
-import { closeTodo, listTodos, rewriteTodos } from '../../shared/guard/todos';
+import {
+  confirm,
+  emptyLedger,
+  receiptsOnFile,
+  recordCommand,
+  recordWrite,
+} from '../../shared/proof/receipts';
+import { closeTodo, listTodos, rewriteTodos } from '../../shared/proof/todos';
 import { times } from '../support/guard';
 
 /** A list of paths is a write. A command succeeded, unless it is given as `{ failed }`. */

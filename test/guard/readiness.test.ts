@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { emptyLedger, recordCommand } from '../../shared/guard/ledger';
+import { emptyLedger, recordCommand } from '../../shared/proof/receipts';
 import { fails, guardWith, missing, play, ran, reads, refused, times, todos, writes } from '../support/guard';
 
 const open = [{ content: 'Ship it', status: 'in_progress' }];

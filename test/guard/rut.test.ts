@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { emptyLedger } from '../../shared/guard/ledger';
+import { emptyLedger } from '../../shared/proof/receipts';
 import { fails, guardWith, play, ran, reads, refused, times, word, writes } from '../support/guard';
 
 const old = fails('check', 'Error: no proof');

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Step } from '../../guard/types';
+import type { RecordedCall } from '../format';
 import { paired, spendOf } from '../chat';
 import { Amount, Anything, maybe, Text, timeOf } from '../fields';
 import { type Format, runPerRecord, type TranscriptRun, type TranscriptTurn } from '../format';
 import { isNudge, unwrapped } from '../harness';
-import { stepOf, textOf, turnOf } from '../turns';
+import { recordedCall, textOf, turnOf } from '../turns';
 import { readOwnTrajectory } from './atif-headway';
 
 const Mark = z.object({ schema_version: z.string().startsWith('ATIF-') });
@@ -65,7 +65,7 @@ function read(value: unknown): TranscriptRun {
   return { id: session_id, turns };
 }
 
-function stepsOf({ tool_calls, observation }: Entry): Step[] {
+function stepsOf({ tool_calls, observation }: Entry): RecordedCall[] {
   const calls = (tool_calls ?? []).map((call) => ({ id: call.tool_call_id, call }));
   const results = (observation?.results ?? []).map(({ source_call_id, content }) => ({
     id: source_call_id,
@@ -76,7 +76,7 @@ function stepsOf({ tool_calls, observation }: Entry): Step[] {
   const own = paired(calls, results);
   return calls.map(({ call }, index) => {
     const result = own[index] ?? shared;
-    return stepOf(call.function_name, call.arguments, result && unwrapped(result.text));
+    return recordedCall(call.function_name, call.arguments, result && unwrapped(result.text));
   });
 }
 

@@ -1,8 +1,6 @@
 // Our own journals, and what `--output-format stream-json` prints: the same events, without ids.
 import * as z from 'zod';
 import { hash } from '../../guard/keys';
-import { callOf } from '../../guard/roles';
-import type { Step } from '../../guard/types';
 import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
 import { isModelsWork } from '../../protocol/changes';
@@ -11,28 +9,22 @@ import { parseJson } from '../../protocol/json';
 import type { ToolCall } from '../../protocol/messages';
 import type { FileChange } from '../../protocol/outcome';
 import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
-import type { Format, RunReader, TranscriptRun, TranscriptTurn } from '../format';
+import type { Format, RunReader, TranscriptRun, TranscriptTurn, RecordedCall } from '../format';
+import { recordedCall } from '../turns';
 
 const Start = z.object({ type: z.literal('run_start'), session_id: z.string() });
-const NEEDED = new Set(['run_start', 'user', 'reply', 'tool_result', 'changes', 'progress', 'compaction']);
+const NEEDED = new Set(
+  'run_start agent_start mode user note feedback model_change reply tool_result changes check compaction'.split(
+    ' ',
+  ),
+);
 
 interface Thread {
   /** What has come since the agent's last turn. */
-  before: Pick<TranscriptTurn, 'user' | 'afterMessage' | 'afterCompaction'>;
+  before: Pick<TranscriptTurn, 'user' | 'afterMessage' | 'afterCompaction'> & { events: AgentEvent[] };
   last?: TranscriptTurn;
-  /** The last turn's steps that have no result yet, by call. */
-  open: Map<string, Step>;
-}
-
-function argumentsOf(call: ToolCall): unknown {
-  return parseJson(call.arguments) ?? call.arguments;
-}
-
-function flawOf({ calls, stop, text }: EventOf<'reply'>): TranscriptTurn['reply'] {
-  if (calls.length > 0) return undefined;
-  if (stop === 'cut') return 'chant';
-  if (stop === 'length') return 'cut';
-  return text.trim() ? undefined : 'empty';
+  /** The last turn's calls that have no result yet, by id. */
+  open: Map<string, RecordedCall>;
 }
 
 /** Folds one session's events into turns. */
@@ -44,14 +36,19 @@ class Turns {
   private model?: string;
 
   add(event: AgentEvent, at?: number): void {
+    const { before, last, open } = this.thread('agent' in event ? event : { agent: MAIN_AGENT });
+    // While calls are open, the turn is still under way.
+    const isOfLastTurn = open.size > 0 && (event.type === 'tool_result' || event.type === 'feedback');
+    (isOfLastTurn ? last?.events : before.events)?.push(event);
     switch (event.type) {
       case 'run_start':
+        this.contents.clear();
+        this.difference = 0n;
         this.run.id ??= event.session_id;
         this.run.cwd ??= event.cwd;
         this.model = event.model;
         return;
       case 'user': {
-        const { before } = this.thread(event);
         before.user = before.user === undefined ? event.text : `${before.user}\n\n${event.text}`;
         before.afterMessage = true;
         return;
@@ -60,8 +57,7 @@ class Turns {
         this.model = event.model;
         return;
       case 'compaction':
-        // A fresh start resets the guard, as a person's message does.
-        this.thread(event).before[event.rescue === undefined ? 'afterCompaction' : 'afterMessage'] = true;
+        before[event.rescue === undefined ? 'afterCompaction' : 'afterMessage'] = true;
         this.model = event.rescue ?? this.model;
         return;
       case 'reply':
@@ -73,18 +69,15 @@ class Turns {
       case 'changes':
         if (event.call_id === undefined) this.change(event.changes.filter(isModelsWork));
         return;
-      case 'progress': {
-        // The guard reads a whole reply without calls only if it was not taken for an answer.
-        const { last } = this.thread(event);
-        if (last?.steps.length === 0) last.reply ??= 'announcement';
-        return;
-      }
       default:
     }
   }
 
   private thread({ agent }: { agent: string }): Thread {
-    const thread = this.threads.get(agent) ?? { before: {}, open: new Map<string, Step>() };
+    const thread = this.threads.get(agent) ?? {
+      before: { events: [] },
+      open: new Map<string, RecordedCall>(),
+    };
     this.threads.set(agent, thread);
     return thread;
   }
@@ -95,18 +88,13 @@ class Turns {
     if (purpose === 'turn') {
       thread.open.clear();
       const steps = calls.map((call) => {
-        const step: Step = {
-          ...callOf(call.name, argumentsOf(call)),
-          outcome: 'cancelled',
-          output: '',
-          workspace: this.change([]),
-        };
+        const step = recordedCall(call.name, call.arguments);
         thread.open.set(call.id, step);
         return step;
       });
-      thread.last = { ...thread.before, text, steps, reply: flawOf(reply), model: this.model, at };
+      thread.last = { ...thread.before, text, steps, model: this.model, at };
       if (agent !== MAIN_AGENT) thread.last.agent = agent;
-      thread.before = {};
+      thread.before = { events: [] };
       this.run.turns.push(thread.last);
     }
     // A wrap-up or a summary is no turn, but it was paid for: it counts with the turn before it.
@@ -118,22 +106,20 @@ class Turns {
   }
 
   private addResult(result: EventOf<'tool_result'>): void {
-    const workspace = this.change(result.changes);
-    const step = this.thread(result).open.get(result.call_id);
-    if (!step) return;
+    // Earlier releases did not record it.
+    result.workspace ??= this.change(result.changes);
+    const { open } = this.thread(result);
+    const { tool, kind: outcome, text: output, exit_code: exitCode, refusal, call_id } = result;
     // The result has the tool's real name, where the model used an alias.
-    const call = callOf(result.tool, step.args);
-    Object.assign(step, {
-      ...call,
-      path: result.written ?? call.path,
-      outcome: result.kind,
-      output: result.text,
-      exitCode: result.exit_code,
-      refusal: result.refusal,
-      changed: result.changes.map(({ path }) => path),
-      workspace,
+    Object.assign(open.get(call_id) ?? {}, {
+      tool,
+      outcome,
+      output,
+      exitCode,
+      refusal,
       seconds: result.duration_ms / 1000,
-    } satisfies Step);
+    });
+    open.delete(call_id);
   }
 
   /** Gives the workspace's hash afterwards. That of its first content is empty, which is where a guard starts. */

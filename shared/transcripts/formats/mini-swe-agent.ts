@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Step } from '../../guard/types';
+import type { RecordedCall } from '../format';
 import { ChatCall, ChatResponse, paired, spendOf } from '../chat';
 import { Amount, Anything, maybe, Text } from '../fields';
 import { type Format, runPerRecord, type TranscriptRun, type TranscriptTurn } from '../format';
 import { unwrapped } from '../harness';
-import { type CallResult, REJECTED, stepOf, textOf, turnOf } from '../turns';
+import { type CallResult, REJECTED, recordedCall, textOf, turnOf } from '../turns';
 
 const Message = z.object({
   role: Text,
@@ -94,14 +94,14 @@ function callsOf({ tool_calls, extra, content }: Message): { id?: string; tool: 
   return block && !another ? [{ tool: 'bash', args: { command: block[1]?.trim() } }] : [];
 }
 
-function stepsOf(reply: Message, answers: Message[]): Step[] {
+function stepsOf(reply: Message, answers: Message[]): RecordedCall[] {
   if (FORMAT_ERROR.test(textOf(answers[0]?.content))) return [];
   const calls = callsOf(reply);
   const results = paired(
     calls,
     answers.map((message) => ({ id: message.tool_call_id ?? message.call_id, result: resultOf(message) })),
   );
-  return calls.map(({ tool, args }, index) => stepOf(tool, args, results[index]?.result));
+  return calls.map(({ tool, args }, index) => recordedCall(tool, args, results[index]?.result));
 }
 
 function resultOf({ content, output, extra }: Message): CallResult {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Anything } from '../fields';
 import { type Format, runPerRecord, type TranscriptTurn } from '../format';
-import { stepOf, turnOf } from '../turns';
+import { recordedCall, turnOf } from '../turns';
 
 const Call = z.object({
   tool: z.string(),
@@ -21,7 +21,7 @@ const Outline = z.object({ turns: z.array(z.unknown()) });
 
 function turnFrom({ user, text, calls }: z.infer<typeof Turn>): TranscriptTurn {
   const steps = (calls ?? []).map(({ tool, args, output, isError, exitCode }) =>
-    stepOf(tool, args ?? {}, {
+    recordedCall(tool, args ?? {}, {
       output: output ?? '',
       isError: isError ?? undefined,
       exitCode: exitCode ?? undefined,

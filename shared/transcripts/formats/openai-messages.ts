@@ -3,7 +3,7 @@ import { ChatCall, ChatUsage, paired, spendOf, withMessages } from '../chat';
 import { Anything, fieldOf, maybe, Text } from '../fields';
 import { type Format, runPerRecord, type TranscriptRun } from '../format';
 import { isNudge, unwrapped } from '../harness';
-import { stepOf, textOf, turnOf } from '../turns';
+import { recordedCall, textOf, turnOf } from '../turns';
 import { miniSweAgent } from './mini-swe-agent';
 
 const Message = z.object({
@@ -57,7 +57,7 @@ function read(value: unknown): TranscriptRun {
     const own = paired(calls, results);
     const steps = calls.map((call, index) => {
       const result = own[index];
-      return stepOf(call.function.name, call.function.arguments, result && unwrapped(result.text));
+      return recordedCall(call.function.name, call.function.arguments, result && unwrapped(result.text));
     });
     return turnOf(textOf(reply.content), steps, { user, model, ...spendOf(reply.usage) });
   });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Step } from '../../guard/types';
+import type { RecordedCall } from '../format';
 import { Anything, maybe, Text } from '../fields';
 import { type Format, runPerRecord, type TranscriptRun } from '../format';
-import { stepOf, textOf, turnOf } from '../turns';
+import { recordedCall, textOf, turnOf } from '../turns';
 
 const Entry = z.object({
   action: z.string().nullable(),
@@ -50,7 +50,7 @@ function read(value: unknown): TranscriptRun {
 }
 
 /** An action is a line for the shell, where SWE-agent's own tools are commands too. */
-function stepsOf(entry: Entry): Step[] {
+function stepsOf(entry: Entry): RecordedCall[] {
   const action = entry.action?.trim();
   if (!action) return [];
   const output = entry.observation ?? '';
@@ -59,10 +59,11 @@ function stepsOf(entry: Entry): Step[] {
     (word) => word[1] ?? word[2] ?? word[0],
   );
   const result = { output, isError: FAILED_EDIT.test(output) };
-  if (name === 'str_replace_editor') return [stepOf(name, { command: first, path: second, action }, result)];
-  if (name === 'submit') return [stepOf(name, { action }, { output })];
-  if (!VIEWS.test(name) && !EDITS.test(name)) return [stepOf('bash', { command: action }, { output })];
-  const step = stepOf(name, { action }, result);
+  if (name === 'str_replace_editor')
+    return [recordedCall(name, { command: first, path: second, action }, result)];
+  if (name === 'submit') return [recordedCall(name, { action }, { output })];
+  if (!VIEWS.test(name) && !EDITS.test(name)) return [recordedCall('bash', { command: action }, { output })];
+  const step = recordedCall(name, { action }, result);
   step.role = EDITS.test(name) ? 'write' : 'read';
   if (IN_OPEN_FILE.test(name)) step.path = stateOf(entry.state).open_file;
   else if (name === 'open' || name === 'create') step.path = first;

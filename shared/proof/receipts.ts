@@ -1,7 +1,7 @@
 import type { Evidence } from '../protocol/todos';
-import { hash, type Key, normalPath } from './keys';
-import { emptyMemory, type Memory, recall, remember } from './memory';
-import { preview } from './words';
+import { hash, type Key, normalPath } from '../guard/keys';
+import { emptyMemory, type Memory, recall, remember } from '../guard/memory';
+import { preview } from '../guard/words';
 
 const REMEMBERED = 2000;
 const OFFERED = 4;

@@ -1,6 +1,6 @@
 import type { Evidence, Todo } from '../protocol/todos';
-import { confirm, type Ledger, receiptsOnFile } from './ledger';
-import { preview } from './words';
+import { confirm, type Ledger, receiptsOnFile } from './receipts';
+import { preview } from '../guard/words';
 
 const isSame = (a: string, b: string): boolean => a.trim().toLowerCase() === b.trim().toLowerCase();
 

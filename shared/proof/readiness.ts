@@ -1,9 +1,9 @@
 import type { Todo } from '../protocol/todos';
-import { type Ledger, receiptsOnFile } from './ledger';
+import { type Ledger, receiptsOnFile } from './receipts';
 import type { Pass } from './pass';
-import type { GuardMode } from './settings';
+import type { GuardMode } from '../guard/settings';
 import { listTodos, unfinished } from './todos';
-import { GUARD_TAG } from './words';
+import { GUARD_TAG } from '../guard/words';
 
 /** How often an unready answer is sent back with no progress between, and how often in all. */
 const SEND_BACKS = 2;
