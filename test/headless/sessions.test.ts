@@ -71,12 +71,12 @@ describe('stored sessions', () => {
     assert.deepEqual([next.code, next.requests[0].text.includes('Long task.')], [0, true]);
   });
 
-  it('goes on, with one warning, when the disk is full', async function () {
+  it('is stored whole, and exits with 1, when the disk of its copy is full', async function () {
     if (!existsSync('/dev/full')) this.skip();
     const { run, list } = desk();
     for (const more of [[], ['--continue']]) {
       const { code, stderr } = await run([done], ['Go.', '--journal', '/dev/full', ...more]);
-      assert.deepEqual([code, stderr.match(/ends here: ENOSPC/g).length], [0, 1]);
+      assert.deepEqual([code, stderr.match(/the disk is full/g).length], [1, 1]);
     }
     assert.equal((await list())[0].num_turns, 2);
   });
