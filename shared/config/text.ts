@@ -5,29 +5,29 @@ import { UsageError } from '../protocol/errors';
 
 const MAX_BYTES = 1024 * 1024;
 
-function encodingOf([first, second]: Uint8Array): string {
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+/** `TextDecoder` drops a byte order mark, but must be told the encoding that it stands for. */
+const MARKED: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** Unless `fatal`, bytes that are no text become U+FFFD. */
+export function textOf(bytes: Buffer, options?: { fatal: boolean }): string {
+  return new TextDecoder(MARKED[bytes.toString('hex', 0, 2)], options).decode(bytes).replace(/\r\n?/g, '\n');
 }
 
-export const textOf = (bytes: Uint8Array): string =>
-  new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
-
-function decode(bytes: Uint8Array, name: string): string {
+function wholeText(bytes: Buffer, name: string): string {
   if (bytes.length > MAX_BYTES) throw new UsageError(`${name} is larger than the limit of 1 MiB.`);
-  const notText = `${name} is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.`;
-  let text: string;
   try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    const text = textOf(bytes, { fatal: true });
+    if (!text.includes('\0')) return text;
   } catch {
-    throw new UsageError(notText);
+    // Refused below.
   }
-  if (text.includes('\0')) throw new UsageError(notText);
-  return text.replace(/\r\n?/g, '\n');
+  throw new UsageError(
+    `${name} is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.`,
+  );
 }
 
 /** Reads no more than `limit` bytes, so that even an endless pipe or device ends. */
-export function readStart(path: string, limit: number): Uint8Array {
+export function readStart(path: string, limit: number): Buffer {
   const buffer = Buffer.allocUnsafe(limit);
   const file = openSync(path, 'r');
   try {
@@ -43,13 +43,13 @@ export function readStart(path: string, limit: number): Uint8Array {
 
 /** `what` is the file's role, such as `task file`. */
 export function readTextFile(path: string, what: string): string {
-  let bytes: Uint8Array;
+  let bytes: Buffer;
   try {
     bytes = readStart(path, MAX_BYTES + 1);
   } catch (error) {
     throw new UsageError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`);
   }
-  return decode(bytes, `The ${what} ${path}`);
+  return wholeText(bytes, `The ${what} ${path}`);
 }
 
 export async function readTextStream(stream: AsyncIterable<Uint8Array>, name: string): Promise<string> {
@@ -60,7 +60,7 @@ export async function readTextStream(stream: AsyncIterable<Uint8Array>, name: st
     length += chunk.length;
     if (length > MAX_BYTES) break;
   }
-  return decode(Buffer.concat(chunks), name);
+  return wholeText(Buffer.concat(chunks), name);
 }
 
 export function commaList(text: string): string[] {
