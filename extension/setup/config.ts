@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { isList } from '../../shared/config/layer';
-import type { Problem } from '../../shared/config/lenient';
 import type { Config } from '../../shared/config/schema';
 import { isObject } from '../../shared/protocol/json';
 import { notify } from '../notify';
 import { editorUri } from '../uri';
 import { configFrom } from './layers';
+import type { Problem } from './lenient';
 
 /** More than this at once would bury the window. The rest show once these are fixed. */
 const MAX_NOTICES = 5;

@@ -1,10 +1,9 @@
 // The editor's settings as layers of configuration. Nothing here needs the editor.
 import * as z from 'zod';
-import { type LenientSources, loadLeniently } from '../../shared/config/lenient';
-import { parseRule } from '../../shared/policy/rules';
-import { messageOf } from '../../shared/protocol/errors';
+import type { ConfigSources } from '../../shared/config/load';
 import { isObject } from '../../shared/protocol/json';
 import { toolName } from '../../shared/tools/registry';
+import { itemProblem, loadLeniently } from './lenient';
 
 /** Settings that only the editor has. */
 export const EditorSettings = z.object({
@@ -28,25 +27,12 @@ function asLayer(settings: unknown = {}): unknown {
   return Object.fromEntries(entries);
 }
 
-function itemProblem(key: string, item: string): string | undefined {
-  if (key.startsWith('tools.'))
-    return item.startsWith('mcp__') || toolName(item) ? undefined : `there is no tool named ${item}.`;
-  try {
-    parseRule(item, toolName);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-export function configFrom(sources: Omit<LenientSources, 'itemProblem'>): ReturnType<typeof loadLeniently> {
+export function configFrom(
+  sources: ConfigSources & { userSettings: unknown; workspaceSettings: unknown[] },
+): ReturnType<typeof loadLeniently> {
   const { root, userSettings, workspaceSettings } = sources;
-  const loaded = loadLeniently({
-    ...sources,
-    userSettings: asLayer(userSettings),
-    workspaceSettings: workspaceSettings.map((settings) => asLayer(settings)),
-    itemProblem,
-  });
+  const settings = { user: asLayer(userSettings), workspace: workspaceSettings.map((it) => asLayer(it)) };
+  const loaded = loadLeniently({ ...sources, settings });
   const { config, problems } = loaded;
   const report = (path: string[], problem: string): void =>
     void problems.push({

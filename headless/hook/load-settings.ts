@@ -3,4 +3,4 @@ import { loadConfig } from '../../shared/config/load';
 import type { GuardSettings } from '../../shared/guard/settings';
 
 export const loadSettings = (root: string): GuardSettings =>
-  loadConfig({ root, env: process.env, trusted: false, overrides: {} }).config.guard;
+  loadConfig({ root, env: process.env, trusted: false }).config.guard;

@@ -1,7 +1,7 @@
 import { type Layer, layerOf } from './layer';
 import { didYouMean, nearest } from './nearest';
 import { commaList } from './text';
-import { keyOf, type Validate, validated } from './validate';
+import { keyOf, type Locate } from './validate';
 
 function yesOrNo(text: string): boolean | string {
   if (/^(true|1|yes|on)$/i.test(text)) return true;
@@ -20,7 +20,10 @@ export const VARIABLES: readonly { name: string; key: string; read?: (text: stri
 ];
 
 /** An empty variable counts as unset, since that is how CI systems pass a value that nobody gave. */
-export function readEnvironment(env: NodeJS.ProcessEnv, validate: Validate = validated): Layer {
+export function readEnvironment(
+  env: NodeJS.ProcessEnv,
+  validate: (layer: Layer, locate: Locate) => Layer,
+): Layer {
   const settings = VARIABLES.flatMap(({ name, key, read }) => {
     const text = env[name]?.trim();
     return text ? [[key, read ? read(text) : text] as const] : [];

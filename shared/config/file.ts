@@ -1,6 +1,5 @@
 import {
   findNodeAtLocation,
-  getNodeValue,
   type Node,
   type ParseError,
   parseTree,
@@ -8,9 +7,9 @@ import {
   visit,
 } from 'jsonc-parser';
 import { UsageError } from '../protocol/errors';
-import type { KeyPath, Layer } from './layer';
-import { readTextFile } from './text';
-import { keyOf, type Locate, validated } from './validate';
+import { isObject } from '../protocol/json';
+import { isList, type KeyPath, type Layer } from './layer';
+import { keyOf, type Locate } from './validate';
 
 const MAX_DEPTH = 32;
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
@@ -62,11 +61,6 @@ function nodeNear(tree: Node, path: KeyPath): Node {
   return findNodeAtLocation(tree, segments) ?? nodeNear(tree, path.slice(0, -1));
 }
 
-export function readConfigText(path: string): string {
-  // A no-break space, as copied from a web page, would keep a deny rule from ever matching.
-  return readTextFile(path, 'config file').replaceAll('\u00a0', ' ');
-}
-
 /** Undefined for a text of nothing but blanks and comments. */
 export function treeOf(text: string, path: string): { tree: Node; locate: Locate } | undefined {
   const tree = parseTree(text, [], SYNTAX);
@@ -78,9 +72,21 @@ export function treeOf(text: string, path: string): { tree: Node; locate: Locate
   return { tree, locate };
 }
 
-export function readConfigFile(path: string): Layer {
-  const text = readConfigText(path);
-  checkSyntax(text, path);
-  const parsed = treeOf(text, path);
-  return parsed ? validated(getNodeValue(parsed.tree), parsed.locate) : {};
+/** Of a key that is given twice, both lists or both sections count. */
+function joined(earlier: unknown, later: unknown): unknown {
+  if (isList(earlier) && isList(later)) return [...earlier, ...later];
+  if (!isObject(earlier) || !isObject(later)) return later;
+  const entries = Object.entries(later).map(([key, value]) => [key, joined(earlier[key], value)] as const);
+  return { ...earlier, ...Object.fromEntries(entries) };
+}
+
+export function valueOf({ type, children = [], value }: Node): unknown {
+  if (type === 'array') return children.map(valueOf);
+  if (type !== 'object') return value;
+  const section: Layer = {};
+  for (const [name, child] of children.map((property) => property.children ?? [])) {
+    const key = String(name?.value);
+    if (child && key !== '__proto__') section[key] = joined(section[key], valueOf(child));
+  }
+  return section;
 }

@@ -1,11 +1,12 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../protocol/errors';
 import { misspeltVariables, readEnvironment } from './environment';
-import { readConfigFile } from './file';
+import { checkSyntax, treeOf, valueOf } from './file';
 import { headwayHome } from './home';
-import { merge } from './layer';
+import { type Layer, merge } from './layer';
 import { Config, type ConfigLayer } from './schema';
+import { readTextFile } from './text';
 import { withoutTrust } from './trust';
 import { keyOf, type Locate, validated } from './validate';
 
@@ -19,8 +20,10 @@ export interface ConfigSources {
   file?: string;
   /** Whether the user trusts the workspace's own file. */
   trusted: boolean;
-  /** Flags or editor settings. They are validated like any layer. */
-  overrides: ConfigLayer;
+  /** The editor's. Those of the workspace come with the checkout, so they need trust as its file does. */
+  settings?: { user: unknown; workspace: unknown[] };
+  /** Flags. They are validated like any layer. */
+  overrides?: ConfigLayer;
   /** How errors name a key of `overrides`; by default, as the key. */
   locateOverride?: Locate;
 }
@@ -28,14 +31,32 @@ export interface ConfigSources {
 export interface LoadedConfig {
   config: Config;
   warnings: string[];
-  /** Dotted keys of the workspace's file that wait for trust. Each host tells how to give it. */
+  /** Dotted keys of the workspace that wait for trust. Each host tells how to give it. */
   skipped: string[];
 }
 
-/** The real path of a file that need not exist. A pipe in its place would hang the start. */
-export function optionalFile(path: string): string | undefined {
+export type Source = { file: string } | 'environment' | 'user settings' | 'workspace settings';
+
+/** What a host does about faults. */
+export interface Checker {
+  /** Gives what may be used of a layer. */
+  layer: (written: unknown, locate: Locate, source: Source) => Layer;
+  /** Told of a file that cannot be read or parsed. If it returns, what can be made out is used. */
+  badFile: (error: unknown, file: string) => void;
+}
+
+const STRICT: Checker = {
+  layer: validated,
+  badFile(error) {
+    throw error;
+  },
+};
+
+/** What tells a file from others under any of its names; undefined if there is none. A pipe would hang the start. */
+function identityOf(path: string): string | undefined {
   try {
-    if (statSync(path).isFile()) return realpathSync(path);
+    const stats = statSync(path, { bigint: true });
+    if (stats.isFile()) return `${stats.dev}:${stats.ino}`;
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     throw new UsageError(`Cannot read the config file ${path}: ${messageOf(error)}`);
@@ -43,42 +64,53 @@ export function optionalFile(path: string): string | undefined {
   throw new UsageError(`The config file ${path} is not a regular file.`);
 }
 
-function isSameFile(a: string, b: string | undefined): boolean {
-  if (b === undefined) return false;
-  const [first, second] = [
-    statSync(a, { bigint: true }),
-    statSync(b, { bigint: true, throwIfNoEntry: false }),
-  ];
-  return first.dev === second?.dev && first.ino === second.ino;
-}
+/** Reads every layer, from the user's own file to the flags. By default a fault is a `UsageError` that names it. */
+export function loadConfig(sources: ConfigSources, checker = STRICT): LoadedConfig {
+  const { root, env, file, trusted, settings, overrides = {}, locateOverride = keyOf } = sources;
+  const attempt = <Value>(path: string, step: () => Value): Value | undefined => {
+    try {
+      return step();
+    } catch (error) {
+      checker.badFile(error, path);
+      return undefined;
+    }
+  };
+  const read = (path: string): Layer | undefined =>
+    attempt(path, () => {
+      // A no-break space, as copied from a web page, would keep a deny rule from ever matching.
+      const text = readTextFile(path, 'config file').replaceAll('\u00a0', ' ');
+      attempt(path, () => checkSyntax(text, path));
+      const parsed = treeOf(text, path);
+      return parsed && checker.layer(valueOf(parsed.tree), parsed.locate, { file: path });
+    });
+  const setting: Locate = (path) => `The setting ${keyOf(['headway', ...path])}`;
 
-/** Reads every layer, from the user's own file to the overrides. Throws a `UsageError` that names the fault. */
-export function loadConfig({
-  root,
-  env,
-  file,
-  trusted,
-  overrides,
-  locateOverride,
-}: ConfigSources): LoadedConfig {
-  const ownFile = optionalFile(join(headwayHome(env), 'config.json'));
-  const own = ownFile === undefined ? {} : readConfigFile(ownFile);
-  const named = file === undefined ? {} : readConfigFile(file);
+  const [ownFile, workspaceFile] = [join(headwayHome(env), 'config.json'), join(root, WORKSPACE_CONFIG)];
+  const ownId = attempt(ownFile, () => identityOf(ownFile));
+  const own = (ownId && read(ownFile)) || {};
+  const named = (file !== undefined && read(file)) || {};
+  const variables = readEnvironment(env, (layer, locate) => checker.layer(layer, locate, 'environment'));
+  const user = settings ? checker.layer(settings.user, setting, 'user settings') : {};
 
-  const workspaceFile = optionalFile(join(root, WORKSPACE_CONFIG));
-  const isUnread =
-    workspaceFile !== undefined && !isSameFile(workspaceFile, ownFile) && !isSameFile(workspaceFile, file);
-  const written = isUnread ? readConfigFile(workspaceFile) : {};
-  const { layer: workspace, skipped } = trusted
-    ? { layer: written, skipped: [] }
-    : withoutTrust(written, own);
+  const skipped = new Set<string>();
+  const admit = (written: Layer = {}): Layer => {
+    if (trusted) return written;
+    const admitted = withoutTrust(written, merge(own, user));
+    for (const key of admitted.skipped) skipped.add(key);
+    return admitted.layer;
+  };
+  // The workspace's file may be the user's own, or the named one, which may also be a pipe.
+  const id = attempt(workspaceFile, () => identityOf(workspaceFile));
+  const isNamed =
+    file !== undefined && statSync(file, { throwIfNoEntry: false })?.isFile() && identityOf(file) === id;
+  const workspace = id && id !== ownId && !isNamed ? admit(read(workspaceFile)) : {};
+  const folders = settings?.workspace.map((it) => admit(checker.layer(it, setting, 'workspace settings')));
 
-  const all = merge(
-    own,
-    workspace,
-    named,
-    readEnvironment(env),
-    validated(overrides, locateOverride ?? keyOf),
-  );
-  return { config: Config.parse(all, { jitless: true }), warnings: misspeltVariables(env), skipped };
+  const flags = validated(overrides, locateOverride);
+  const all = merge(own, workspace, named, variables, user, ...(folders ?? []), flags);
+  return {
+    config: Config.parse(all, { jitless: true }),
+    warnings: misspeltVariables(env),
+    skipped: [...skipped],
+  };
 }

@@ -9,8 +9,6 @@ import { Config } from './schema';
 /** Says how the user knows a key of this layer: by file and line, by flag, or by variable. */
 export type Locate = (path: KeyPath) => string;
 
-export type Validate = (layer: unknown, locate: Locate) => Layer;
-
 const MAX_PROBLEMS = 10;
 const MAX_SHOWN = 80;
 
