@@ -1,8 +1,9 @@
 // Compiling is much of a start, so V8's bytecode is kept: by the build, or by the first runs under another Node.
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { headwayHome } from '../shared/config/home';
+import { replaceFile } from '../shared/workspace/replace-file';
 
 /** Only functions that have run are kept, so the first runs each add theirs. */
 const LEARNING_RUNS = 12;
@@ -35,9 +36,7 @@ function writeBytecode(path: string, source: Buffer, { runs, code }: Bytecode): 
   try {
     // Not recursive: `--help` must not make a home folder.
     if (!existsSync(dirname(path))) mkdirSync(dirname(path), 0o700);
-    const draft = `${path}.${process.pid}.tmp`;
-    writeFileSync(draft, Buffer.concat([Buffer.of(runs), NODE, source, code, code]));
-    renameSync(draft, path);
+    replaceFile(path, Buffer.concat([Buffer.of(runs), NODE, source, code, code]));
   } catch {
     // The next start is only slower.
   }

@@ -1,15 +1,12 @@
 // Plain descriptors: loading Node's streams would take a fifth of a call's time.
 import { readSync, writeSync } from 'node:fs';
+import { pause } from '../../shared/journal/lock';
 import { codeOf } from '../../shared/protocol/errors';
 import { parseJson } from '../../shared/protocol/json';
 import { type Fields, fieldsOf } from './signal';
 
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_SILENCE_MS = 2000;
-
-export function pause(milliseconds: number): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
-}
 
 interface Bindings {
   binding: (name: 'pipe_wrap') => { Pipe: new (type: number) => { open: (descriptor: number) => void } };

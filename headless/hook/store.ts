@@ -1,21 +1,14 @@
 // The files that outlast one call. All are private, and replaced whole.
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hash } from '../../shared/guard/keys';
+import { ageOf, lock, remove } from '../../shared/journal/lock';
 import { codeOf } from '../../shared/protocol/errors';
-import { pause } from './stdio';
 
-const LOCK_WAIT_MS = 4000;
-/** No holder takes this long, so its pid must have gone to another process. */
-const LOCK_LIFE_MS = 3000;
+export { replaceFile as replaceText } from '../../shared/workspace/replace-file';
+export { remove };
+
+const LOCK = { waitMs: 4000, lifeMs: 3000 };
 const KEPT_MS = 7 * 86_400_000;
 
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
@@ -34,53 +27,12 @@ export function readText(path: string): string {
   }
 }
 
-export function replaceText(path: string, text: string): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, text, PRIVATE_FILE);
-  renameSync(draft, path);
-}
-
-export function remove(path: string): void {
-  try {
-    unlinkSync(path);
-  } catch {
-    // Another call was first.
-  }
-}
-
-const ageOf = (path: string): number =>
-  Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-
-function isAbandoned(lock: string): boolean {
-  if (Math.abs(ageOf(lock)) > LOCK_LIFE_MS) return true;
-  const holder = readText(lock);
-  try {
-    if (Number(holder) > 0) process.kill(Number(holder), 0);
-    return false;
-  } catch (error) {
-    // It may just have finished, and another taken its place.
-    return codeOf(error) === 'ESRCH' && readText(lock) === holder;
-  }
-}
-
 export function withLock<Value>(folder: string, name: string, work: () => Value): Value {
-  const lock = join(folder, `${name}.lock`);
-  for (const deadline = Date.now() + LOCK_WAIT_MS; ;) {
-    try {
-      writeFileSync(lock, String(process.pid), { ...PRIVATE_FILE, flag: 'wx' });
-      break;
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      if (codeOf(error) === 'ENOENT') mkdirSync(folder, PRIVATE_FOLDER);
-      else if (codeOf(error) !== 'EEXIST') throw error;
-      else if (isAbandoned(lock)) remove(lock);
-      else pause(1 + Math.random() * 4);
-    }
-  }
+  const unlock = lock(folder, name, LOCK);
   try {
     return work();
   } finally {
-    remove(lock);
+    unlock();
   }
 }
 

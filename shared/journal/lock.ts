@@ -1,14 +1,14 @@
 // A process first files a claim under a name of its own, then looks for rivals. Of two that race, at least one
 // sees the other. No name is ever shared, so clearing a dead claim cannot hit a live one. Claims are empty files.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../protocol/errors';
 import { filesIn } from './files';
 
 const CLAIM = /^(.+)@([1-9]\d*)@(\w*)$/;
-const ATTEMPTS = 6;
-const MAX_PAUSE_MS = 30;
+const SESSION_WAIT_MS = 100;
+const MAX_PAUSE_MS = 10;
 const ZOMBIE = 'zombie';
 
 interface Claim {
@@ -52,49 +52,70 @@ function isHeld({ pid, birth }: Claim): boolean {
   } catch (error) {
     if (codeOf(error) !== 'EPERM') return false;
   }
-  const now = birthOf(pid);
-  return now !== ZOMBIE && (now === birth || !now || !birth);
+  const now = birth && birthOf(pid);
+  return now !== ZOMBIE && (now === birth || !now);
 }
 
-function claimsIn(home: string): Claim[] {
-  return filesIn(locksFolder(home)).flatMap((name) => {
+function claimsIn(folder: string): Claim[] {
+  return filesIn(folder).flatMap((name) => {
     const [, id, pid, birth = ''] = CLAIM.exec(name) ?? [];
-    return id ? { id, pid: Number(pid), birth, path: join(locksFolder(home), name) } : [];
+    return id ? { id, pid: Number(pid), birth, path: join(folder, name) } : [];
   });
 }
 
-export const liveClaims = (home: string): Claim[] => claimsIn(home).filter(isHeld);
+export const liveClaims = (home: string): Claim[] => claimsIn(locksFolder(home)).filter(isHeld);
 
 export const isLive = (home: string, id: string): boolean =>
-  claimsIn(home).some((claim) => claim.id === id && isHeld(claim));
+  claimsIn(locksFolder(home)).some((claim) => claim.id === id && isHeld(claim));
 
-/** Takes the session for this process and returns how to give it back. Throws `SessionInUse`. */
-export function lockSession(home: string, id: string): () => void {
-  const own = join(locksFolder(home), `${id}@${process.pid}@${birthOf(process.pid)}`);
-  mkdirSync(locksFolder(home), { recursive: true, mode: 0o700 });
-  for (let attempt = 1; ; attempt++) {
-    try {
-      writeFileSync(own, '', { flag: 'wx', mode: 0o600 });
-    } catch (error) {
-      throw codeOf(error) === 'EEXIST' ? new SessionInUse(id, process.pid) : error;
+interface LockOptions {
+  waitMs: number;
+  /** For a lock that nobody holds this long. Age then tells of a reused pid, which spares asking the system. */
+  lifeMs?: number;
+}
+
+/** Takes `id` for this process and returns how to give it back. Throws `SessionInUse`. */
+export function lock(folder: string, id: string, { waitMs, lifeMs }: LockOptions): () => void {
+  const own = join(folder, `${id}@${process.pid}@${lifeMs ? '' : birthOf(process.pid)}`);
+  const holder = (except?: string): Claim | undefined => {
+    for (const claim of claimsIn(folder)) {
+      if (claim.id !== id || claim.path === except) continue;
+      if (isHeld(claim) && !(lifeMs && Math.abs(ageOf(claim.path)) > lifeMs)) return claim;
+      remove(claim.path);
     }
-    const others = claimsIn(home).filter((claim) => claim.id === id && claim.path !== own);
-    const rival = others.find(isHeld);
+    return undefined;
+  };
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const deadline = Date.now() + waitMs; ;) {
+    // Those who only wait file no claim, or a crowd of them would keep one another out.
+    let rival = holder();
     if (!rival) {
-      others.forEach(({ path }) => drop(path));
-      return () => drop(own);
+      writeFileSync(own, '', { flag: 'wx', mode: 0o600 });
+      rival = holder(own);
+      if (!rival) return () => remove(own);
+      remove(own);
     }
-    drop(own);
-    if (attempt === ATTEMPTS) throw new SessionInUse(id, rival.pid);
+    if (Date.now() > deadline) throw new SessionInUse(id, rival.pid);
     // Both may have stepped back; uneven pauses let one through.
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * MAX_PAUSE_MS);
+    pause(Math.random() * MAX_PAUSE_MS);
   }
 }
 
-function drop(claim: string): void {
+export const lockSession = (home: string, id: string): (() => void) =>
+  lock(locksFolder(home), id, { waitMs: SESSION_WAIT_MS });
+
+export function pause(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/** In milliseconds; 0 for a file that has gone. */
+export const ageOf = (path: string): number =>
+  Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+
+export function remove(path: string): void {
   try {
-    rmSync(claim);
+    unlinkSync(path);
   } catch {
-    // A claim that stays is void once its process ends.
+    // Another process was first. A claim that stays is void once its process ends.
   }
 }

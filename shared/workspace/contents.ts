@@ -1,8 +1,9 @@
 // The store of file contents, by hash. Files may hold secrets that we cannot recognise, so all are encrypted.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../protocol/errors';
+import { replaceFile } from './replace-file';
 
 /**
  * `HASH.sealed` holds the hash of its base (blank for none), a nonce, a tag, and under AES-256-GCM: how many bases lie
@@ -109,14 +110,7 @@ export class Contents {
     ];
     const name = Buffer.from((base?.hash ?? '').padEnd(HASH_BYTES));
     // Half a file under its final name would pass for the content for ever.
-    const draft = join(this.folder, `${hash}.${process.pid}.tmp`);
-    try {
-      writeFileSync(draft, Buffer.concat([name, nonce, cipher.getAuthTag(), ...body]), { mode: 0o600 });
-      renameSync(draft, join(this.folder, hash + SEALED));
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw error;
-    }
+    replaceFile(join(this.folder, hash + SEALED), Buffer.concat([name, nonce, cipher.getAuthTag(), ...body]));
     if (isLarge) this.latest = { hash, content, depth };
   }
 

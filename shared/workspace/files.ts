@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf } from '../protocol/errors';
+import { replaceFile } from './replace-file';
 
 /** The largest file that is read whole: to show, search or edit it. */
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -58,20 +59,10 @@ export function writeAtomically(absolute: string, content: Buffer): void {
   // A rename would get around a read-only file.
   if (old) fs.accessSync(absolute, fs.constants.W_OK);
   else fs.mkdirSync(dirname(absolute), { recursive: true });
-  const temporary = join(dirname(absolute), `.headway-${randomBytes(6).toString('hex')}.tmp`);
-  if (old?.isFile() && old.nlink > 1) writeInPlace(absolute, content, temporary);
-  else replace(absolute, content, temporary, old);
-}
-
-function replace(absolute: string, content: Buffer, temporary: string, old: fs.Stats | undefined): void {
-  try {
-    fs.writeFileSync(temporary, content, { flag: 'wx', mode: old ? 0o600 : 0o666 });
-    if (old) inherit(temporary, old);
-    fs.renameSync(temporary, absolute);
-  } catch (error) {
-    fs.rmSync(temporary, { force: true });
-    throw error;
-  }
+  const draft = join(dirname(absolute), `.headway-${randomBytes(6).toString('hex')}.tmp`);
+  if (!old) replaceFile(absolute, content, { draft, mode: 0o666 });
+  else if (old.isFile() && old.nlink > 1) writeInPlace(absolute, content, draft);
+  else replaceFile(absolute, content, { draft, prepare: () => inherit(draft, old) });
 }
 
 /** A rename would part the file from its hard links. `backup` holds the old content until the file is whole again. */

@@ -52,7 +52,7 @@ describe('headless-runner hook AGENT', () => {
   it('gets past damaged state, a damaged cache and the lock of a dead process', async () => {
     const home = folderWith({
       'hooks/hook-claude-s.json': '{"ver',
-      'hooks/hook-claude-s.lock': '2147483000',
+      'hooks/hook-claude-s@2147483000@': '',
     });
     assert.deepEqual(await hook(home, POST), { answer: {}, stderr: '' });
     assert.deepEqual(readdirSync(join(home, 'hooks')), ['hook-claude-s.json']);
