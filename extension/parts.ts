@@ -13,6 +13,7 @@ export const PARTS = {
   panel: () => import('./panel/panel'),
   remembered: () => import('./chat/remembered'),
   review: () => import('./review/review'),
+  setup: () => import('../shared/host/setup'),
   thread: () => import('./chat/thread'),
   view: () => import('./view/view'),
 };

@@ -4,11 +4,10 @@ import type { Entry } from '../../shared/protocol/entry';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Answer } from '../../shared/protocol/prompts';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
-import type { Provider } from '../../shared/providers/provider';
 import { load } from '../load';
 import { showFailure } from '../notify';
 import type { Models } from '../setup';
-import { Desk } from './desk';
+import { Decisions } from './decisions';
 import type { ChatState, Conversation, Holding, LiveChat, SessionPlace } from './live';
 import { Memory } from './memory';
 import { watchOwnWrites } from './own-writes';
@@ -24,7 +23,7 @@ export class Chat implements LiveChat, vscode.Disposable {
   readonly onReset = this.wasReset.event;
   readonly onState = this.stateChanged.event;
   readonly onTakenBack = this.takenBack.event;
-  readonly desk: Desk;
+  readonly decisions: Decisions;
 
   private readonly memory: Memory;
   private readonly saves = watchOwnWrites(() => this.thread?.session);
@@ -44,7 +43,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
     private readonly models: Models,
   ) {
-    this.desk = new Desk(context.globalStorageUri.fsPath, () => this.announce());
+    this.decisions = new Decisions(context.globalStorageUri.fsPath, () => this.announce());
     this.memory = new Memory(context);
   }
 
@@ -55,7 +54,7 @@ export class Chat implements LiveChat, vscode.Disposable {
       root: this.thread?.root,
       running: this.run !== undefined,
       mode: this.memory.mode,
-      prompts: this.desk.prompts.open,
+      prompts: this.decisions.prompts.open,
       queued: this.queued.map(({ text }) => text),
     };
   }
@@ -87,7 +86,7 @@ export class Chat implements LiveChat, vscode.Disposable {
 
   async send(message: UserMessage): Promise<boolean> {
     const sent = await this.inTurn(async () => {
-      if (!message.images?.length && this.desk.prompts.answerWithWords(message.text)) return true;
+      if (!message.images?.length && this.decisions.prompts.answerWithWords(message.text)) return true;
       if (!this.run) return this.start(message);
       this.queued.push(message);
       this.thread?.session?.steer(message);
@@ -103,11 +102,11 @@ export class Chat implements LiveChat, vscode.Disposable {
   }
 
   answer(promptId: number, answer: Answer): void {
-    this.desk.prompts.answer(promptId, answer);
+    this.decisions.prompts.answer(promptId, answer);
   }
 
   reveal(promptId: number): void {
-    this.desk.prompts.reveal(promptId);
+    this.decisions.prompts.reveal(promptId);
   }
 
   setMode(mode: PermissionMode): void {
@@ -157,7 +156,7 @@ export class Chat implements LiveChat, vscode.Disposable {
       this.wasReset,
       this.stateChanged,
       this.takenBack,
-      this.desk,
+      this.decisions,
       this.saves,
     ])
       each.dispose();
@@ -186,10 +185,11 @@ export class Chat implements LiveChat, vscode.Disposable {
   }
 
   private async start(message: UserMessage): Promise<boolean> {
-    const [{ Thread }, { editorConfig }, { chooseRoot }] = await Promise.all([
+    const [{ Thread }, { editorConfig }, { chooseRoot }, { withSpareProviders }] = await Promise.all([
       load('thread'),
       load('config'),
       load('folder'),
+      load('setup'),
     ]);
     const root = this.thread?.root ?? (await chooseRoot(this.context));
     const model = root === undefined ? undefined : await this.models.open(editorConfig(root));
@@ -199,15 +199,15 @@ export class Chat implements LiveChat, vscode.Disposable {
     const stated = editorConfig(root);
     this.memory.follow(stated.permissions.mode);
     const config = { ...stated, permissions: { ...stated.permissions, mode: this.memory.workingMode } };
-    const other = async (name: string | undefined): Promise<Provider | undefined> =>
-      name === undefined ? undefined : (await this.models.open({ ...config, model: name }))?.provider;
-    const rescueProvider = await other(config.rescueModel);
-    const fallbackProvider = await other(config.fallbackModel);
+    const providers = await withSpareProviders(
+      model.provider,
+      config,
+      async (name) => (await this.models.open({ ...config, model: name }))?.provider,
+    );
     const thread = this.thread ?? new Thread(root, this.listener);
-    const session = await thread.prepare(this.desk, {
-      ...model,
-      rescueProvider,
-      fallbackProvider,
+    const session = await thread.prepare(this.decisions, {
+      ...providers,
+      secrets: model.secrets,
       config,
       mode: this.memory.mode,
     });

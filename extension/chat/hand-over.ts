@@ -13,7 +13,7 @@ export async function handOver(context: vscode.ExtensionContext, chat: Chat): Pr
   const { root, sessionId } = chat.state;
   const events = chat.entries.map(({ event }) => event);
   const plan =
-    (await chat.desk.plan?.text()) ??
+    (await chat.decisions.plan?.text()) ??
     events.flatMap((event) => (event.type === 'mode' && event.plan) || []).at(-1);
   if (!plan || root === undefined || sessionId === undefined)
     throw new UsageError('There is no plan yet. Ask for one in plan mode.');

@@ -1,6 +1,6 @@
 // Tells a running session what the person saves, creates, renames and deletes in this window.
 import * as vscode from 'vscode';
-import type { Session } from '../../shared/agent/session';
+import type { Session } from '../../shared/host/session';
 
 /** A save that fails is followed by no event. */
 const MAX_WRITE_MS = 10_000;

@@ -5,7 +5,7 @@ import { locate } from '../../shared/workspace/paths';
 import { showFailure } from '../notify';
 import { watchDiagnostics } from '../review/diagnostics';
 import { allowAlways } from '../setup/config';
-import type { Desk } from './desk';
+import type { Decisions } from './decisions';
 import { PlanDocument } from './plan-document';
 
 /** A tab that fails to open or close must not decide or fail the call. */
@@ -16,18 +16,18 @@ function aside(work: Promise<unknown> | undefined): void {
 /** The person at the editor, as the agent loop meets them. */
 export class EditorPerson implements Person {
   constructor(
-    private readonly desk: Desk,
+    private readonly decisions: Decisions,
     private readonly root: string,
     /** Rules allowed for this session. They outlast a change of model or settings. */
     private readonly granted: string[],
   ) {}
 
   async ask(question: Question, signal: AbortSignal): Promise<string> {
-    return (await this.desk.prompts.put({ kind: 'question', ...question }, signal)).text;
+    return (await this.decisions.prompts.put({ kind: 'question', ...question }, signal)).text;
   }
 
   async approve({ edit, ...request }: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
-    const { prompts, previews } = this.desk;
+    const { prompts, previews } = this.decisions;
     let shown = 0;
     const show = (id: number): void => aside(edit && previews.show((shown = id), edit));
     const { choice, text } = await prompts
@@ -41,22 +41,22 @@ export class EditorPerson implements Person {
   }
 
   async reviewPlan(proposed: string, signal: AbortSignal): Promise<PlanReview> {
-    const { desk } = this;
-    const document = (desk.plan = new PlanDocument(desk.storage, proposed));
+    const { decisions } = this;
+    const document = (decisions.plan = new PlanDocument(decisions.storage, proposed));
     try {
-      const { choice, text } = await desk.prompts.put({ kind: 'plan', plan: proposed }, signal, () =>
+      const { choice, text } = await decisions.prompts.put({ kind: 'plan', plan: proposed }, signal, () =>
         aside(document.show()),
       );
       const plan = (await document.text()) || proposed;
       return choice === 'approve' ? { approved: true, plan } : { approved: false, plan, comments: text };
     } finally {
-      desk.plan = undefined;
+      decisions.plan = undefined;
       aside(document.close());
     }
   }
 
   async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
-    const { choice, text } = await this.desk.prompts.put({ kind: 'pause', reason }, signal);
+    const { choice, text } = await this.decisions.prompts.put({ kind: 'pause', reason }, signal);
     if (choice === 'hint' && text.trim()) return { choice, text };
     return { choice: choice === 'stop' || choice === 'rescue' ? choice : 'continue' };
   }

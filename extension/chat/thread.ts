@@ -1,20 +1,20 @@
 import { statSync } from 'node:fs';
 import type { UserMessage } from '../../shared/agent/agent';
-import { Session } from '../../shared/agent/session';
-import { headerSecrets } from '../../shared/config/headers';
 import { headwayHome } from '../../shared/config/home';
 import type { Config } from '../../shared/config/schema';
+import type { Providers } from '../../shared/host/resources';
+import type { Session } from '../../shared/host/session';
+import { StoredSession } from '../../shared/host/stored';
 import { journalPath } from '../../shared/journal/format';
-import { contentStore, Journal, type JournalOptions, newSessionId } from '../../shared/journal/journal';
+import { newSessionId } from '../../shared/journal/journal';
 import { readJournal } from '../../shared/journal/read';
 import type { Entry } from '../../shared/protocol/entry';
 import { UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import type { PermissionMode } from '../../shared/protocol/outcome';
-import type { Provider } from '../../shared/providers/provider';
 import { notify } from '../notify';
-import type { Desk } from './desk';
+import type { Decisions } from './decisions';
 import { EditorPerson } from './person';
 
 export interface Listener {
@@ -22,11 +22,8 @@ export interface Listener {
   onReset: () => void;
 }
 
-export interface Setting {
+export interface RunSettings extends Providers {
   config: Config;
-  provider: Provider;
-  rescueProvider: Provider | undefined;
-  fallbackProvider: Provider | undefined;
   secrets: string[];
   mode: PermissionMode;
 }
@@ -36,10 +33,10 @@ const hasTask = (entries: Entry[]): boolean => entries.some(({ event }) => event
 
 /** One stored conversation and the session that continues it. Its journal is locked only during a run or an undo. */
 export class Thread {
-  session: Session | undefined;
-  private readonly home = headwayHome(process.env);
+  private readonly stored: StoredSession;
   private readonly granted: string[] = [];
-  private journal: Journal | undefined;
+  /** A change of mode before a run is not stored, since the run's first event names the mode anyway. */
+  private isRunning = false;
   /** The person's work under the lock of a run, which must outlast it. */
   private held: Promise<unknown> | undefined;
   /** What `session` was opened with. */
@@ -48,9 +45,19 @@ export class Thread {
   constructor(
     readonly root: string,
     private readonly listener: Listener,
-    public id = newSessionId(),
+    id?: string,
     public entries: Entry[] = [],
-  ) {}
+  ) {
+    this.stored = new StoredSession(process.env, warn, id);
+  }
+
+  get id(): string {
+    return this.stored.id;
+  }
+
+  get session(): Session | undefined {
+    return this.stored.session;
+  }
 
   static load(id: string, listener: Listener): Thread {
     const { entries, problems } = readJournal(journalPath(headwayHome(process.env), id));
@@ -61,18 +68,18 @@ export class Thread {
   }
 
   /** Throws a `UsageError` if the run cannot start. Otherwise the journal is ours until `run` has ended. */
-  async prepare(desk: Desk, setting: Setting): Promise<Session> {
+  async prepare(decisions: Decisions, setting: RunSettings): Promise<Session> {
     if (!statSync(this.root, { throwIfNoEntry: false }))
       throw new UsageError(`The folder ${this.root} is gone.`);
-    const resumed = await this.resumeJournal();
+    await this.resumeJournal();
     try {
-      const session = await this.sessionFor(desk, setting);
-      // Before the journal listens: the run's first event names the mode anyway.
+      const session = await this.sessionFor(decisions, setting);
       session.setMode(setting.mode);
-      this.journal = resumed ?? Journal.create(this.journalOptions);
+      this.stored.startJournal();
+      this.isRunning = true;
       return session;
     } catch (error) {
-      resumed?.close();
+      this.stored.unlock();
       throw error;
     }
   }
@@ -82,7 +89,8 @@ export class Thread {
       await session.run(message, signal);
     } finally {
       await this.held;
-      this.release();
+      this.isRunning = false;
+      this.stored.unlock();
     }
   }
 
@@ -98,16 +106,16 @@ export class Thread {
    * Throws before that if another process has the session.
    */
   async hold<Value>(paths: string[], work: () => Promise<Value>): Promise<Value> {
-    if (this.journal && this.session) {
+    if (this.stored.journal && this.session) {
       const result = this.session.byPerson(paths, work);
       this.held = result.catch(() => undefined);
       return result;
     }
-    this.journal = await this.resumeJournal();
+    await this.resumeJournal();
     try {
       return await work();
     } finally {
-      this.release();
+      this.stored.unlock();
     }
   }
 
@@ -121,84 +129,63 @@ export class Thread {
 
   /** For work under `hold`. The conversation becomes what it was when that entry was its last. */
   async continueFrom(entryId: number): Promise<void> {
-    if (!this.journal) throw new Error('The session is not held.');
-    this.journal.rewindTo(entryId);
-    this.journal.append({ type: 'rewind' });
-    this.entries = readJournal(this.journal.path).entries;
+    const { journal } = this.stored;
+    if (!journal) throw new Error('The session is not held.');
+    journal.rewindTo(entryId);
+    journal.append({ type: 'rewind' });
+    this.entries = readJournal(journal.path).entries;
     await this.close();
   }
 
-  async close(): Promise<void> {
-    const { session } = this;
-    this.session = undefined;
-    await session?.close();
+  close(): Promise<void> {
+    return this.stored.closeSession();
   }
 
-  private release(): void {
-    this.journal?.close();
-    this.journal = undefined;
-  }
-
-  private get journalOptions(): JournalOptions {
-    return { home: this.home, id: this.id, onFailure: warn };
-  }
-
-  private async resumeJournal(): Promise<Journal | undefined> {
-    if (this.entries.length === 0) return undefined;
-    if (!hasTask(this.entries) || !statSync(journalPath(this.home, this.id), { throwIfNoEntry: false }))
+  private async resumeJournal(): Promise<void> {
+    if (this.entries.length === 0) return;
+    if (!hasTask(this.entries) || !statSync(this.stored.journalPath, { throwIfNoEntry: false }))
       return this.startAfresh();
-    const { journal, entries } = await Journal.resume(this.journalOptions);
+    const { entries } = await this.stored.resume();
     // The runner or another window may have gone on with it meanwhile.
     if (entries.at(-1)?.id !== this.entries.at(-1)?.id) {
       await this.close();
       this.entries = entries;
       this.listener.onReset();
     }
-    return journal;
   }
 
   /** The journal was pruned, or never got its task. What is known is stored again under a new id. */
-  private async startAfresh(): Promise<Journal> {
+  private async startAfresh(): Promise<void> {
     await this.close();
-    this.id = newSessionId();
-    const journal = Journal.create(this.journalOptions);
+    this.stored.id = newSessionId();
+    const journal = this.stored.startJournal();
     this.entries = this.entries.map((entry) => ({ ...entry, id: journal.append(entry.event) ?? 0 }));
     this.listener.onReset();
-    return journal;
   }
 
   /** Kept from one message to the next, and its MCP servers with it, until the model or a setting changes. */
-  private async sessionFor(
-    desk: Desk,
-    { config, provider, rescueProvider, fallbackProvider, secrets }: Setting,
-  ): Promise<Session> {
+  private async sessionFor(decisions: Decisions, setting: RunSettings): Promise<Session> {
+    const { config, provider, secrets } = setting;
     const key = JSON.stringify([config, provider.name, provider.model, secrets]);
     if (this.session && key === this.openedWith) return this.session;
     await this.close();
-    const { id, root, home, granted } = this;
+    const { root, granted } = this;
     const { permissions } = config;
-    this.session = await Session.open({
-      id,
+    const session = await this.stored.open({
+      ...setting,
       root,
-      provider,
-      rescueProvider,
-      fallbackProvider,
       config: { ...config, permissions: { ...permissions, allow: [...permissions.allow, ...granted] } },
-      env: process.env,
-      secrets: [...secrets, ...headerSecrets(config.headers)],
-      store: contentStore(home),
-      journalPath: journalPath(home, id),
       history: this.entries.map(({ event }) => event),
-      person: new EditorPerson(desk, root, granted),
+      person: new EditorPerson(decisions, root, granted),
       onEvent: (event) => this.record(event),
     });
     this.openedWith = key;
-    return this.session;
+    return session;
   }
 
   private record(event: AgentEvent): void {
-    if (!this.journal) return;
-    const entry = { id: this.journal.append(event) ?? 0, at: Date.now(), event };
+    if (!this.isRunning) return;
+    const entry = { id: this.stored.journal?.append(event) ?? 0, at: Date.now(), event };
     if (!isLiveOnly(event)) this.entries.push(entry);
     this.listener.onEntry(entry);
   }

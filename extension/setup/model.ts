@@ -1,13 +1,10 @@
 // From the settings to a provider, through the picker where they name no model that works.
 import { homedir } from 'node:os';
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { headerSecrets } from '../../shared/config/headers';
 import type { Config } from '../../shared/config/schema';
-import { readJournal } from '../../shared/journal/read';
+import { openProvider } from '../../shared/host/setup';
 import { UsageError } from '../../shared/protocol/errors';
-import { replayProvider } from '../../shared/providers/replay';
-import { createProvider, type ModelChoice } from '../../shared/providers/select';
+import type { ModelChoice } from '../../shared/providers/select';
 import { windowConfig } from './config';
 import { editorProvider } from './editor-provider';
 import type { OpenModel } from './index';
@@ -72,17 +69,17 @@ async function openServer(
   config: Config,
   secrets: vscode.SecretStorage,
 ): Promise<OpenModel | undefined> {
-  const { provider, model, baseUrl } = choice;
-  if (provider === 'replay')
-    return { provider: replayProvider(basename(model), readJournal(model).events), secrets: [] };
+  const { provider, baseUrl } = choice;
+  const options = { root: commandFolder(), config, env: process.env, warnings: [] };
+  if (provider === 'replay') return { provider: await openProvider(choice, options), secrets: [] };
   let { apiKey } = choice;
   if (!apiKey && !choice.offer && !config.apiKeyCommand && needsKey({ provider, baseUrl })) {
     apiKey = await askKey(secrets, baseUrl);
     if (!apiKey) return undefined;
   }
   return {
-    provider: await createProvider({ ...choice, apiKey }, config, process.env, commandFolder()),
-    secrets: [...(apiKey ? [apiKey] : []), ...headerSecrets(config.headers)],
+    provider: await openProvider({ ...choice, apiKey }, options),
+    secrets: apiKey ? [apiKey] : [],
   };
 }
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { version } from '../../package.json';
-import { Session } from '../../shared/agent/session';
-import { headwayHome } from '../../shared/config/home';
-import { journalPath } from '../../shared/journal/format';
-import { contentStore, Journal, newSessionId } from '../../shared/journal/journal';
+import { headerSecrets } from '../../shared/config/headers';
+import { loadRunConfig, openProviders } from '../../shared/host/setup';
+import { StoredSession } from '../../shared/host/stored';
+import { contentStore } from '../../shared/journal/journal';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
 import type { Image } from '../../shared/protocol/messages';
@@ -12,9 +12,7 @@ import { EXIT_FAULT, exitCodeOf } from '../exit-codes';
 import { overridesOf, parseOptions } from '../options';
 import { outputFormat } from '../output/formats';
 import { complain, stdout, stopWaitingForReaders } from '../output/streams';
-import { headerSecrets } from '../../shared/config/headers';
 import { RUN_OPTIONS, runHelp } from '../run/options';
-import { loadRunConfig, openProviders } from '../run/setup';
 import { openSinks } from '../run/sinks';
 import { Supervisor, withinGrace } from '../run/supervise';
 import { readTask } from '../run/task';
@@ -64,51 +62,41 @@ export async function execute(args: string[]): Promise<number> {
   const schemaPath = given['output-schema']?.at(-1);
   const answerFormat =
     schemaPath === undefined ? undefined : (await import('../run/output-schema')).answerFormatOf(schemaPath);
-  const providers = await openProviders(root, config, env, warnings);
+  const providers = await openProviders({ root, config, env, warnings });
 
-  const home = headwayHome(env);
+  const stored = new StoredSession(env, onFailure);
   const resumed =
     (given.resume ?? given.continue) &&
-    (await (await import('../run/resume')).resumeSession(home, root, given.resume?.at(-1), onFailure));
-  const id = resumed?.id ?? newSessionId();
+    (await (await import('../../shared/host/resume')).resumeSession(stored, root, given.resume?.at(-1)));
+  const { id, home } = stored;
   const outputs = { journal: given.journal?.at(-1), patch: given.patch?.at(-1), atif: given.atif?.at(-1) };
-  const secrets = headerSecrets(config.headers);
-  const redact = redactor(env, secrets);
-  let journal = resumed?.journal;
-  let session: Session | undefined;
+  const redact = redactor(env, headerSecrets(config.headers));
   try {
     const supervisor = new Supervisor({ sessionId: id, checks: config.checks, redact });
     const { timeout } = config.budget;
     if (timeout !== undefined) setTimeout(() => stopWaitingForReaders(EXIT_FAULT), timeout * 1000).unref();
     // Before a new journal or a copy, so that bad usage leaves no empty one and overwrites no earlier one.
-    const opened = (session = await Session.open({
-      id,
+    const session = await stored.open({
       root,
       config,
       ...providers,
       answerFormat,
       ownFiles: outputFiles(Object.values(outputs)),
-      env,
-      secrets,
       history: resumed?.history,
-      journalPath: journalPath(home, id),
-      store: contentStore(home),
       signal: supervisor.stopped,
       onEvent: supervisor.onEvent,
-    }));
-    const shownJournal = outputs.journal ?? journalPath(home, id);
+    });
+    const shownJournal = outputs.journal ?? stored.journalPath;
     const where = { store: contentStore(home), journalPath: shownJournal, patchPath: outputs.patch };
     const sinks = await openSinks(
       { root, env, config, ...where, warn: (message) => onFailure(redact(message)) },
       outputs,
       inputFiles(given, config, root, home),
     );
-    const copy = sinks.journalCopy;
-    if (copy) journal?.copyTo(copy);
-    const stored = (journal ??= Journal.create({ home, id, copy, onFailure }));
+    const journal = stored.startJournal(sinks.journalCopy);
     const render = createRenderer(shownJournal);
     const publish = (event: AgentEvent): void => {
-      sinks.add(event, stored.append(event));
+      sinks.add(event, journal.append(event));
       render(event);
     };
     const warn = (message: string): void => publish({ type: 'warning', message: redact(message) });
@@ -116,14 +104,13 @@ export async function execute(args: string[]): Promise<number> {
     [...warnings, ...(resumed?.warnings ?? [])].forEach(warn);
     stdout.onClosed(() => supervisor.interrupt('SIGPIPE'));
     const result = await supervisor.watch({ publish, conclude: (own) => sinks.write(own, warn) }, () =>
-      opened.run({ text, ...(images && { images }) }, supervisor.stopped),
+      session.run({ text, ...(images && { images }) }, supervisor.stopped),
     );
-    await sinks.finish(result, stored.path);
+    await sinks.finish(result, journal.path);
     if (sinks.hasFailed && result.subtype !== 'error_interrupted') return EXIT_FAULT;
     return exitCodeOf(result.subtype, given['exit-zero'] !== undefined, supervisor.signal);
   } finally {
-    journal?.close();
-    await withinGrace(session?.close()).catch((error: unknown) => {
+    await withinGrace(stored.close()).catch((error: unknown) => {
       onFailure(redact(`Could not close the session: ${messageOf(error)}`));
     });
   }

@@ -20,7 +20,7 @@ interface SessionState extends WatchState {
   sources: Record<string, string>;
 }
 
-export interface Occasion {
+export interface HookContext {
   home: string;
   folder: string;
   /** The host, and the name under which it called us. */
@@ -73,8 +73,8 @@ function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string):
   return undefined;
 }
 
-export function handle(signal: Signal, occasion: Occasion): Decision | undefined {
-  const { home, folder, agent, source, root, settings, startedAt } = occasion;
+export function handle(signal: Signal, context: HookContext): Decision | undefined {
+  const { home, folder, agent, source, root, settings, startedAt } = context;
   const id = `hook-${agent}-${safeName(signal.session)}`;
   const journal = journalPath(home, id);
   const path = join(folder, `${id}.json`);

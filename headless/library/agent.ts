@@ -1,11 +1,7 @@
 import { PassThrough } from 'node:stream';
-import { Session } from '../../shared/agent/session';
-import { headerSecrets } from '../../shared/config/headers';
-import { headwayHome } from '../../shared/config/home';
-import { journalPath } from '../../shared/journal/format';
-import { contentStore, Journal, newSessionId } from '../../shared/journal/journal';
+import { loadRunConfig, openProviders } from '../../shared/host/setup';
+import { StoredSession } from '../../shared/host/stored';
 import { UsageError } from '../../shared/protocol/errors';
-import { loadRunConfig, openProviders } from '../run/setup';
 import { workspaceAt } from '../run/workspace';
 import type { RunEvent, RunOptions } from './agent-api';
 
@@ -22,38 +18,30 @@ export async function* run(
     trusted: trustWorkspace,
     overrides: options.config ?? {},
   });
-  const providers = await openProviders(root, config, env, warnings);
+  const providers = await openProviders({ root, config, env, warnings });
 
   const events = new PassThrough({ objectMode: true });
   const publish = (event: RunEvent): void => void events.write(event);
   const warn = (message: string): void => publish({ type: 'warning', message });
-  const [id, home] = [newSessionId(), headwayHome(env)];
-  const session = await Session.open({
-    id,
+  const stored = new StoredSession(env, warn);
+  const session = await stored.open({
     root,
     config,
-    env,
     ...providers,
-    secrets: headerSecrets(config.headers),
-    store: contentStore(home),
-    journalPath: journalPath(home, id),
     signal,
     onEvent: (event) => {
       journal.append(event);
       publish(event);
     },
   });
-  const journal = Journal.create({ home, id, onFailure: warn });
+  const journal = stored.startJournal();
   warnings.forEach(warn);
 
   const left = new AbortController();
   const stop = (): void => left.abort(signal?.reason);
   signal?.addEventListener('abort', stop);
   if (signal?.aborted) stop();
-  const ended = session.run({ text: task }, left.signal).finally(() => {
-    journal.close();
-    return session.close();
-  });
+  const ended = session.run({ text: task }, left.signal).finally(() => stored.close());
   // A failure is thrown below, once the caller has had the events before it.
   void ended.catch(() => undefined).then(() => events.end());
   try {

@@ -1,6 +1,6 @@
 import { type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema';
 import { getNodeValue } from 'jsonc-parser';
-import type { AnswerFormat } from '../../shared/agent/answer';
+import type { AnswerFormat } from '../../shared/proof/verifiers';
 import { treeOf } from '../../shared/config/file';
 import { readTextFile } from '../../shared/config/text';
 import { messageOf, UsageError } from '../../shared/protocol/errors';

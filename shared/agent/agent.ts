@@ -1,10 +1,36 @@
-import type { Pass } from '../proof/pass';
-import { initialReadiness, type ReadinessState } from '../proof/readiness';
+// An agent is one conversation with a model. A run is one main agent and its subagents.
+import type { Config } from '../config/schema';
+import type { Verifier } from '../proof/verifiers';
+import type { AgentEvent } from '../protocol/events';
 import type { Image } from '../protocol/messages';
+import type { Ending } from '../protocol/result';
 import type { Registry } from '../tools/registry';
-import { systemPrompt } from './prompts';
-import type { Run } from './run';
-import type { AgentState } from './state';
+import type { Shell } from '../workspace/shell';
+import type { Workspace } from '../workspace/workspace';
+import type { RunHooks } from './hooks';
+import type { Models } from './models';
+import type { Permissions } from './permissions';
+import type { Person } from './person';
+import type { AgentState, SessionState } from './state';
+
+/** What all the agents of one run share. */
+export interface Run {
+  config: Config;
+  models: Models;
+  workspace: Workspace;
+  shell: Shell;
+  permissions: Permissions;
+  hooks: RunHooks;
+  /** Undefined when nobody is watching. */
+  person: Person | undefined;
+  /** What a final answer must satisfy. */
+  verifiers: readonly Verifier[];
+  systemPrompt: (isMain: boolean) => string;
+  /** Follows from the events, so `emit` is the way to change it. */
+  state: SessionState;
+  emit: (event: AgentEvent) => void;
+  signal: AbortSignal;
+}
 
 export interface Agent {
   name: string;
@@ -12,14 +38,10 @@ export interface Agent {
   registry: Registry;
   system: string;
   state: AgentState;
-  pass: Pass;
-  readiness: ReadinessState;
-  /** The ledger's count of writes when it started. */
-  writesAtStart: number;
   /** The person's messages that it has not yet been given. */
   inbox: UserMessage[];
-  /** Whether a Stop hook sent its last answer back. */
-  heldByStopHook: boolean;
+  /** What the person did meanwhile, such as an undo, for its next turn. */
+  notices: string[];
 }
 
 export interface UserMessage {
@@ -27,39 +49,27 @@ export interface UserMessage {
   images?: Image[];
 }
 
+/** How one agent's work ended. */
+export interface End {
+  ending: Ending;
+  reason: string;
+}
+
 /** `callId` is the call that starts a subagent. */
 export function startAgent(run: Run, name: string, registry: Registry, callId?: string): Agent {
   const isMain = callId === undefined;
-  const tools = registry.names;
-  const system = systemPrompt(run, isMain);
-  const can_rescue = (isMain && (run.config.rescue || run.rescuer !== undefined)) || undefined;
-  run.emit({ type: 'agent_start', agent: name, system, tools, call_id: callId, can_rescue });
-  const writesAtStart = run.state.ledger.writes;
-  return {
-    name,
-    run,
-    registry,
-    system,
-    state: run.state.of(name),
-    ...freshProof(),
-    writesAtStart,
-    inbox: [],
-    heldByStopHook: false,
-  };
+  const system = run.systemPrompt(isMain);
+  const can_rescue = (isMain && (run.config.rescue || run.models.rescuer !== undefined)) || undefined;
+  run.emit({ type: 'agent_start', agent: name, system, tools: registry.names, call_id: callId, can_rescue });
+  return { name, run, registry, system, state: run.state.of(name), inbox: [], notices: [] };
 }
 
-/** A task or a person's message starts the guard afresh. Receipts and to-dos stay. */
-export function tell(agent: Agent, { text, images }: UserMessage): void {
-  const { run } = agent;
-  run.emit({ type: 'user', agent: agent.name, text, images });
-  Object.assign(agent, freshProof());
-}
-
-export const freshProof = (): Pick<Agent, 'pass' | 'readiness'> => ({
-  pass: 'none',
-  readiness: initialReadiness(),
-});
-
+/** Adds words to the agent's history, which the model sees with its next request. */
 export function note(agent: Agent, source: 'guard' | 'plan' | 'host', text: string): void {
   agent.run.emit({ type: 'note', agent: agent.name, source, text });
+}
+
+export function remindOfPlanMode(agent: Agent): void {
+  const reminder = agent.run.permissions.plan.reminder(agent.name, agent.state.turn, agent.registry);
+  if (reminder) note(agent, 'plan', reminder);
 }

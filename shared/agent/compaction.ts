@@ -1,11 +1,11 @@
+// Keeps an agent's requests within the model's window, by having it summarise its earlier turns.
 import { messageOf } from '../protocol/errors';
-import type { Message } from '../protocol/messages';
+import type { Message, Reply } from '../protocol/messages';
 import { ProviderError } from '../providers/provider';
 import type { Agent } from './agent';
-import { clipped, digest, replaceHistory, shortLog } from './digest';
-import { askModel, type PricedReply } from './model';
-import { CHARACTERS_PER_TOKEN } from './model-limits';
-import { fixedTokens, requestTokens, tokensOf } from './size';
+import { clipped, digest, fixedTokens, replaceHistory, requestTokens, shortLog, tokensOf } from './history';
+import { CHARACTERS_PER_TOKEN } from './models';
+import { askModel } from './request';
 
 /** Shares of the window: kept free for the reply, kept of the latest turns, given to the summary. */
 const REPLY_SHARE = 0.2;
@@ -26,8 +26,8 @@ const isOverflow = (error: unknown): error is ProviderError =>
 
 /** Compacts before the window fills. */
 export async function makeRoom(agent: Agent): Promise<void> {
-  const { model, config } = agent.run;
-  const { window } = model.limits;
+  const { models, config } = agent.run;
+  const { window } = models.current.limits;
   if (window === undefined) return;
   const forReply = Math.max(window * REPLY_SHARE, Math.min(config.maxOutputTokens ?? 0, window / 2));
   const tokens = requestTokens(agent);
@@ -41,7 +41,7 @@ export async function makeRoom(agent: Agent): Promise<void> {
 }
 
 /** Asks for a turn or the wrap-up, compacting when the server says that the request is too large. */
-export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up'): Promise<PricedReply> {
+export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up'): Promise<Reply> {
   for (let overflows = 1; ; overflows++) {
     try {
       return await askModel(agent, purpose);
@@ -54,7 +54,7 @@ export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up')
           'fatal',
         );
       }
-      const { limits } = agent.run.model;
+      const { limits } = agent.run.models.current;
       limits.overflowed(requestTokens(agent), error.contextWindow);
       const window = limits.window ?? 0;
       await compact(agent, window, tailLength(messages, (window * TAIL_SHARE) / overflows));
@@ -95,7 +95,7 @@ async function summarise(agent: Agent, window: number): Promise<string> {
     attempts.unshift([...messages.slice(0, -1), { ...last, text: `${last.text}\n\n${SUMMARISE}` }]);
   }
   for (const attempt of attempts) {
-    if (run.budget.spent()) break;
+    if (run.models.budget.spent()) break;
     try {
       return (await askModel(agent, 'compaction', attempt)).text;
     } catch (error) {

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
+import type { Config } from '../config/schema';
 import { readStart, textOf } from '../config/text';
+import type { AgentEvent } from '../protocol/events';
 import { locate } from '../workspace/paths';
-import type { Run } from './run';
 
 const MAX_INSTRUCTIONS_BYTES = 32_768;
 
@@ -17,29 +18,40 @@ const SUBAGENT = 'You work for another agent, which sees your final answer and n
 
 const quoted = (items: string[]): string => items.map((item) => `\`${item}\``).join(', ');
 
+interface PromptFacts {
+  root: string;
+  config: Config;
+  watched: boolean;
+  /** What to say of the sandbox, and of the form of the answer. */
+  sandbox: string | undefined;
+  format: string | undefined;
+  emit: (event: AgentEvent) => void;
+}
+
 /** Nothing in it changes during a run, so the provider's prompt cache holds. */
-export function systemPrompt(run: Run, isMain: boolean): string {
-  const { checks, protect } = run.config;
-  const instructions = projectInstructions(run);
+export function systemPrompt(facts: PromptFacts, isMain: boolean): string {
+  const { root, config, watched, sandbox, format } = facts;
+  const { checks, protect } = config;
+  const instructions = projectInstructions(facts);
   return [
     WAY_OF_WORKING,
-    `Workspace: ${run.workspace.root} (${process.platform})`,
-    run.sandbox?.describe,
+    `Workspace: ${root} (${process.platform})`,
+    sandbox,
     !isMain && SUBAGENT,
-    isMain && !run.person && UNATTENDED,
+    isMain && !watched && UNATTENDED,
     isMain && checks.length > 0 && `These must pass before you are done: ${quoted(checks)}.`,
     protect.length > 0 && `Leave these files as they are: ${quoted(protect)}.`,
-    isMain && run.answerFormat?.instruction,
+    isMain && format,
     instructions && `\nThe project's AGENTS.md:\n${instructions}`,
-    run.config.appendSystemPrompt,
+    config.appendSystemPrompt,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-function projectInstructions({ workspace, emit }: Run): string {
+function projectInstructions({ root, emit }: PromptFacts): string {
   try {
-    const { absolute, inside } = locate(workspace.root, 'AGENTS.md');
+    const { absolute, inside } = locate(root, 'AGENTS.md');
     const stats = statSync(absolute);
     // A checkout must not be able to send the model a private file by linking to it.
     if (!inside || !stats.isFile()) return '';

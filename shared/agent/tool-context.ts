@@ -2,19 +2,32 @@ import { closeTodo, rewriteTodos, unfinished } from '../proof/todos';
 import type { Outcome } from '../protocol/outcome';
 import type { Evidence, Todo } from '../protocol/todos';
 import { failed, ok, type ToolContext } from '../tools/tool';
-import { type Agent, freshProof } from './agent';
+import type { Agent } from './agent';
 import type { Person } from './person';
-import { delegate } from './subagent';
+
+/** Runs a subagent for a call of `parent`. */
+export type Delegate = (
+  parent: Agent,
+  callId: string,
+  prompt: string,
+  outputLimit: number,
+) => Promise<Outcome>;
 
 /** What one call may use of the loop and the host. */
-export function toolContext(agent: Agent, callId: string, outputLimit: number): ToolContext {
-  const { workspace, shell, signal, model, policy, plan, emit } = agent.run;
+export function toolContext(
+  agent: Agent,
+  callId: string,
+  outputLimit: number,
+  delegate: Delegate,
+): ToolContext {
+  const { workspace, shell, signal, models, emit } = agent.run;
+  const { policy, plan } = agent.run.permissions;
   return {
     workspace,
     shell,
     signal,
     outputLimit,
-    takesImages: model.limits.images ?? false,
+    takesImages: models.current.limits.images ?? false,
     mayRead: (path) => policy.mayRead(path),
     seen: agent.state.seen.hashes,
     unsavedText: (path) => agent.run.person?.unsavedText?.(path),
@@ -37,30 +50,30 @@ function personOf({ run }: Agent): Person {
   return run.person;
 }
 
-function writeTodos({ name, run, state, registry }: Agent, written: Todo[]): Outcome {
-  const todos = rewriteTodos(state.todos, written);
+function writeTodos({ name, run }: Agent, written: Todo[]): Outcome {
+  const list = run.state.readiness.of(name);
+  const todos = rewriteTodos(list.todos, written);
   run.emit({ type: 'todos', agent: name, todos });
-  const unproven = unfinished(todos, registry.find('complete_step') !== undefined).some(
-    ({ status }) => status === 'completed',
-  );
+  const unproven = unfinished(todos, list.needsEvidence).some(({ status }) => status === 'completed');
   return ok(
     `To-do list updated.${unproven ? ' Completed items still need evidence: close each with complete_step.' : ''}`,
   );
 }
 
-function completeStep({ name, run, state }: Agent, step: string, evidence: Evidence): Outcome {
-  const closing = closeTodo(state.todos, step, evidence, run.state.ledger);
+function completeStep({ name, run }: Agent, step: string, evidence: Evidence): Outcome {
+  const { readiness } = run.state;
+  const closing = closeTodo(readiness.of(name).todos, step, evidence, readiness.ledger);
   if ('problem' in closing) return failed(closing.problem);
   run.emit({ type: 'todos', agent: name, todos: closing.todos });
   return ok(`Closed: ${closing.receipt}.`);
 }
 
 async function submitPlan(agent: Agent, text: string): Promise<Outcome> {
-  const { plan, signal, emit } = agent.run;
+  const { signal, emit } = agent.run;
+  const { plan } = agent.run.permissions;
   if (!plan.isOn) return failed('You are not in plan mode. Go ahead with the work.');
   const review = await personOf(agent).reviewPlan(text, signal);
   emit({ type: 'feedback', agent: agent.name, on: 'plan' });
-  Object.assign(agent, freshProof());
   const edited =
     review.plan.trim() === text.trim() ? '' : `\n\nThey edited the plan, which now reads:\n\n${review.plan}`;
   if (!review.approved)

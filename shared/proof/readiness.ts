@@ -1,90 +1,124 @@
-import type { Todo } from '../protocol/todos';
-import { type Ledger, receiptsOnFile } from './receipts';
-import type { Pass } from './pass';
-import type { GuardMode } from '../guard/settings';
-import { listTodos, unfinished } from './todos';
+// Whether a verified answer is accepted, sent back or ends the run, given what the events have shown so far.
+import type { Verdict } from '../guard/types';
 import { GUARD_TAG } from '../guard/words';
+import { isModelsWork } from '../protocol/changes';
+import type { AgentEvent } from '../protocol/events';
+import { emptyLedger, recordCommand, recordWrite } from './receipts';
+import type { TodoList } from './todos';
+import type { Verification } from './verifiers';
 
 /** How often an unready answer is sent back with no progress between, and how often in all. */
 const SEND_BACKS = 2;
 const MAX_SEND_BACKS = 25;
 
-export interface ReadinessState {
-  sinceProgress: number;
-  inAll: number;
-  sentBackForTodos: boolean;
+const BLOCKER = 'The model reported a blocker after repeated errors or refusals.';
+const FIX = 'Use your tools to put that right, then answer again.';
+
+/**
+ * A model that keeps being refused or meeting errors gets a pass: its next answer is taken as a report of what blocks
+ * it, and is not sent back. While `armed`, an answer without objections is still a success. While `obstructed` none
+ * is, since no call has succeeded after the errors.
+ */
+type Pass = 'none' | 'armed' | 'obstructed';
+
+function nextPass(pass: Pass, { obstacle, succeeded }: Verdict): Pass {
+  if (obstacle === 'errors') return 'obstructed';
+  const kept = succeeded === 'work' ? 'none' : pass === 'obstructed' && succeeded ? 'armed' : pass;
+  return kept === 'none' && obstacle === 'guard' ? 'armed' : kept;
 }
 
-export const initialReadiness = (): ReadinessState => ({
-  sinceProgress: 0,
-  inAll: 0,
-  sentBackForTodos: false,
-});
-
-/** What the host knows when the model gives a final answer. */
-export interface AnswerFacts {
-  turn: number;
-  /** What the user asked for and does not hold, such as a failing check. One sentence each, without its full stop. */
-  unmet: string[];
-  /** Whether declared checks were run. */
-  checked: boolean;
-  /** Whether the workspace was written since the last message. */
-  wrote: boolean;
-  todos: readonly Todo[];
-  ledger: Ledger;
-}
-
-export interface AnswerSetting {
-  mode: GuardMode;
+/** What starts over with each message, plan review and fresh start. */
+interface Answering {
   pass: Pass;
-  watched: boolean;
-  tools: readonly string[];
+  sentBack: number;
+  sentBackSinceProgress: number;
+  sentBackForMinor: boolean;
+}
+
+const FRESH: Answering = { pass: 'none', sentBack: 0, sentBackSinceProgress: 0, sentBackForMinor: false };
+
+interface AgentProof extends TodoList, Answering {
+  /** The ledger's count of writes when the agent started. */
+  writesAtStart: number;
 }
 
 export type Judgement =
-  /** `leftOpen` is for people: to-do items that did not hold the answer back. */
-  | { verdict: 'accept'; leftOpen?: string }
+  /** `notes` are for people: objections that did not hold the answer back. */
+  | { verdict: 'accept'; notes: string[] }
   | { verdict: 'send_back'; reason: string; note: string }
   | { verdict: 'end'; ending: 'error_blocked' | 'error_unverified'; reason: string };
 
-function todoAdvice(tools: readonly string[], ledger: Ledger): string {
-  if (!tools.includes('complete_step')) return 'Finish them and update the list.';
-  const prefer =
-    'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one.';
-  return `${prefer} ${receiptsOnFile(ledger)}`;
+/** A session's receipts, to-do items and passes, folded from its events and the guard's verdicts. */
+export class Readiness {
+  /** Shared by all agents, so that work which a subagent did can close its parent's step. */
+  readonly ledger = emptyLedger();
+  private readonly agents = new Map<string, AgentProof>();
+
+  of(agent: string): AgentProof {
+    const state = this.agents.get(agent) ?? { ...FRESH, todos: [], needsEvidence: false, writesAtStart: 0 };
+    this.agents.set(agent, state);
+    return state;
+  }
+
+  hasWritten(agent: string): boolean {
+    return this.ledger.writes > this.of(agent).writesAtStart;
+  }
+
+  /** `verdict` is what the guard said of this event, if it ended a turn. */
+  observe(event: AgentEvent, verdict?: Verdict): void {
+    const { ledger } = this;
+    if (event.type === 'changes' && event.call_id === undefined)
+      recordWrite(
+        ledger,
+        event.changes.filter(isModelsWork).map(({ path }) => path),
+      );
+    if (!('agent' in event)) return;
+    const state = this.of(event.agent);
+    if (startsOver(event)) Object.assign(state, FRESH);
+    if (event.type === 'agent_start') {
+      state.writesAtStart = ledger.writes;
+      state.needsEvidence = event.tools.includes('complete_step');
+    }
+    if (event.type === 'todos') state.todos = event.todos;
+    if (event.type === 'tool_result') {
+      const { kind, command, written, changes } = event;
+      if (command !== undefined) recordCommand(ledger, command, kind === 'ok');
+      recordWrite(ledger, [...(written === undefined ? [] : [written]), ...changes.map(({ path }) => path)]);
+    }
+    if (verdict) state.pass = nextPass(state.pass, verdict);
+    if (verdict?.progress) state.sentBackSinceProgress = 0;
+  }
+
+  /** Call once for each answer, since it counts those that it sends back. */
+  judge(agent: string, { objections, passed }: Verification): Judgement {
+    const state = this.of(agent);
+    const onlyMinor = objections.every(({ weight }) => weight !== undefined);
+    const waived = onlyMinor && passed.checks && state.sentBackForMinor;
+    const holding = waived ? [] : objections.filter(({ weight }) => weight !== 'note');
+    const reason = holding.map(({ what }) => `${what}.`).join(' ');
+
+    // Passing checks show that nothing blocked the work, whatever errors came last.
+    const pass = passed.checks ? 'none' : state.pass;
+    if (pass === 'obstructed' || (pass === 'armed' && holding.length > 0))
+      return { verdict: 'end', ending: 'error_blocked', reason: `${BLOCKER} ${reason}`.trim() };
+    if (holding.length === 0) return { verdict: 'accept', notes: objections.map(({ what }) => `${what}.`) };
+    if (state.sentBackSinceProgress >= SEND_BACKS || state.sentBack >= MAX_SEND_BACKS)
+      return { verdict: 'end', ending: 'error_unverified', reason };
+
+    state.sentBack++;
+    state.sentBackSinceProgress++;
+    state.sentBackForMinor ||= onlyMinor;
+    const advice = [...new Set(holding.map((objection) => objection.advice ?? FIX))].join(' ');
+    const paragraphs = [
+      `${GUARD_TAG} You are not done. ${reason} ${advice}`,
+      ...holding.map(({ detail }) => detail),
+    ];
+    return { verdict: 'send_back', reason, note: paragraphs.filter(Boolean).join('\n\n') };
+  }
 }
 
-export function judgeAnswer(state: ReadinessState, facts: AnswerFacts, setting: AnswerSetting): Judgement {
-  const { mode, pass, watched, tools } = setting;
-  const open = facts.wrote && mode !== 'off' ? unfinished(facts.todos, tools.includes('complete_step')) : [];
-  const leftOpen = open.length > 0 ? `To-do items are open or lack evidence: ${listTodos(open)}` : undefined;
-  const onlyTodosOnceMore = facts.checked && facts.unmet.length === 0 && state.sentBackForTodos;
-  const todosHold = leftOpen !== undefined && mode === 'enforce' && !watched && !onlyTodosOnceMore;
-  const reasons = todosHold ? [...facts.unmet, leftOpen] : facts.unmet;
-  const reason = `${reasons.join('. ')}.`;
-
-  if (pass === 'obstructed' || (pass === 'armed' && reasons.length > 0)) {
-    const report = 'The model reported a blocker after repeated errors or refusals.';
-    return {
-      verdict: 'end',
-      ending: 'error_blocked',
-      reason: reasons.length > 0 ? `${report} ${reason}` : report,
-    };
-  }
-  if (reasons.length === 0) return { verdict: 'accept', leftOpen };
-  if (state.sinceProgress >= SEND_BACKS || state.inAll >= MAX_SEND_BACKS) {
-    return { verdict: 'end', ending: 'error_unverified', reason };
-  }
-  state.sinceProgress++;
-  state.inAll++;
-  state.sentBackForTodos ||= facts.unmet.length === 0;
-  const advice = [
-    facts.unmet.length > 0 ? 'Use your tools to put that right, then answer again.' : '',
-    todosHold ? todoAdvice(tools, facts.ledger) : '',
-  ];
-  return {
-    verdict: 'send_back',
-    reason,
-    note: `${GUARD_TAG} You are not done. ${reason} ${advice.filter(Boolean).join(' ')}`,
-  };
+function startsOver(event: AgentEvent): boolean {
+  if (event.type === 'feedback') return event.on === 'plan';
+  if (event.type === 'compaction') return event.rescue !== undefined;
+  return event.type === 'agent_start' || event.type === 'user';
 }

@@ -1,6 +1,9 @@
+// To-do items, which close only on a receipt.
+import type { GuardMode } from '../guard/settings';
+import { preview } from '../guard/words';
 import type { Evidence, Todo } from '../protocol/todos';
 import { confirm, type Ledger, receiptsOnFile } from './receipts';
-import { preview } from '../guard/words';
+import { listed, type Verifier } from './verifiers';
 
 const isSame = (a: string, b: string): boolean => a.trim().toLowerCase() === b.trim().toLowerCase();
 
@@ -36,14 +39,32 @@ export function unfinished(todos: readonly Todo[], needsEvidence: boolean): Todo
   );
 }
 
-const LISTED = 10;
+export const listTodos = (todos: readonly Todo[]): string =>
+  listed(todos.map(({ content }) => `"${preview(content, 200)}"`));
 
-export function listTodos(todos: readonly Todo[]): string {
-  const more = todos.length > LISTED ? ` and ${todos.length - LISTED} more` : '';
-  return (
-    todos
-      .slice(0, LISTED)
-      .map(({ content }) => `"${preview(content, 200)}"`)
-      .join(', ') + more
-  );
+export interface TodoList {
+  todos: Todo[];
+  /** Whether the agent has the tool with which evidence is given. */
+  needsEvidence: boolean;
+}
+
+const CITE_RECEIPTS =
+  'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one.';
+
+/** Open items hold an answer back only after a write, under an enforcing guard, with nobody watching. */
+export function todoItems(state: { ledger: Ledger; of(agent: string): TodoList }, mode: GuardMode): Verifier {
+  return {
+    name: 'todos',
+    appliesTo: ({ wrote }) => wrote && mode !== 'off',
+    verify({ agent, watched }) {
+      const { todos, needsEvidence } = state.of(agent);
+      const open = unfinished(todos, needsEvidence);
+      if (open.length === 0) return [];
+      const what = `To-do items are open or lack evidence: ${listTodos(open)}`;
+      const advice = needsEvidence
+        ? `${CITE_RECEIPTS} ${receiptsOnFile(state.ledger)}`
+        : 'Finish them and update the list.';
+      return [{ what, advice, weight: mode === 'enforce' && !watched ? 'minor' : 'note' }];
+    },
+  };
 }

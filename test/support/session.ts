@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Session } from '../../shared/agent/session';
+import { Session } from '../../shared/host/session';
 import { NO_USAGE } from '../../shared/protocol/stream';
 import { configWith } from './config';
 import { folderWith } from './folder';

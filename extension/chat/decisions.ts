@@ -4,7 +4,7 @@ import type { PlanDocument } from './plan-document';
 import { Prompts } from './prompts';
 
 /** What lies before the person for a decision: the prompts, and the documents that go with them. */
-export class Desk implements vscode.Disposable {
+export class Decisions implements vscode.Disposable {
   readonly prompts: Prompts;
   readonly previews = new EditPreviews();
   plan: PlanDocument | undefined;

@@ -1,11 +1,79 @@
-// No session is ruined by its own history: what a server refuses of it is found by trial, and left out from then on.
+// One request to the model. If the server refuses part of the history, that part is found by trial and left out
+// from then on, so that no session is ruined by its own past.
+import { ChantWatch, withoutChant } from '../guard/chanting';
 import type { EventOf } from '../protocol/events';
-import type { Message, Reply } from '../protocol/messages';
+import type { Message, Reply, ToolCall } from '../protocol/messages';
+import { withCallsInText } from '../providers/history';
 import type { ProviderError } from '../providers/provider';
 import { ABOUT_IMAGES, ABOUT_REASONING, ABOUT_TURNS, isRejection, saidIn } from '../providers/rejection';
+import { limitPassed } from '../tools/arguments';
 import type { Agent } from './agent';
-import { withOmission } from './conversation';
-import { digest, replaceHistory, shortLog } from './digest';
+import { digest, replaceHistory, shortLog } from './history';
+import type { Model } from './models';
+import { withOmission } from './state';
+
+/** One request, kept up through outages and refusals, and entered in the history and the budget. */
+export async function askModel(
+  agent: Agent,
+  purpose: EventOf<'request'>['purpose'],
+  messages: readonly Message[] = agent.state.conversation.messages,
+): Promise<Reply> {
+  const { name, run, state } = agent;
+  const { models, signal, emit } = run;
+  const { budget } = models;
+  const toolsOff = purpose !== 'turn';
+  const turn = toolsOff ? state.turn : state.turn + 1;
+  const request = { agent: name, system: agent.system, tools: agent.registry.specs, toolsOff };
+  const send = async ({ provider, limits }: Model, history: readonly Message[]): Promise<Reply> => {
+    if (history.length > 1) await limits.discover(signal);
+    const sent = limits.dropsCalls ? history.map(withCallsInText) : history;
+    const watches = { text: new ChantWatch(), reasoning: new ChantWatch() };
+    return provider.reply(
+      { ...request, messages: sent },
+      {
+        signal,
+        onDelta: (delta) => {
+          if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
+          return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text)
+            ? 'cut'
+            : undefined;
+        },
+        onWarning: (message) => emit({ type: 'warning', message }),
+      },
+    );
+  };
+
+  emit({ type: 'request', agent: name, turn, purpose });
+  const replying = models.whenAvailable(name, async (model) => ({
+    ...model,
+    answer: await sendWithRepairs(agent, messages, (sent) => send(model, sent)),
+  }));
+  // Beside the first request, so that it costs no time.
+  void models.current.limits.discover(signal);
+  const { answer, limits, price } = await replying;
+  if (!toolsOff) budget.turns++;
+  limits.accepted(answer.usage.input_tokens);
+
+  // Not every server honours "no tools"; such calls neither run nor enter the history.
+  const reply = { ...answer, calls: toolsOff ? [] : withUniqueIds(answer.calls, run.state.callIds) };
+  // Left in the history, a chant is what the model would go on with.
+  if (reply.stop === 'cut') Object.assign(reply, { text: withoutChant(reply.text), reasoning: [] });
+  const calls = reply.calls.map((call) =>
+    limitPassed(call.arguments) ? { ...call, arguments: '{}' } : call,
+  );
+  const cost = budget.spend(reply.usage, price);
+  emit({ type: 'reply', agent: name, turn, purpose, ...reply, calls, cost_usd: cost });
+  return reply;
+}
+
+function withUniqueIds(calls: ToolCall[], used: Set<string>): ToolCall[] {
+  return calls.map((call) => {
+    let { id } = call;
+    for (let serial = used.size; !id || used.has(id); serial++) id = `call${String(serial).padStart(5, '0')}`;
+    used.add(id);
+    return { ...call, id };
+  });
+}
 
 type Omission = Pick<EventOf<'omission'>, 'what' | 'from' | 'to' | 'reason'>;
 
@@ -21,7 +89,7 @@ const SHORTENED =
   'The server refused the earlier turns, so they were replaced with this account. Carry on from here.';
 
 /** Calls `send` with `messages` and, if the server rejects them, with less and less of them. Rejects with the first refusal. */
-export async function sendWithRepairs(
+async function sendWithRepairs(
   agent: Agent,
   messages: readonly Message[],
   send: (messages: readonly Message[]) => Promise<Reply>,
@@ -59,7 +127,7 @@ function repairsFor(agent: Agent, messages: readonly Message[], refusal: Provide
   const isOwnHistory = messages === agent.state.conversation.messages;
   const blamesTurns = [ABOUT_TURNS, ABOUT_REASONING].some((about) => about.test(saidIn(refusal)));
   if (!isOwnHistory || !blamesTurns || !messages.some(({ role }) => role === 'assistant')) return repairs;
-  const log = shortLog(messages, run.model.limits.outputLimit());
+  const log = shortLog(messages, run.models.current.limits.outputLimit());
   const text = digest(agent, SHORTENED, { 'The earlier turns': log });
   const keep = (): void => {
     replaceHistory(agent, text, 0);

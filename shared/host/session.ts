@@ -1,50 +1,21 @@
-import type { Config } from '../config/schema';
-import { Monitor } from '../guard/monitor';
+import { type Agent, type End, startAgent, type UserMessage } from '../agent/agent';
+import { runAgent } from '../agent/loop';
+import { PlanMode } from '../agent/plan';
+import { SessionState } from '../agent/state';
 import type { AgentEvent } from '../protocol/events';
 import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
-import type { Provider } from '../providers/provider';
 import { redactor } from '../workspace/secrets';
-import { Shell } from '../workspace/shell';
-import { Workspace } from '../workspace/workspace';
-import { type Agent, startAgent, type UserMessage } from './agent';
-import type { AnswerFormat } from './answer';
-import { Budget } from './budget';
-import { Checks, checkWhatWasLeft } from './checks';
-import { endByError, finish } from './ending';
-import { runAgent } from './loop';
-import { fitOut, type Outfit, putAway } from './outfit';
-import type { Person } from './person';
-import { PlanMode } from './plan';
 import { redactEvent } from './redact';
-import type { End, Run } from './run';
-import { SessionState } from './state';
+import { closeResources, openResources, type Resources } from './resources';
+import { endByError, type RunOptions, startRun } from './run';
 
-export interface SessionOptions {
-  id: string;
-  /** The workspace's real path. */
-  root: string;
-  config: Config;
-  provider: Provider;
-  /** The provider of `config.rescueModel`. */
-  rescueProvider?: Provider;
-  /** The provider of `config.fallbackModel`. */
-  fallbackProvider?: Provider;
-  env: NodeJS.ProcessEnv;
-  /** A private folder outside the workspace, for earlier contents of files. */
-  store: string;
-  /** Where the host stores the events; hooks are told. */
-  journalPath?: string;
-  /** More files that the host writes during a run. Their changes are no work of the agent's. */
-  ownFiles?: string[];
+export interface SessionOptions extends RunOptions {
   /** The events of a stored session to go on from. */
   history?: readonly AgentEvent[];
   /** Values to redact besides those in `env`. */
   secrets?: string[];
-  answerFormat?: AnswerFormat;
-  /** The surface: given only where someone is watching. */
-  person?: Person;
   /** Cuts the opening short, such as the start of an MCP server. */
   signal?: AbortSignal;
   /** Gets every event, already redacted. */
@@ -70,8 +41,7 @@ function deadline(
 
 /** One conversation: a run for each message that it is given. */
 export class Session {
-  private readonly state = new SessionState();
-  private readonly monitor: Monitor;
+  private readonly state: SessionState;
   private readonly plan: PlanMode;
   private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
@@ -82,8 +52,8 @@ export class Session {
     const began = Date.now();
     const over = deadline(options.config.budget.timeout, options.signal);
     try {
-      const outfit = await fitOut({ ...options, signal: over.signal, watched: options.person !== undefined });
-      return new Session(options, outfit, Date.now() - began);
+      const resources = await openResources(options, options.person !== undefined, over.signal);
+      return new Session(options, resources, Date.now() - began);
     } finally {
       over.clear();
     }
@@ -92,17 +62,16 @@ export class Session {
   /** `openingMs` counts against the time budget of the first run. */
   private constructor(
     private readonly options: SessionOptions,
-    private readonly outfit: Outfit,
+    private readonly resources: Resources,
     private openingMs: number,
   ) {
     const { config, history = [] } = options;
-    this.monitor = new Monitor(config.guard);
+    this.state = new SessionState(config.guard, history);
     this.plan = new PlanMode(
       config.permissions.mode,
-      outfit.registry.find('exit_plan_mode') !== undefined,
+      resources.registry.find('exit_plan_mode') !== undefined,
       this.emit,
     );
-    for (const event of history) this.state.apply(event);
     this.plan.recall(history);
   }
 
@@ -112,21 +81,31 @@ export class Session {
     const { timeout } = this.options.config.budget;
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
     this.openingMs = 0;
-    const run = await this.startRun(over.signal);
+    const { resources, plan, secrets, state, emit } = this;
+    const { run, checks, finish } = await startRun(
+      this.options,
+      { resources, plan, secrets, state, emit },
+      over.signal,
+    );
 
     let end: End;
     try {
-      this.main = startAgent(run, MAIN_AGENT, this.outfit.registry);
-      this.main.inbox.push(message);
+      this.main = {
+        ...startAgent(run, MAIN_AGENT, resources.registry),
+        inbox: [message],
+        notices: this.notices,
+      };
       end = await runAgent(this.main);
-      await checkWhatWasLeft(run, end);
+      // Small models often finish the work and then fail to stop. The ending stands, but the result shows the checks.
+      const wasCutShort = end.ending === 'error_stuck' || end.ending === 'error_budget';
+      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) await checks.verify();
     } catch (error) {
       end = endByError(error, run, interrupt);
     }
     this.main = undefined;
     over.clear();
     over.stop();
-    const result = await finish(run, end, started);
+    const result = await finish(end, started);
     this.emit(result);
     return redactEvent(result, this.redact) as Result;
   }
@@ -134,7 +113,7 @@ export class Session {
   /** Gives the running agent a person's message before its next turn. False when no run is going. */
   steer(message: UserMessage): boolean {
     this.main?.inbox.push(message);
-    this.main?.run.rejections.clear();
+    this.main?.run.permissions.rejections.clear();
     return this.main !== undefined;
   }
 
@@ -163,12 +142,12 @@ export class Session {
 
   /** Ends the MCP servers and the sandbox. */
   close(): Promise<void> {
-    return putAway(this.outfit);
+    return closeResources(this.resources);
   }
 
   private get secrets(): string[] {
     const { provider, rescueProvider, fallbackProvider } = this.options;
-    const holders = [this.options, this.outfit.servers, provider, rescueProvider, fallbackProvider];
+    const holders = [this.options, this.resources.servers, provider, rescueProvider, fallbackProvider];
     return holders.flatMap((holder) => holder?.secrets ?? []);
   }
 
@@ -182,72 +161,7 @@ export class Session {
 
   private readonly emit = (raw: AgentEvent): void => {
     const event = redactEvent(raw, this.redact);
-    this.state.apply(event);
-    this.monitor.observe(event);
+    this.state.observe(event);
     this.options.onEvent(event);
   };
-
-  private async startRun(signal: AbortSignal): Promise<Run> {
-    const { id, root, config, provider, env, store, person, journalPath, ownFiles } = this.options;
-    const { policy, model, rescuer, fallback, servers, sandbox } = this.outfit;
-    const { hooks, passEnv } = config;
-    this.emit({
-      type: 'run_start',
-      session_id: id,
-      cwd: root,
-      surface: person ? 'interactive' : 'headless',
-      provider: provider.name,
-      model: provider.model,
-      permission_mode: this.plan.mode,
-      guard_mode: config.guard.mode,
-    });
-    for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
-      this.emit({ type: 'warning', message });
-    const defaultTimeout = config.commandTimeout;
-    const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets: this.secrets, sandbox });
-    const workspace = new Workspace({
-      root,
-      store,
-      protect: config.protect,
-      confined: sandbox !== undefined,
-      own: [journalPath ?? [], ownFiles ?? []].flat(),
-      watched: person !== undefined,
-      hasJobs: () => shell.busy,
-      onChanges: (changes, call_id) => this.emit({ type: 'changes', changes, call_id }),
-    });
-    const caveats = workspace
-      .idlePatterns()
-      .map((pattern) => `The protected pattern ${pattern} matches no file.`);
-    for (const message of caveats) this.emit({ type: 'warning', message });
-    model.failure = undefined;
-    return {
-      sessionId: id,
-      journalPath,
-      config,
-      model,
-      rescuer,
-      fallback,
-      person,
-      signal,
-      policy,
-      sandbox,
-      monitor: this.monitor,
-      workspace,
-      shell,
-      hooks:
-        Object.keys(hooks).length > 0
-          ? new (await import('../policy/hooks')).Hooks({ hooks, root, env, passEnv })
-          : undefined,
-      plan: this.plan,
-      state: this.state,
-      budget: new Budget(config.budget, model.price !== undefined),
-      checks: new Checks(config.checks),
-      answerFormat: this.options.answerFormat,
-      denials: [],
-      rejections: new Map(),
-      caveats,
-      notices: this.notices,
-      emit: this.emit,
-    };
-  }
 }

@@ -1,3 +1,5 @@
+// What a session needs that can fail at the start or must be closed at the end.
+import { type Model, ModelLimits, type ModelSet } from '../agent/models';
 import type { Config } from '../config/schema';
 import { Policy } from '../policy/policy';
 import { UsageError } from '../protocol/errors';
@@ -6,29 +8,28 @@ import type { Provider } from '../providers/provider';
 import type { Servers } from '../tools/mcp';
 import { createRegistry, type Registry, toolName } from '../tools/registry';
 import type { Sandbox } from '../workspace/sandbox';
-import { ModelLimits } from './model-limits';
-import type { Model } from './run';
 
-/** What a session needs that can fail at the start or must be closed at the end. */
-export interface Outfit {
+export interface Resources {
   policy: Policy;
-  model: Model;
-  rescuer: Model | undefined;
-  fallback: Model | undefined;
+  models: ModelSet;
   registry: Registry;
   servers: Servers | undefined;
   sandbox: Sandbox | undefined;
 }
 
-interface Needs {
+export interface Providers {
+  provider: Provider;
+  /** The provider of `config.rescueModel`. */
+  rescueProvider?: Provider;
+  /** The provider of `config.fallbackModel`. */
+  fallbackProvider?: Provider;
+}
+
+export interface ResourceOptions extends Providers {
+  /** The workspace's real path. */
   root: string;
   config: Config;
   env: NodeJS.ProcessEnv;
-  provider: Provider;
-  rescueProvider?: Provider;
-  fallbackProvider?: Provider;
-  watched: boolean;
-  signal: AbortSignal;
 }
 
 function modelOf(provider: Provider, config: Config): Model {
@@ -43,16 +44,12 @@ function modelOf(provider: Provider, config: Config): Model {
 }
 
 /** Throws a `UsageError` for a configuration that cannot work, and then leaves nothing running. */
-export async function fitOut({
-  root,
-  config,
-  env,
-  provider,
-  rescueProvider,
-  fallbackProvider,
-  watched,
-  signal,
-}: Needs): Promise<Outfit> {
+export async function openResources(
+  options: ResourceOptions,
+  watched: boolean,
+  signal: AbortSignal,
+): Promise<Resources> {
+  const { root, config, env, provider, rescueProvider, fallbackProvider } = options;
   const { permissions, checks, protect, mcpServers, passEnv } = config;
   const policy = new Policy({
     root,
@@ -62,7 +59,7 @@ export async function fitOut({
     protect,
     toolName,
   });
-  const model = modelOf(provider, config);
+  const first = modelOf(provider, config);
   // The configured window and image support describe the first model only.
   const [rescuer, fallback] = [rescueProvider, fallbackProvider].map(
     (other) => other && modelOf(other, { ...config, contextWindow: undefined, images: undefined }),
@@ -81,13 +78,16 @@ export async function fitOut({
       servers: serverNames,
       tools: servers?.tools ?? [],
     });
-    return { policy, model, rescuer, fallback, registry, servers, sandbox };
+    return { policy, models: { first, rescuer, fallback }, registry, servers, sandbox };
   } catch (error) {
-    await putAway({ servers, sandbox });
+    await closeResources({ servers, sandbox });
     throw error;
   }
 }
 
-export async function putAway({ servers, sandbox }: Pick<Outfit, 'servers' | 'sandbox'>): Promise<void> {
+export async function closeResources({
+  servers,
+  sandbox,
+}: Pick<Resources, 'servers' | 'sandbox'>): Promise<void> {
   await Promise.all([servers?.close(), sandbox?.close()]);
 }

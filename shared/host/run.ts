@@ -1,0 +1,183 @@
+// One run of a session: its parts are put together here, and taken down with a result that says how it went.
+import type { End, Run } from '../agent/agent';
+import { RunHooks } from '../agent/hooks';
+import { Models } from '../agent/models';
+import { Permissions } from '../agent/permissions';
+import type { Person } from '../agent/person';
+import type { PlanMode } from '../agent/plan';
+import { systemPrompt } from '../agent/prompts';
+import { Checks } from '../proof/checks';
+import { todoItems } from '../proof/todos';
+import { type AnswerFormat, fitsFormat, listed, protectedFiles, stopHooks } from '../proof/verifiers';
+import { messageOf } from '../protocol/errors';
+import type { Result } from '../protocol/result';
+import { MAIN_AGENT } from '../protocol/stream';
+import { ProviderError } from '../providers/provider';
+import { Shell } from '../workspace/shell';
+import { Workspace } from '../workspace/workspace';
+import type { ResourceOptions, Resources } from './resources';
+
+export interface RunOptions extends ResourceOptions {
+  /** The session's. */
+  id: string;
+  /** A private folder outside the workspace, for earlier contents of files. */
+  store: string;
+  /** Where the host stores the events; hooks are told. */
+  journalPath?: string;
+  /** More files that the host writes during a run. Their changes are no work of the agent's. */
+  ownFiles?: string[];
+  answerFormat?: AnswerFormat;
+  /** Given only where someone is watching. */
+  person?: Person;
+}
+
+/** What outlasts a run, and so comes from its session. */
+interface SessionParts extends Pick<Run, 'state' | 'emit'> {
+  resources: Resources;
+  plan: PlanMode;
+  secrets: string[];
+}
+
+export interface StartedRun {
+  run: Run;
+  checks: Checks;
+  /** Ends every process of the run, and gives its result. `started` is when its clock began. */
+  finish: (end: End, started: number) => Promise<Result>;
+}
+
+export async function startRun(
+  options: RunOptions,
+  session: SessionParts,
+  signal: AbortSignal,
+): Promise<StartedRun> {
+  const { id, root, config, provider, env, store, person, journalPath, ownFiles, answerFormat } = options;
+  const { resources, plan, secrets, state, emit } = session;
+  const { policy, servers, sandbox } = resources;
+  const { passEnv } = config;
+  const watched = person !== undefined;
+  emit({
+    type: 'run_start',
+    session_id: id,
+    cwd: root,
+    surface: person ? 'interactive' : 'headless',
+    provider: provider.name,
+    model: provider.model,
+    permission_mode: plan.mode,
+    guard_mode: config.guard.mode,
+  });
+  for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
+    emit({ type: 'warning', message });
+  const defaultTimeout = config.commandTimeout;
+  const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
+  const workspace = new Workspace({
+    root,
+    store,
+    protect: config.protect,
+    confined: sandbox !== undefined,
+    own: [journalPath ?? [], ownFiles ?? []].flat(),
+    watched,
+    hasJobs: () => shell.busy,
+    onChanges: (changes, call_id) => emit({ type: 'changes', changes, call_id }),
+  });
+  const caveats = workspace
+    .idlePatterns()
+    .map((pattern) => `The protected pattern ${pattern} matches no file.`);
+  for (const message of caveats) emit({ type: 'warning', message });
+
+  const commands =
+    Object.keys(config.hooks).length > 0
+      ? new (await import('../policy/hooks')).Hooks({ hooks: config.hooks, root, env, passEnv })
+      : undefined;
+  const hooks = new RunHooks({ hooks: commands, sessionId: id, journalPath, workspace, plan, signal, emit });
+  const models = new Models(resources.models, config.budget, { watched, signal, emit });
+  const outputLimit = (): number => models.current.limits.outputLimit();
+  const checks = new Checks({ config, workspace, shell, signal, emit, outputLimit });
+  const facts = {
+    root,
+    config,
+    watched,
+    sandbox: sandbox?.describe,
+    format: answerFormat?.instruction,
+    emit,
+  };
+  const run: Run = {
+    config,
+    models,
+    workspace,
+    shell,
+    permissions: new Permissions(policy, plan, person),
+    hooks,
+    person,
+    verifiers: [
+      checks,
+      protectedFiles(workspace),
+      fitsFormat(answerFormat),
+      stopHooks((fields) => hooks.run(MAIN_AGENT, 'Stop', fields)),
+      todoItems(state.readiness, config.guard.mode),
+    ],
+    systemPrompt: (isMain) => systemPrompt(facts, isMain),
+    state,
+    emit,
+    signal,
+  };
+
+  async function finish(end: End, started: number): Promise<Result> {
+    const { budget } = models;
+    // Read first: a server that writes a last log line as it is stopped does not undo a check.
+    const checked = checks.results();
+    const notes = [end.reason, ...caveats, ...hooks.failures];
+    try {
+      await Promise.all([shell.close(), commands?.close()]);
+      await workspace.settle();
+      const lost = lossIn(await workspace.discarded(), id);
+      if (lost) emit({ type: 'warning', message: lost });
+      notes.push(lost);
+    } catch (error) {
+      emit({ type: 'warning', message: `Could not tidy up after the run: ${messageOf(error)}` });
+    }
+    const { lastText } = state.of(MAIN_AGENT);
+    const read = end.ending === 'success' ? answerFormat?.read(lastText) : undefined;
+    const answer =
+      read && 'value' in read
+        ? { result: JSON.stringify(read.value), structured_output: read.value }
+        : { result: lastText };
+    return {
+      type: 'result',
+      subtype: end.ending,
+      is_error: end.ending !== 'success',
+      ...answer,
+      reason: notes.filter(Boolean).join(' '),
+      session_id: id,
+      num_turns: budget.turns,
+      duration_ms: Date.now() - started,
+      usage: budget.usage,
+      total_cost_usd: budget.cost,
+      files_changed: workspace.changedFiles(),
+      checks: checked,
+      permission_denials: run.permissions.denials,
+    };
+  }
+
+  return { run, checks, finish };
+}
+
+function lossIn(paths: string[], sessionId: string): string {
+  if (paths.length === 0) return '';
+  return `A command discarded uncommitted work in ${listed(paths)}; \`headless-runner sessions undo ${sessionId}\` brings it back.`;
+}
+
+/** How a run ended that was cut off by `error`. */
+export function endByError(error: unknown, { config, signal, models }: Run, interrupt: AbortSignal): End {
+  const { failure } = models.current;
+  if (interrupt.aborted)
+    return { ending: 'error_interrupted', reason: `Interrupted: ${messageOf(interrupt.reason)}` };
+  if (signal.aborted)
+    return {
+      ending: 'error_budget',
+      reason: `The budget of ${String(config.budget.timeout)} seconds ran out${failure ? ` while waiting for the model: ${failure}` : '.'}`,
+    };
+  return {
+    ending: error instanceof ProviderError ? 'error_provider' : 'error_internal',
+    reason: messageOf(error),
+  };
+}
