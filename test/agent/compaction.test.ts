@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { ProviderError } from '../../shared/providers/provider';
-import { times } from '../support/guard';
 import {
   bash,
   batch,
@@ -12,6 +11,7 @@ import {
   REPORT,
   runSession,
   say,
+  times,
   todo,
   write,
 } from '../support/session';

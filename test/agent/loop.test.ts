@@ -5,7 +5,6 @@ import { AgentEvent } from '../../shared/protocol/events';
 import { ProviderError } from '../../shared/providers/provider';
 import { Timeline } from '../../shared/views/timeline';
 import { folderWith } from '../support/folder';
-import { times } from '../support/guard';
 import {
   bash,
   batch,
@@ -16,6 +15,7 @@ import {
   REPORT,
   runSession,
   say,
+  times,
   todo,
   write,
 } from '../support/session';

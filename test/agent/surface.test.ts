@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { times } from '../support/guard';
 import { runWithModel } from '../support/runner';
 import {
   bash,
@@ -13,6 +12,7 @@ import {
   read,
   runSession,
   say,
+  times,
   todo,
   write,
 } from '../support/session';

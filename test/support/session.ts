@@ -13,6 +13,7 @@ export const bash = (command, more = {}) => call('bash', { command, ...more });
 export const read = (path) => call('read_file', { path });
 export const write = (path, content) => call('write_file', { path, content });
 export const todo = (content, status) => call('todo_write', { todos: [{ content, status }] });
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
 export const REPORT = 'Here is where I stopped.';
 
 /** An in-process model. `script` is a list of replies, whose last repeats, or `(request, turn) => reply`. */

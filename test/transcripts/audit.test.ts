@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { spendOf } from '../../headless/audit/spend';
-import { stepOf, turnOf } from '../../shared/transcripts/turns';
+import { recordedCall, turnOf } from '../../shared/transcripts/turns';
 import { folderWith } from '../support/folder';
 import { jsonLines, runCommand } from '../support/runner';
 
@@ -90,7 +90,7 @@ describe('headless-runner audit', () => {
       cache_write_tokens: 0,
     };
     const turn = (more = {}) =>
-      turnOf('', [stepOf('bash', {}, { output: '' })], { usage, model: 'own', ...more });
+      turnOf('', [recordedCall('bash', {}, { output: '' })], { usage, model: 'own', ...more });
     const turns = [turn(), turn(), turn({ user: 'Now the docs', model: 'other' })];
     const judged = { verdicts: [{ progress: false, findings: [] }, undefined, undefined], stoppedAt: 1 };
     const one = { turns: 1, tokens: 1e6, cost: 2, estimated: 0, unpriced: 0 };

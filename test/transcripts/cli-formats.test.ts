@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { Replay } from '../../shared/guard/replay';
+import { callOf } from '../../shared/guard/roles';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
+import { judgeRun } from '../../shared/transcripts/judge';
 import { geminiShellResult } from '../../shared/transcripts/wrappers';
 import type { Format } from '../../shared/transcripts/format';
 import { claudeCode } from '../../shared/transcripts/formats/claude-code';
@@ -152,7 +153,7 @@ describe('Codex rollouts', () => {
       item(call('p', 'write_stdin')),
       item(output('p', 'Wall time: 5.0 seconds\nProcess running with session ID 7\nOutput:\n')),
     ])[0].steps;
-    assert.deepEqual([step.role, step.seconds, step.output], ['wait', 5, '']);
+    assert.deepEqual([callOf(step.tool, step.args).role, step.seconds, step.output], ['wait', 5, '']);
   });
 
   it('counts usage once, whether it is logged before or after its reply', () => {
@@ -202,7 +203,7 @@ describe('codex exec --json', () => {
       command('started', 'c'),
     ];
     assert.deepEqual(
-      turnsOf(codexExec, log).map(({ steps }) => steps.map((step) => step.command)),
+      turnsOf(codexExec, log).map(({ steps }) => steps.map(({ tool, args }) => callOf(tool, args).command)),
       [['echo "a"', 'echo "b"'], ['echo "c"']],
     );
     assert.deepEqual(endings(codexExec, log), ['permission', 'error 1 B', 'cancelled - ']);
@@ -213,9 +214,8 @@ describe('codex exec --json', () => {
       type: 'item.completed',
       item: { id: `item_${n}`, type: 'file_change', changes: [{ path: 'a.c', kind: 'update' }] },
     }));
-    const replay = new Replay(DEFAULT_GUARD);
-    for (const turn of turnsOf(codexExec, [start, ...edits])) replay.next(turn);
-    assert.deepEqual([replay.turn, replay.stoppedAt], [15, undefined]);
+    const { verdicts, stoppedAt } = judgeRun({ turns: turnsOf(codexExec, [start, ...edits]) }, DEFAULT_GUARD);
+    assert.deepEqual([verdicts.length, stoppedAt], [15, null]);
   });
 });
 

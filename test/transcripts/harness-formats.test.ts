@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { callOf } from '../../shared/guard/roles';
 import { atif } from '../../shared/transcripts/formats/atif';
 import { miniSweAgent } from '../../shared/transcripts/formats/mini-swe-agent';
 import { openAiMessages } from '../../shared/transcripts/formats/openai-messages';
@@ -62,8 +63,8 @@ describe('transcripts of harnesses', () => {
     assert.deepEqual(results(turns), [['ok - fine', 'ok - fine'], ['cancelled - ', 'ok - late'], []]);
     assert.deepEqual(users(turns), ['Tidy up', undefined, undefined]);
     assert.deepEqual(
-      [turns[0].tokens, turns[0].cost, turns[1].afterCompaction, turns[2].reply],
-      [9, 0.5, true, 'empty'],
+      [turns[0].tokens, turns[0].cost, turns[1].afterCompaction, turns[2].text],
+      [9, 0.5, true, ''],
     );
   });
 
@@ -82,7 +83,10 @@ describe('transcripts of harnesses', () => {
     }));
     assert.deepEqual(
       read(sweAgent, { trajectory }).map(({ steps }) =>
-        steps.map((step) => `${step.role} ${step.path ?? step.command}`),
+        steps.map((step) => {
+          const call = callOf(step.tool, step.args);
+          return `${step.role ?? call.role} ${step.path ?? call.path ?? call.command}`;
+        }),
       ),
       [['read a b.py'], ['write /a b.py'], ['read /c.py'], ['command make'], []],
     );

@@ -2,12 +2,13 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
+import { callOf } from '../../shared/guard/roles';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
 import { UsageError } from '../../shared/protocol/errors';
 import { judgeRun } from '../../shared/transcripts/judge';
 import { readRuns } from '../../shared/transcripts/read';
 import { readRecords } from '../../shared/transcripts/records';
-import { stepOf, turnOf } from '../../shared/transcripts/turns';
+import { recordedCall, turnOf } from '../../shared/transcripts/turns';
 import { folderWith } from '../support/folder';
 
 const run = (id: string) => ({ id, turns: [{ text: 'Done.' }] });
@@ -103,7 +104,15 @@ describe('reading transcripts', () => {
     const path = join(folderWith({ a: JSON.stringify({ messages }) }), 'a');
     const { format, turns } = (await readRuns(path, { onProblem: assert.fail }).next()).value;
     assert.deepEqual(
-      [format, ...turns.map(({ user, steps: [step] }) => [user, step.command, step.outcome, step.output])],
+      [
+        format,
+        ...turns.map(({ user, steps: [step] }) => [
+          user,
+          callOf(step.tool, step.args).command,
+          step.outcome,
+          step.output,
+        ]),
+      ],
       [
         'anthropic-messages',
         ['Build it', 'make', 'error', 'no rule'],
@@ -147,8 +156,12 @@ describe('reading transcripts', () => {
 describe('judging a transcript', () => {
   it('numbers turns through the whole run, which a stuck subagent does not end', () => {
     const turns = Array.from({ length: 30 }, (_, n) => [
-      turnOf('', [stepOf('read', { path: `file${'x'.repeat(n)}` }, { output: `text ${'y'.repeat(n)}` })]),
-      turnOf('', [stepOf('bash', { command: 'make' }, { output: 'no rule', exitCode: 2 })], { agent: 'sub' }),
+      turnOf('', [
+        recordedCall('read', { path: `file${'x'.repeat(n)}` }, { output: `text ${'y'.repeat(n)}` }),
+      ]),
+      turnOf('', [recordedCall('bash', { command: 'make' }, { output: 'no rule', exitCode: 2 })], {
+        agent: 'sub',
+      }),
     ]).flat();
     const { verdicts, stoppedAt } = judgeRun({ turns }, DEFAULT_GUARD);
     assert.equal(stoppedAt, null);

@@ -7,7 +7,7 @@ import {
   recordWrite,
 } from '../../shared/proof/receipts';
 import { closeTodo, listTodos, rewriteTodos } from '../../shared/proof/todos';
-import { times } from '../support/guard';
+import { times } from '../support/session';
 
 /** A list of paths is a write. A command succeeded, unless it is given as `{ failed }`. */
 function ledgerOf(...calls) {

@@ -1,0 +1,33 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import ts from 'typescript';
+
+/** For each file of a folder, the others there that it imports, whether for code or only for types. */
+function importsIn(folder: string): Map<string, string[]> {
+  const siblings = (file: string) =>
+    ts
+      .preProcessFile(readFileSync(join(folder, file), 'utf8'))
+      .importedFiles.flatMap(({ fileName }) => (fileName.startsWith('./') ? `${fileName.slice(2)}.ts` : []));
+  return new Map(readdirSync(folder).map((file) => [file, siblings(file)]));
+}
+
+/** Takes away each file that imports none of those left. What stays is in a circle, or leads into one. */
+function entangled(imports: Map<string, string[]>): string[] {
+  const left = [...imports].filter(([, others]) => others.some((other) => imports.has(other)));
+  return left.length === imports.size ? [...imports.keys()] : entangled(new Map(left));
+}
+
+// Between folders, the layers in eslint.config.mjs rule circles out.
+describe('import circles', () => {
+  for (const layer of ['agent', 'proof', 'host']) {
+    it(`shared/${layer} has none`, () =>
+      assert.deepEqual(entangled(importsIn(join(__dirname, '../../shared', layer))), []));
+  }
+
+  it('would be found', () => {
+    const imports = importsIn(join(__dirname, '../../shared/agent'));
+    imports.get('agent.ts').push('loop.ts');
+    assert.ok(entangled(imports).includes('loop.ts'));
+  });
+});
