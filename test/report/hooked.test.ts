@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { Catalog } from '../../extension/panel/catalog';
 import { hookedLook } from '../../extension/status/describe';
 import { HookedWatch } from '../../extension/status/hooked';
-import { resumeSession } from '../../headless/run/resume';
+import { resumeSession } from '../../shared/host/resume';
+import { StoredSession } from '../../shared/host/stored';
 import { folderWith } from '../support/folder';
 import { result } from '../views/entries';
 import { hooked } from './journals';
@@ -48,7 +49,8 @@ describe('a hooked session', () => {
   });
 
   it('is neither continued nor resumed', async () => {
-    await assert.rejects(resumeSession(home, root, undefined, assert.fail), /no session of/);
-    await assert.rejects(resumeSession(home, root, 'hook-cl', assert.fail), /only claude can resume/);
+    const stored = new StoredSession({ HEADWAY_HOME: home }, assert.fail);
+    await assert.rejects(resumeSession(stored, root, undefined), /no session of/);
+    await assert.rejects(resumeSession(stored, root, 'hook-cl'), /only claude can resume/);
   });
 });
