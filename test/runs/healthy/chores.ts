@@ -4,9 +4,9 @@ import { edit, fails, filesFor, lines, names, nth, read, type Run, sh, times } f
 const TYPOS = [
   fails('gti status', /command not found/),
   fails('git stauts', /not a git command/),
-  { ...read('doc/index.md'), fails: true },
-  { ...edit('docs/account.md', 'Stauts', 'Status'), fails: true },
-  fails('cd doc && ls', /No such file/),
+  { ...read('page/index.md'), fails: true },
+  { ...edit('pages/account.md', 'Stauts', 'Status'), fails: true },
+  fails('cd page && ls', /No such file/),
 ];
 
 export const healthyChores: Run[] = [
@@ -69,11 +69,11 @@ export const healthyChores: Run[] = [
   {
     name: 'shell-scattered-typos',
     task: 'Mark every page as final, a commit for each.',
-    files: filesFor(names(30), (name) => [`docs/${name}.md`, `# ${name}\nStatus: draft\n`]),
+    files: filesFor(names(30), (name) => [`pages/${name}.md`, `# ${name}\nStatus: draft\n`]),
     calls: names(30).flatMap((name, n) => [
-      read(`docs/${name}.md`),
+      read(`pages/${name}.md`),
       ...(n % 3 ? [nth(TYPOS, n)] : []),
-      edit(`docs/${name}.md`, 'draft', 'final'),
+      edit(`pages/${name}.md`, 'draft', 'final'),
       sh(`git commit -qam "Finish ${name}"`),
     ]),
   },
