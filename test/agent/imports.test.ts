@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
-/** For each file of a folder, the others there that it imports, whether for code or only for types. */
-function importsIn(folder: string): Map<string, string[]> {
+/** For each file of a layer, the others there that it imports, whether for code or only for types. */
+function importsIn(layer: string): Map<string, string[]> {
+  const folder = fileURLToPath(new URL(`../../shared/${layer}`, import.meta.url));
   const siblings = (file: string) =>
     ts
       .preProcessFile(readFileSync(join(folder, file), 'utf8'))
@@ -21,12 +23,11 @@ function entangled(imports: Map<string, string[]>): string[] {
 // Between folders, the layers in eslint.config.mjs rule circles out.
 describe('import circles', () => {
   for (const layer of ['agent', 'proof', 'host']) {
-    it(`shared/${layer} has none`, () =>
-      assert.deepEqual(entangled(importsIn(join(__dirname, '../../shared', layer))), []));
+    it(`shared/${layer} has none`, () => assert.deepEqual(entangled(importsIn(layer)), []));
   }
 
   it('would be found', () => {
-    const imports = importsIn(join(__dirname, '../../shared/agent'));
+    const imports = importsIn('agent');
     imports.get('agent.ts').push('loop.ts');
     assert.ok(entangled(imports).includes('loop.ts'));
   });

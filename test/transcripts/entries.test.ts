@@ -53,9 +53,11 @@ describe('our own journal as a transcript', () => {
     const { run } = await recorded([read('a.txt'), write('a.txt', 'B'), write('a.txt', 'A'), done], {
       files,
     });
-    const [first, changed, back] = run.turns.flatMap(({ steps }) => steps);
+    const [first, changed, back] = run.turns.flatMap(({ events }) =>
+      events.filter(({ type }) => type === 'tool_result'),
+    );
     assert.notEqual(changed.workspace, first.workspace);
-    assert.deepEqual([back.workspace, back.changed], [first.workspace, ['a.txt']]);
+    assert.deepEqual([back.workspace, back.changes.map(({ path }) => path)], [first.workspace, ['a.txt']]);
   });
 
   it("keeps a subagent's turns apart, and marks a fresh start", async () => {
