@@ -30,6 +30,19 @@ function chantIn(text: string, inCode: boolean): { period: number; start: number
   return undefined;
 }
 
+/** A few sentences in no fixed order: over this much text, each comes this often on average. */
+const SHUFFLE_SPAN = 4000;
+const SHUFFLE_REPEATS = 10;
+
+/** Where the last stretch of `text` starts, if it is the same few sentences again and again. */
+function shuffleIn(text: string): number | undefined {
+  const tail = text.slice(-SHUFFLE_SPAN);
+  if (tail.length < SHUFFLE_SPAN || !isProse(tail)) return undefined;
+  const sentences = tail.split(/(?<=[.!?。])\s*/);
+  const isChant = sentences.length >= SHUFFLE_REPEATS * new Set(sentences).size;
+  return isChant ? text.length - SHUFFLE_SPAN : undefined;
+}
+
 const endsInCode = (text: string): boolean => (text.match(/^ *```/gm)?.length ?? 0) % 2 === 1;
 
 /** Listens to one stream of text or reasoning. */
@@ -50,14 +63,16 @@ export class ChantWatch {
       this.beganInCode = this.beganInCode !== endsInCode(this.tail.slice(0, cut));
       this.tail = this.tail.slice(cut);
     }
-    return chantIn(this.tail, this.beganInCode !== endsInCode(this.tail)) !== undefined;
+    const inCode = this.beganInCode !== endsInCode(this.tail);
+    return (chantIn(this.tail, inCode) ?? (inCode ? undefined : shuffleIn(this.tail))) !== undefined;
   }
 }
 
 /** The text up to the end of the chant's first round. */
 export function withoutChant(text: string): string {
   const chant = chantIn(text, false);
-  return chant ? `${text.slice(0, chant.start + chant.period)}…` : text;
+  const end = chant ? chant.start + chant.period : shuffleIn(text);
+  return end === undefined ? text : `${text.slice(0, end)}…`;
 }
 
 const VERBS =

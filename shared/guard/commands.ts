@@ -1,11 +1,30 @@
 // What a command line gives away without being run or fully parsed.
+import type { Call } from './types';
+
+const partsOf = (command: string): string[] =>
+  command
+    .replace(/'[^']*'|"[^"]*"|\d?>&\d|\\./g, '')
+    .split(/[|&;\n]+/)
+    .filter((part) => part.trim() && !part.trim().startsWith('#'));
 
 /** Programs whose exit code 1 is an answer ("no match", "they differ", "not installed"). */
 const PROBE = /^\s*(?:!\s*)?(?:git\s+)?(?:[efzp]?grep|rg|diff|cmp|test|\[\[?|which|command -v)(?:\s|$)/;
 
 export function endsInProbe(command: string): boolean {
-  const parts = command.replace(/'[^']*'|"[^"]*"|\d?>&\d|\\./g, '').split(/[|&;\n]+/);
-  return PROBE.test(parts.findLast((part) => part.trim()) ?? '');
+  return PROBE.test(partsOf(command).at(-1) ?? '');
+}
+
+const LOOKERS =
+  /^\s*(?:cat|head|tail|less|sed|awk|[efz]?grep|rg|find|ls|tree|wc|echo|printf|pwd|cd|which|type|file|stat|du|df|ps|sort|uniq|cut|tr|diff|cmp|test|\[|true|:|sleep|date|env|nl|od|xxd|strings|jq|curl|wget|git (?:status|log|diff|show|grep|ls-files|blame))(?:\s|$)/;
+/** With one of these curl sends something, or measures. */
+const CURL_ACTS = /\bcurl\b.*(?: -[a-zA-Z]*[dFT]\b| --(?:data|json|form)|POST|PUT|PATCH|DELETE|%\{time_)/;
+const LOOKING_TOOL =
+  /(?:^|[_.-])(?:get|list|search|find|read|query|fetch|view|show|browse)|^(?:agent|task|web)/i;
+
+/** Whether a call plainly changes nothing. Its result alone can then be progress. */
+export function onlyLooks({ role, tool, command }: Call): boolean {
+  if (command === undefined) return role !== 'other' || LOOKING_TOOL.test(tool);
+  return partsOf(command).every((part) => LOOKERS.test(part)) && !CURL_ACTS.test(command);
 }
 
 const REDIRECTS = /^[^\n]*(?:^|[^\d&>=\n-])>>?\s*(?!\/dev\/)[\w/.'"$~]/;
@@ -16,6 +35,10 @@ const EDITS =
 export function looksLikeWrite(command: string): boolean {
   return REDIRECTS.test(command) || EDITS.test(command);
 }
+
+/** The file that such a command seems to write. */
+export const writtenPath = (command: string): string =>
+  /^[^\n]*?(?:>>?|\btee|-i\b.*\s)\s*['"]?([\w./-]+)/.exec(command.slice(0, 500))?.[1] ?? '';
 
 const SLEEP = /(?:^|[;&|(\n]|\b(?:do|then))\s*sleep\s+(\d+(?:\.\d+)?)([mh]?)/g;
 const UNITS: Partial<Record<string, number>> = { m: 60, h: 3600 };

@@ -1,11 +1,9 @@
-// Two kinds of turn bring nothing new and are still no sign of a loop. No detector sees them.
+// Two kinds of turn bring nothing new and are still no sign of a loop. No rule sees them.
 import type { Key } from './keys';
-import type { Reading } from './reading';
+import type { Step } from './steps';
 
 /** However short its sleep, a poll counts as this long, so that polling cannot cost thousands of turns. */
 const MIN_POLL_SECONDS = 20;
-/** What a wait of unknown length counts as. */
-const UNKNOWN_WAIT_SECONDS = 60;
 const MAX_REREADS = 64;
 
 export interface Excuses {
@@ -13,7 +11,7 @@ export interface Excuses {
   waited: number;
   /** The last turn only waited, so this one may look. */
   justWaited: boolean;
-  /** Since a compaction: the calls that have been repeated once. Null before the first. */
+  /** Since a compaction: the calls that have been repeated once. Null if none may be. */
   reread: Key[] | null;
   progressSinceCompaction: boolean;
 }
@@ -27,18 +25,15 @@ export const noExcuses = (): Excuses => ({
 
 /** Compacting, reading all again and compacting again earns no second excuse. */
 export function afterCompaction(excuses: Excuses): void {
-  if (excuses.progressSinceCompaction) excuses.reread = [];
+  excuses.reread = excuses.progressSinceCompaction ? [] : null;
   excuses.progressSinceCompaction = false;
 }
 
-export function isExcused(excuses: Excuses, steps: Reading[], progress: boolean, maxWait: number): boolean {
-  const seconds = steps.reduce(
-    (sum, { waited }) => sum + (waited === Infinity ? UNKNOWN_WAIT_SECONDS : waited),
-    0,
-  );
-  const mayLook = excuses.justWaited && steps.every(({ outcome }) => outcome !== 'blocked');
-  excuses.justWaited = seconds >= 1 && steps.every(({ output }) => isSilent(output));
-  if (progress) {
+export function isExcused(excuses: Excuses, steps: Step[], maxWait: number): boolean {
+  const seconds = steps.reduce((sum, { waited }) => sum + waited, 0);
+  const mayLook = excuses.justWaited && steps.every(({ result }) => result.kind !== 'blocked');
+  excuses.justWaited = seconds >= 1 && steps.every(isSilent);
+  if (steps.some((step) => step.newResult || step.newWorkspace || step.newAction)) {
     excuses.waited = 0;
     excuses.progressSinceCompaction = true;
     return false;
@@ -47,7 +42,7 @@ export function isExcused(excuses: Excuses, steps: Reading[], progress: boolean,
   if (seconds >= 1 || mayLook) return excuses.waited < maxWait;
 
   const { reread } = excuses;
-  const isFirstReread = ({ status, role, intent }: Reading): boolean =>
+  const isFirstReread = ({ status, role, intent }: Step): boolean =>
     status === 'success' && (role === 'read' || role === 'command') && !reread?.includes(intent);
   if (!reread || reread.length >= MAX_REREADS || steps.length === 0 || !steps.every(isFirstReread))
     return false;
@@ -56,4 +51,4 @@ export function isExcused(excuses: Excuses, steps: Reading[], progress: boolean,
 }
 
 /** Hosts word "no output" in their own ways. */
-const isSilent = (output: string): boolean => output.length < 60;
+const isSilent = ({ result }: Step): boolean => (result.output_length ?? result.text.length) < 60;

@@ -16,9 +16,9 @@ const blank = (): number[] => new Array<number>(WORDS).fill(0);
 
 export const noLines = (): SeenLines => ({ young: blank(), old: [], size: 0 });
 
-/** Adds lines, given as hashes, and answers whether any was new. */
-export function addLines(seen: SeenLines, lines: readonly number[]): boolean {
-  let anyNew = false;
+/** Adds lines, given as hashes, and answers with those that were new. */
+export function addLines(seen: SeenLines, lines: readonly number[]): number[] {
+  const unseen: number[] = [];
   for (const line of lines) {
     const { young, old } = seen;
     const stride = (line >>> 15) | 1;
@@ -34,8 +34,8 @@ export function addLines(seen: SeenLines, lines: readonly number[]): boolean {
       young[index] = word | mask;
     }
     if (inYoung) continue;
-    anyNew ||= !inOld;
+    if (!inOld) unseen.push(line);
     if (++seen.size >= LINES_PER_GENERATION) Object.assign(seen, { old: young, young: blank(), size: 0 });
   }
-  return anyNew;
+  return unseen;
 }

@@ -1,22 +1,17 @@
 // The guard's one way in: events go in, and each finished turn gives a verdict. It does no I/O and reads no clock.
 import type { AgentEvent, EventOf } from '../protocol/events';
 import { announcesAction } from './chanting';
-import { DETECTORS } from './detectors';
-import type { RuleSighting } from './detectors/detector';
-import { failure } from './detectors/failure';
-import { repeat } from './detectors/repeat';
-import { isOverwritten, repeatWrite, type RepeatWriteState } from './detectors/repeat-write';
-import { afterCompaction, isExcused } from './excuses';
-import { climb, refusal } from './ladder';
-import { withTurn } from './memory';
+import { afterCompaction } from './excuses';
+import { type Agent, judge } from './judge';
+import { refusal } from './ladder';
 import { type Limits, LIMITS } from './presets';
-import { intentKey, type ReadBatch, readStep, withheldBy } from './reading';
+import { forgive, trackErrors } from './recurrence';
 import { callOf } from './roles';
-import { deepen, isProgress } from './rut';
+import { isOverwritten, repeatWrite, RULES, type RuleSettings } from './rules';
 import { type GuardSettings, thresholdsProblem } from './settings';
-import { freshCounts, type GuardState, initialState } from './state';
-import type { Batch, Call, Counter, Halt, Step, Verdict } from './types';
-import { endingOf, findingOf, noteOf, weightiest, wrapUpNote } from './verdict';
+import { type GuardState, initialState, noCounts, restoredState } from './state';
+import { callIn, intentKey, stepOf } from './steps';
+import type { Call, Counter, Flaw, Verdict } from './types';
 import { GUARD_TAG } from './words';
 
 export const MAIN = 'main';
@@ -38,19 +33,11 @@ interface Circumstances {
 }
 
 /** One agent, as far as its events have shown it. */
-interface Watched {
-  state: GuardState;
-  /** Advice names no other tool. */
-  tools: readonly string[];
-  canRescue: boolean;
+interface Watched extends Agent {
   /** Its latest reply, and the results that have come for it. */
   open?: { reply: EventOf<'reply'>; results: Map<string, EventOf<'tool_result'>> };
   verdict?: Verdict;
 }
-
-const LISTED = Object.entries(DETECTORS);
-const sum = (a: number | undefined, b: number | undefined): number | undefined =>
-  b === undefined ? a : (a ?? 0) + b;
 
 export class Monitor {
   private readonly agents = new Map<string, Watched>();
@@ -59,13 +46,16 @@ export class Monitor {
   /** As the latest result of any agent left it. */
   private workspace = '';
 
+  private readonly settings: RuleSettings;
+
   constructor(
-    private readonly settings: GuardSettings,
+    settings: GuardSettings,
     private readonly options: MonitorOptions = {},
   ) {
     const problem = thresholdsProblem(settings.repeat.thresholds);
     if (problem) throw new RangeError(`guard.repeat.thresholds ${problem}`);
-    if (options.saved) this.watched(MAIN, options.saved);
+    this.settings = { ...settings, limits: options.limits ?? LIMITS[settings.preset] };
+    if (options.saved) this.watched(MAIN, restoredState(options.saved));
   }
 
   /** Gives a verdict for the event that ends a turn: its last result, or a reply that neither calls nor answers. */
@@ -86,11 +76,11 @@ export class Monitor {
         return undefined;
       case 'feedback':
         // Revising a plan after a person's comments is no loop. Going on after a pause keeps what the run has seen.
-        agent.state =
-          event.on === 'plan' ? initialState(this.workspace) : { ...agent.state, ...freshCounts() };
+        forgive(agent.state.errors);
+        Object.assign(agent.state, event.on === 'plan' ? initialState(this.workspace) : noCounts());
         return undefined;
       case 'note':
-        if (event.source === 'host') agent.state.detectors.repeat = repeat.initial();
+        if (event.source === 'host') delete agent.state.streaks.repeat;
         return undefined;
       case 'compaction':
         if (event.rescue === undefined) afterCompaction(agent.state.excuses);
@@ -130,10 +120,10 @@ export class Monitor {
 
   /** How near each rule is to its next step. */
   counters(agent: string): Counter[] {
-    const { detectors } = this.watched(agent).state;
+    const { state } = this.watched(agent);
     const nearest = new Map<string, Counter>();
-    for (const [name, detector] of this.settings.mode === 'off' ? [] : LISTED) {
-      const counter = { rule: detector.rule, ...detector.counter(detectors[name], this.settings) };
+    for (const rule of this.settings.mode === 'off' ? [] : RULES) {
+      const counter = { rule: rule.name, ...rule.counter(state, this.settings) };
       const other = nearest.get(counter.rule);
       if (!other || counter.count / counter.threshold >= other.count / other.threshold)
         nearest.set(counter.rule, counter);
@@ -149,7 +139,8 @@ export class Monitor {
   private watched(name: string, saved?: GuardState): Watched {
     const known = this.agents.get(name);
     if (known) return known;
-    const agent = { state: saved ?? initialState(this.workspace), tools: [], canRescue: false };
+    const state = saved ?? initialState(this.workspace);
+    const agent = { state, tools: [], canRescue: false, isWatched: false };
     this.agents.set(name, agent);
     return agent;
   }
@@ -162,26 +153,22 @@ export class Monitor {
     if (reply.calls.length === 0 && !flaw) return undefined;
     // Our own enforcing guard has screened its calls already.
     let screens = this.options.replays === true && !(this.isOwnRun && this.run?.guard_mode === 'enforce');
-    const steps = reply.calls.flatMap(({ id, arguments: args }) => {
+    const calls = reply.calls.flatMap(({ id, arguments: args }) => {
       const result = results.get(id);
-      const step = result && stepOf(args, result);
-      if (!step || !screens) return step ?? [];
+      if (!result) return [];
+      const call = callIn(args, result);
+      const screened = screens ? this.screened(agent.state, call, result) : result;
       // Once a call has written, the rest meet a workspace that no earlier call has met.
-      screens = step.role !== 'write' && !step.changed?.length;
-      return this.screened(agent.state, step);
+      screens &&= call.role !== 'write' && result.changes.length === 0;
+      return { call, result: screened };
     });
-    const tokens = reply.usage.input_tokens + reply.usage.output_tokens || undefined;
-    return this.judge(agent, reply.agent, {
-      turn: reply.turn,
-      steps,
-      reply: flaw,
-      tokens,
-      cost: reply.cost_usd ?? undefined,
-    });
+    const steps = calls.map(({ call, result }) => stepOf(agent.state.seen, call, result, reply.turn));
+    agent.isWatched = reply.agent === MAIN && this.run?.surface === 'interactive';
+    return judge(agent, reply, { number: reply.turn, steps, flaw }, this.settings);
   }
 
   /** Why a reply without calls is no final answer, if it is none. */
-  private flawOf({ text, stop }: EventOf<'reply'>): Batch['reply'] {
+  private flawOf({ text, stop }: EventOf<'reply'>): Flaw | undefined {
     if (stop === 'refusal') return undefined;
     if (stop !== 'end') return stop === 'cut' ? 'chant' : 'cut';
     if (!text.trim()) return 'empty';
@@ -192,36 +179,31 @@ export class Monitor {
       : undefined;
   }
 
-  private screened(state: GuardState, step: Step): Step {
-    const { workspace, changed, outcome } = step;
+  private screened(state: GuardState, call: Call, result: EventOf<'tool_result'>): EventOf<'tool_result'> {
     const now =
-      workspace === undefined
+      result.workspace === undefined
         ? undefined
-        : { workspace: state.progress.workspace, changesNothing: () => !changed?.length };
-    const refused = outcome === 'blocked' ? undefined : this.refusalOf(state, step, now);
+        : { workspace: state.seen.workspace, changesNothing: () => result.changes.length === 0 };
+    const refused = result.kind === 'blocked' ? undefined : this.refusalOf(state, call, now);
     return refused
-      ? {
-          ...step,
-          outcome: 'blocked',
-          output: refused.text,
-          refusal: { source: 'guard', rule: refused.rule },
-        }
-      : step;
+      ? { ...result, kind: 'blocked', refusal: { source: 'guard', rule: refused.rule } }
+      : result;
   }
 
   private refusalOf(
-    { detectors, ladder, progress }: GuardState,
+    state: GuardState,
     call: Call,
     now?: Circumstances,
   ): { rule: string; text: string } | undefined {
     if (this.settings.mode !== 'enforce') return undefined;
-    const changesNothing = now?.changesNothing ?? ((): boolean => intentKey(call) === progress.lastWrite);
-    if (isOverwritten(detectors.repeatWrite as RepeatWriteState, call) && changesNothing())
+    const { ladder, seen } = state;
+    const changesNothing = now?.changesNothing ?? ((): boolean => intentKey(call) === seen.lastWrite);
+    if (isOverwritten(state, call) && changesNothing())
       return {
-        rule: repeatWrite.rule,
+        rule: repeatWrite.name,
         text: `${GUARD_TAG} Not written: the file already holds exactly this.`,
       };
-    const cause = refusal(ladder, () => intentKey(call), now?.workspace ?? progress.workspace);
+    const cause = refusal(ladder, () => intentKey(call), now?.workspace ?? seen.workspace);
     return (
       cause && {
         rule: cause.rule,
@@ -231,125 +213,21 @@ export class Monitor {
   }
 
   private takeFailedCheck({ command, output }: EventOf<'check'>): void {
-    const { progress, rut } = this.watched(MAIN).state;
-    const step: Step = {
+    const { seen, errors, turn } = this.watched(MAIN).state;
+    const result: EventOf<'tool_result'> = {
+      type: 'tool_result',
+      agent: MAIN,
+      turn,
+      call_id: '',
       tool: 'check',
-      args: command,
-      role: 'command',
-      command,
-      outcome: 'error',
-      output,
-      workspace: progress.workspace,
+      kind: 'error',
+      text: output,
+      workspace: seen.workspace,
+      changes: [],
+      duration_ms: 0,
     };
-    deepen(rut, [readStep(progress, step, 0)], 0);
+    // It follows an answer, which is the turn after the last one judged.
+    const step = stepOf(seen, { tool: 'check', args: command, role: 'command', command }, result, turn + 1);
+    trackErrors(errors, [step], turn + 1);
   }
-
-  private judge(agent: Watched, name: string, raw: Batch): Verdict {
-    const { settings } = this;
-    const { state } = agent;
-    const steps = raw.steps.map((step) => readStep(state.progress, step, raw.turn));
-    const anyNew = steps.some((step) => step.newResult || step.newWorkspace);
-    const excused = isExcused(state.excuses, steps, anyNew, settings.maxWait);
-    if (!excused) deepen(state.rut, steps, raw.turn);
-    const progress = isProgress(state.rut, steps, this.options.limits ?? LIMITS[settings.preset]);
-    const batch: ReadBatch = {
-      turn: raw.turn,
-      steps,
-      reply: raw.reply ?? 'calls',
-      rut: state.rut,
-      excused,
-      progress,
-    };
-    const { turns, tokens, cost } = state.spent;
-    state.spent = progress
-      ? { turns: 0 }
-      : { turns: turns + 1, tokens: sum(tokens, raw.tokens), cost: sum(cost, raw.cost) };
-    const successes = steps.filter(({ status, role }) => status === 'success' && role !== 'bookkeeping');
-    const hasWorked = successes.some(
-      ({ outcome, role, before, after }) =>
-        (outcome === 'ok' && (role === 'write' || role === 'command')) || after !== before,
-    );
-    const quiet: Verdict = {
-      progress,
-      flaw: raw.reply,
-      onlyBookkeeping: steps.length > 0 && steps.every(({ role }) => role === 'bookkeeping'),
-      succeeded: hasWorked ? 'work' : successes.length > 0 ? 'look' : undefined,
-      findings: [],
-      failingTests: state.rut.failingTests ?? undefined,
-    };
-    if (settings.mode === 'off' || excused) return quiet;
-
-    const sightings = this.sight(state, batch);
-    const withheld = steps.flatMap((step) => withheldBy(step) ?? []);
-    const isRefused = withheld.length > 0 || sightings.some(({ rule }) => rule === repeatWrite.rule);
-    quiet.obstacle = sightings.some(({ blocker }) => blocker) ? 'errors' : isRefused ? 'guard' : undefined;
-    const trip = weightiest(sightings);
-    const atTop = climb(state.ladder, batch, trip);
-    if (sightings.length === 0) return quiet;
-    const strictTrip = sightings.find(
-      ({ rule, blocker }) => settings.preset === 'strict' && rule === failure.rule && blocker,
-    );
-    const cause = settings.mode === 'enforce' ? (strictTrip ?? (atTop ? trip : undefined)) : undefined;
-    const findings = sightings.flatMap((sighting) =>
-      sighting === cause
-        ? []
-        : findingOf(sighting, withheld.includes(sighting.rule) ? 'refuse' : 'remind', state.spent),
-    );
-    if (!cause)
-      return {
-        ...quiet,
-        findings,
-        note: noteOf(sightings, agent.tools, settings.mode === 'enforce' && state.ladder.refusing !== null),
-      };
-
-    const ending = endingOf(batch);
-    const isWatched = name === MAIN && this.run?.surface === 'interactive';
-    // A fresh start lifts no refusal.
-    const rescues = agent.canRescue && ending === 'error_stuck';
-    const action = isWatched ? 'pause' : rescues ? 'rescue' : cause === strictTrip ? 'stop' : 'wrap_up';
-    const last = findingOf(cause, action, state.spent);
-    const halt: Halt = { action, ending, rule: cause.rule, reason: last.message, turns: cause.turns };
-    return {
-      ...quiet,
-      findings: [...findings, last],
-      halt,
-      note: action === 'wrap_up' ? wrapUpNote(cause) : undefined,
-    };
-  }
-
-  private sight(state: GuardState, batch: ReadBatch): RuleSighting[] {
-    const sightings: RuleSighting[] = [];
-    for (const [name, detector] of LISTED) {
-      const sighting = detector.observe(state.detectors[name], batch, this.settings);
-      if (sighting) sightings.push({ ...sighting, rule: detector.rule });
-    }
-    // A call that the ladder refused counts against the rule that had it refused, although it never ran.
-    const { refusing } = state.ladder;
-    const refused = refusing && batch.steps.some((step) => withheldBy(step) === refusing.rule);
-    if (!refused || sightings.some(({ rule, left }) => rule === refusing.rule && left !== undefined))
-      return sightings;
-    return [
-      { ...refusing, left: (refusing.left ?? 0) - 1, turns: withTurn(refusing.turns, batch.turn) },
-      ...sightings,
-    ];
-  }
-}
-
-function stepOf(args: string, result: EventOf<'tool_result'>): Step {
-  const call = callOf(result.tool, args);
-  // Field by field: this runs for every call, and spreading is several times slower.
-  return {
-    tool: result.tool,
-    args: call.args,
-    role: result.role ?? call.role,
-    path: result.written ?? result.path ?? call.path,
-    command: call.command,
-    outcome: result.kind,
-    output: result.text.slice(0, result.output_length),
-    exitCode: result.exit_code,
-    refusal: result.refusal,
-    changed: result.changes.map(({ path }) => path),
-    workspace: result.workspace,
-    seconds: result.duration_ms > 0 ? result.duration_ms / 1000 : undefined,
-  };
 }

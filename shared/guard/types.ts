@@ -10,30 +10,21 @@ export interface Call {
   command?: string;
 }
 
-/** A call and how it ended. */
-export interface Step extends Call {
-  outcome: 'ok' | 'error' | 'blocked' | 'cancelled';
-  output: string;
-  exitCode?: number;
-  /** Who blocked it, and by which rule. */
-  refusal?: { source: 'permission' | 'plan_mode' | 'hook' | 'guard' | 'person'; rule: string };
-  /** The files that it really changed, where the host can tell. */
-  changed?: string[];
-  /** A hash of the workspace's content afterwards, where the host can tell. */
-  workspace?: string;
-  /** How long it took. Only a `wait` needs it. */
-  seconds?: number;
-}
+/** Why a reply without calls is no final answer. `text` is talk in another host's run, which may be one. */
+export type Flaw = 'text' | 'empty' | 'chant' | 'cut' | 'announcement';
 
-/** The calls of one model turn. */
-export interface Batch {
-  turn: number;
-  steps: Step[];
-  /** What a reply without calls was, if it was no final answer. By default `text`. */
-  reply?: 'text' | 'empty' | 'chant' | 'cut' | 'announcement';
-  /** What the turn's request took, where that is known. */
-  tokens?: number;
-  cost?: number;
+/** What a rule reports. Only the ladder decides what follows from it. */
+export interface Alert {
+  rule: string;
+  /** What repeated: one sentence without its full stop, and without tool output. */
+  what: string;
+  /** What to do instead. */
+  advice: string;
+  turns: number[];
+  /** How many more such turns the rule allows. Without it, this is mere advice. */
+  left?: number;
+  /** Errors or the host's refusals are in the way, so a report of them is an acceptable final answer. */
+  blocker?: boolean;
 }
 
 export interface Spend {
@@ -74,7 +65,7 @@ export interface Halt {
 export interface Verdict {
   progress: boolean;
   /** Set for a reply without calls: why it is no final answer. */
-  flaw?: Batch['reply'];
+  flaw?: Flaw;
   /** The best that its calls did: a write or a command succeeded, or only something else. */
   succeeded?: 'work' | 'look';
   /** What stands in the model's way: errors and the host's refusals, or this guard. */
@@ -82,7 +73,7 @@ export interface Verdict {
   /** Its calls only kept a to-do list or spoke with a person, so they were not meant to bring anything new. */
   onlyBookkeeping: boolean;
   findings: Finding[];
-  /** Words for the model, to ride on the batch's results. */
+  /** Words for the model, to ride on the turn's results. */
   note?: string;
   halt?: Halt;
   /** In the latest test run, if there has been one. */

@@ -1,9 +1,10 @@
-import { asJson, type Key } from '../keys';
-import { NONE, type Tally, tally } from '../memory';
-import type { Reading } from '../reading';
-import type { GuardSettings } from '../settings';
-import { preview } from '../words';
-import type { Detector, Sighting } from './detector';
+import { asJson, type Key } from './keys';
+import { NONE, type Tally, tally } from './memory';
+import type { Rule } from './rules';
+import type { GuardSettings } from './settings';
+import type { Step } from './steps';
+import type { Alert } from './types';
+import { preview } from './words';
 
 const ARGUMENTS_PREVIEW = 200;
 
@@ -23,11 +24,11 @@ function matches(patterns: string[], name: string): boolean {
   return pattern.test(name);
 }
 
-function isWatched({ tool }: Reading, { include, exclude }: GuardSettings['repeat']): boolean {
+function isWatched({ tool }: Step, { include, exclude }: GuardSettings['repeat']): boolean {
   return (include.length === 0 || matches(include, tool)) && !matches(exclude, tool);
 }
 
-function reminder({ tool, args }: Reading, { count, turns }: Tally, isFirst: boolean): Sighting {
+function reminder({ tool, args }: Step, { count, turns }: Tally, isFirst: boolean): Omit<Alert, 'rule'> {
   const what = `${preview(tool)} was called ${count} times in a row with the same arguments`;
   if (isFirst) return { what, advice: 'Use the result you have, or try something else.', turns };
   return {
@@ -39,28 +40,26 @@ function reminder({ tool, args }: Reading, { count, turns }: Tally, isFirst: boo
 }
 
 /** The same call again and again. It only advises. */
-export const repeat: Detector<{ key: Key; chain: Tally }> = {
-  rule: 'repeat',
-  initial: () => ({ key: 0, chain: NONE }),
-
-  observe(state, { turn, steps }, { repeat: settings }) {
+export const repeat: Rule = {
+  name: 'repeat',
+  observe({ streaks }, { number, steps }, { repeat: settings }) {
     if (!settings.enabled) return undefined;
     const counted = new Set<Key>();
-    let sighting: Sighting | undefined;
+    let alert: Omit<Alert, 'rule'> | undefined;
     for (const step of steps) {
-      if (step.outcome === 'cancelled' || counted.has(step.key) || !isWatched(step, settings)) continue;
+      if (step.result.kind === 'cancelled' || counted.has(step.key) || !isWatched(step, settings)) continue;
       counted.add(step.key);
-      state.chain = tally(step.key === state.key && !step.newResult ? state.chain : NONE, turn);
-      state.key = step.key;
-      const { count } = state.chain;
-      if (settings.thresholds.includes(count)) {
-        sighting = reminder(step, state.chain, count === Math.min(...settings.thresholds));
-      }
+      const last = streaks.repeat;
+      const chain = tally(last?.key === step.key && !step.newResult ? last : NONE, number);
+      streaks.repeat = { ...chain, key: step.key };
+      if (settings.thresholds.includes(chain.count))
+        alert = reminder(step, chain, chain.count === Math.min(...settings.thresholds));
     }
-    return sighting;
+    return alert;
   },
 
-  counter({ chain: { count } }, { repeat: { thresholds } }) {
+  counter({ streaks }, { repeat: { thresholds } }) {
+    const count = streaks.repeat?.count ?? 0;
     const ahead = thresholds.filter((threshold) => threshold > count);
     return { count, threshold: ahead.length > 0 ? Math.min(...ahead) : Math.max(...thresholds) };
   },
