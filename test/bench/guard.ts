@@ -1,7 +1,6 @@
 // The guard's time for each call, and the size of its state, over a long run of typical calls.
-import { Guard } from '../../shared/guard/guard';
-import { callOf } from '../../shared/guard/roles';
-import { DEFAULT_GUARD } from '../../shared/guard/settings';
+import { MAIN } from '../../shared/guard/monitor';
+import { guardWith, replyOf, resultOf } from '../support/guard';
 
 const CALLS = 100_000;
 const BLOCK = 10_000;
@@ -27,26 +26,35 @@ function step(n: number) {
     ],
   ][n % 4];
   return {
-    ...callOf(tool, args),
+    tool,
+    args,
     outcome: n % 4 === 3 ? 'error' : 'ok',
     output,
     workspace: String((n + 2) >> 2),
   };
 }
 
-const guard = new Guard(DEFAULT_GUARD, { tools: [], watched: false });
+function eventsOf(n: number) {
+  const taken = step(n);
+  return [replyOf(n + 1, [taken]), resultOf(n + 1, 0, taken)];
+}
+
+const { monitor, save } = guardWith();
 console.log('calls    µs a call  state, kB');
 for (let first = 0; first < CALLS; first += BLOCK) {
   // Parsed, so that the strings are flat, as a host's are.
-  const steps = JSON.parse(JSON.stringify(Array.from({ length: BLOCK }, (_, index) => step(first + index))));
+  const turns = JSON.parse(
+    JSON.stringify(Array.from({ length: BLOCK }, (_, index) => eventsOf(first + index))),
+  );
   const before = process.cpuUsage();
-  steps.forEach((each, index) => {
-    guard.screen(each);
-    guard.observe({ turn: first + index + 1, steps: [each] });
-  });
+  for (const [reply, result] of turns) {
+    monitor.observe(reply);
+    monitor.screen(MAIN, result.tool, reply.calls[0].arguments);
+    monitor.observe(result);
+  }
   const { user, system } = process.cpuUsage(before);
   const each = (user + system) / BLOCK;
-  const size = JSON.stringify(guard.state).length / 1000;
+  const size = save().length / 1000;
   console.log(`${String(first + BLOCK).padEnd(8)} ${each.toFixed(1).padEnd(10)} ${size.toFixed(0)}`);
   if (each >= LIMIT_MICROSECONDS) process.exitCode = 1;
 }

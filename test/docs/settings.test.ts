@@ -4,7 +4,7 @@ import type { Option } from '../../headless/options';
 import { RUN_OPTIONS } from '../../headless/run/options';
 import { valueAt } from '../../shared/config/layer';
 import { Config } from '../../shared/config/schema';
-import { DETECTORS } from '../../shared/guard/detectors';
+import { RULES } from '../../shared/guard/rules';
 import { Result } from '../../shared/protocol/result';
 import { OFFERS, PROTOCOLS } from '../../shared/protocol/providers';
 import { BUILTIN_TOOLS } from '../../shared/tools/builtin';
@@ -93,7 +93,7 @@ describe("the manual's reference", () => {
 
   it("lists exactly the guard's rules", () => {
     assertSameNames(firstColumn('docs/reference/rules.md', 'Rule'), [
-      ...Object.values(DETECTORS).map(({ rule }) => rule),
+      ...RULES.map(({ name }) => name),
       'readiness',
     ]);
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { announcesAction, ChantWatch, withoutChant } from '../../shared/guard/chanting';
-import { guardWith, itSorts, reads, times, word } from '../support/guard';
+import { guardWith, itSorts, reads, word } from '../support/guard';
+import { times } from '../support/session';
 
 const SENTENCE = 'I will look at it again. ';
 const cutAt = (pieces) => {
@@ -112,11 +113,17 @@ describe('a reply without calls', () => {
   });
 });
 
-describe('the chant detector', () => {
-  const replies = (kinds, guard = guardWith()) =>
-    kinds.map((reply, index) =>
-      guard.observe({ turn: index + 1, steps: reply === 'calls' ? [reads('a')] : [], reply }),
-    );
+describe('the chant rule', () => {
+  const REPLIES = {
+    chant: { stop: 'cut' },
+    cut: { stop: 'length' },
+    announcement: { text: 'Let me check the config.' },
+    text: { text: 'Hm.' },
+  };
+  const replies = (kinds, guard = guardFor(kinds[0])) =>
+    kinds.map((kind) => guard.take(kind === 'calls' ? [reads('a')] : [], REPLIES[kind]));
+  // Only in another host's run can talk be anything but an answer.
+  const guardFor = (kind) => guardWith({}, { run: { surface: kind === 'text' ? 'hooked' : 'headless' } });
 
   for (const [reply, from, limit, what] of [
     ['chant', 1, 3, 'The reply repeated itself until it was cut off (turn 1).'],
@@ -126,18 +133,33 @@ describe('the chant detector', () => {
     ['text', 5, 10, 'The reply made no call; 5 in a row have done nothing (turns 1-5).'],
   ]) {
     it(`reminds at "${reply}" reply ${from}, and ends the run at ${limit}`, () => {
-      const guard = guardWith({ mode: 'advise' });
+      const guard = guardFor(reply);
       const advised = replies(
         times(from, () => reply),
         guard,
       );
       assert.deepEqual(
-        advised.flatMap(({ note }) => note ?? []),
+        advised.flatMap(({ note }) => note?.replace(/ If this goes on.*/, '') ?? []),
         [`[loop guard] ${what} Make a tool call, or give a short final answer.`],
       );
       assert.deepEqual(guard.counters()[0], { rule: 'chant', count: from, threshold: limit });
       const { halt } = replies(times(12, () => reply)).find(({ halt }) => halt);
       assert.deepEqual([halt.rule, halt.ending, halt.turns.length], ['chant', 'error_stuck', limit]);
+    });
+  }
+
+  for (const [what, reply, run, mode] of [
+    ['an answer', { text: 'Done.' }],
+    ["the vendor's refusal", { stop: 'refusal' }],
+    ['an announcement in a plan', REPLIES.announcement, { permission_mode: 'plan' }],
+    ['an announcement once planning has begun', REPLIES.announcement, {}, 'plan'],
+    ['an announcement that is not enforced', REPLIES.announcement, { guard_mode: 'advise' }],
+    ['a summary', { purpose: 'compaction' }],
+  ]) {
+    it(`gives no verdict on ${what}`, () => {
+      const guard = guardWith({}, { run });
+      if (mode) guard.tell('mode', { mode });
+      assert.equal(guard.take([], reply), undefined);
     });
   }
 

@@ -1,28 +1,21 @@
 import assert from 'node:assert/strict';
 import {
   fails,
-  guardWith,
+  countersAfter,
   missing,
   play,
   ran,
   reads,
   refused,
-  times,
   todos,
   word,
   writes,
 } from '../support/guard';
-
-const counters = (batches, settings) =>
-  Object.fromEntries(
-    play(batches, guardWith({ mode: 'advise', ...settings }))
-      .guard.counters()
-      .map(({ rule, count, threshold }) => [rule, `${count}/${threshold}`]),
-  );
+import { times } from '../support/session';
 
 describe('the counter', () => {
   it('of each rule starts at nought', () => {
-    assert.deepEqual(counters([]), {
+    assert.deepEqual(countersAfter([]), {
       chant: '0/3',
       repeat_write: '0/3',
       blocked_streak: '0/3',
@@ -35,7 +28,8 @@ describe('the counter', () => {
     });
   });
 
-  it('of no rule is shown when the guard is off', () => assert.deepEqual(counters([], { mode: 'off' }), {}));
+  it('of no rule is shown when the guard is off', () =>
+    assert.deepEqual(countersAfter([], { mode: 'off' }), {}));
 
   const [a, rejected] = [reads('a'), refused(ran('x'), 'person')];
   const [A, B] = [writes('a', 'A'), writes('a', 'B')];
@@ -51,7 +45,7 @@ describe('the counter', () => {
     ['blocked_streak', "refusals, past a person's rejection", [refused(a), rejected, refused(a)], '2/3'],
     ['storm', 'no error with another exit code', [fails('x'), fails('x', undefined, { exitCode: 3 })], '1/3'],
     ['cycle', 'laps, past bookkeeping and a rejection', [a, a, todos(), rejected, a], '2/5'],
-    ['cycle', 'half the laps after another turn', [...times(5, () => a), reads('b')], '2/5'],
+    ['cycle', 'no laps after another turn', [...times(5, () => a), reads('b')], '0/5'],
     ['cycle', 'no lap for a turn with one other call', [a, [a, reads('b')]], '0/5'],
     [
       'stall',
@@ -63,7 +57,7 @@ describe('the counter', () => {
       'stall',
       'old errors where they are nearer their limit',
       [...times(4, () => missing()), writes('a', 'x'), a, a],
-      '2/11',
+      '3/8',
     ],
     [
       'stall',
@@ -83,18 +77,18 @@ describe('the counter', () => {
     ['oscillation', 'no return for a command that only writes its log', times(12, logs), '0/5'],
     ['oscillation', 'a return by the tenth run of a command', [...times(9, logs), logs(1)], '1/5'],
   ]) {
-    it(`of ${rule} shows ${what}`, () => assert.equal(counters(batches)[rule], shown));
+    it(`of ${rule} shows ${what}`, () => assert.equal(countersAfter(batches)[rule], shown));
   }
 });
 
-describe('the cycle detector', () => {
+describe('the cycle rule', () => {
   it('takes one call made twice in a turn for one meeting', () => {
     const [a, b, c] = ['a', 'b', 'c'].map((path) => reads(path));
     assert.deepEqual(play([[a, b, c, c], a, b, c]).findings, []);
   });
 });
 
-describe('the oscillation detector', () => {
+describe('the oscillation rule', () => {
   it('says nothing of one return', () => {
     assert.deepEqual(play(times(4, (n) => writes('a', `${n % 2}`))).turnsOf('oscillation'), [4]);
   });
@@ -105,8 +99,8 @@ describe('a run is ended by', () => {
     ['storm', (n) => [fails(word(n), ''), fails(word(n), 'x', { tool: 'sh' })], 8, 'error_stuck'],
     ['blocked_streak', (n) => refused(ran('x'), 'hook', word(n)), 8, 'error_blocked'],
     ['oscillation', (n) => writes('a', `${n % 2}`, { args: { n } }), 7, 'error_stuck'],
-    ['repeat_write', (n) => [writes('a', 'x'), ran(word(n), '')], 8, 'error_stuck'],
-    ['failure', (n) => [refused(reads('a')), ran(word(n), '')], 14, 'error_stuck'],
+    ['repeat_write', (n) => [writes('a', 'x'), ran(`ls ${word(n)}`, '')], 8, 'error_stuck'],
+    ['failure', (n) => [refused(reads('a')), ran(`ls ${word(n)}`, '')], 14, 'error_stuck'],
   ]) {
     it(`${rule} at turn ${turn}, where no other rule is sooner`, () => {
       const { halt, haltedAt } = play(times(20, step));

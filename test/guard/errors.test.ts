@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { classify, endsInError } from '../../shared/guard/errors';
 import { failingTests, mayRunTests } from '../../shared/guard/tests';
-import { fails, itSorts, play, ran, reads, times } from '../support/guard';
+import { fails, itSorts, play, ran, reads } from '../support/guard';
+import { times } from '../support/session';
 
 const filler = (count) => 'and so on\n'.repeat(count);
 

@@ -1,20 +1,33 @@
 import assert from 'node:assert/strict';
-import { fails, guardWith, play, ran, reads, refused, times, todos, word, writes } from '../support/guard';
+import {
+  compact,
+  fails,
+  FIXED,
+  guardWith,
+  play,
+  ran,
+  reads,
+  refused,
+  todos,
+  word,
+  writes,
+} from '../support/guard';
+import { times } from '../support/session';
 
 /** Whether each turn counted towards a stall. A function among the turns is called with the guard. */
 function counted(turns, settings) {
-  const guard = guardWith({ mode: 'advise', ...settings });
+  // With no limit on errors, the counter shown is that of turns with nothing new.
+  const limits = { ...FIXED, repeats: Infinity };
+  const guard = guardWith({ mode: 'advise', ...settings }, { limits });
+  const stall = () => guard.counters().find(({ rule }) => rule === 'stall').count;
   return turns.flatMap((turn) => {
-    if (typeof turn === 'function') return turn(guard) ?? [];
-    const stall = () => guard.state.detectors.stall.idle.count;
     const before = stall();
-    play([turn], guard);
-    return stall() > before;
+    return play([turn], guard).verdicts.map(() => stall() > before);
   });
 }
-const poll = (seconds, output = '') => ran(`sleep ${seconds}; status`, output);
-const job = (seconds) => ({ tool: 'job', args: {}, role: 'wait', outcome: 'ok', output: '', seconds });
-const look = ran('status', '');
+const poll = (seconds, output = '') => ran(`sleep ${seconds}; cat status`, output);
+const job = (seconds) => ({ tool: 'job', args: {}, outcome: 'ok', output: '', seconds });
+const look = ran('cat status', '');
 
 describe('waiting', () => {
   for (const [what, step, excused] of [
@@ -59,7 +72,6 @@ describe('waiting', () => {
 });
 
 describe('after a compaction', () => {
-  const compact = (guard) => guard.compacted();
   const [a, b, list, broken, write] = [reads('a'), reads('b'), ran('ls'), fails('make'), writes('c', 'x')];
 
   for (const [what, turns, expected] of [
@@ -88,7 +100,7 @@ describe('after a compaction', () => {
 
   it('a reply without calls is not excused', () => {
     const guard = guardWith();
-    guard.compacted();
-    assert.equal(guard.observe({ turn: 1, steps: [], reply: 'cut' }).findings[0].rule, 'chant');
+    compact(guard);
+    assert.equal(guard.take([], { stop: 'length' }).findings[0].rule, 'chant');
   });
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { fails, guardWith, missing, play, ran, reads, refused, times, writes } from '../support/guard';
+import { fails, guardWith, missing, play, ran, reads, refused, writes } from '../support/guard';
+import { times } from '../support/session';
 
 const strictly = (batches, settings = {}) => play(batches, guardWith({ preset: 'strict', ...settings }));
 const badEdit = (path, output) => ({
@@ -10,7 +11,7 @@ const badEdit = (path, output) => ({
   workspace: undefined,
 });
 
-describe('the failure detector', () => {
+describe('the failure rule', () => {
   it('counts five parallel calls that fail alike once', () => {
     assert.deepEqual(strictly([times(5, (n) => missing(`python3 ${n}.py`))]).findings, []);
   });
@@ -137,7 +138,8 @@ describe('the failure detector', () => {
   it('tells failures apart below a shared banner', () => {
     const banner = `${'='.repeat(80)} test session starts ${'='.repeat(80)}\n`;
     assert.deepEqual(
-      strictly(['a', 'b', 'c'].map((name) => fails('pytest', `${banner}FAILED test_${name}`))).findings,
+      strictly(['a', 'b', 'c'].map((name) => fails(`pytest -k ${name}`, `${banner}FAILED test_${name}`)))
+        .findings,
       [],
     );
   });

@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
-import { Guard } from '../../shared/guard/guard';
-import { DEFAULT_GUARD } from '../../shared/guard/settings';
-import { fails, guardWith, missing, play, ran, reads, refused, times, todos, writes } from '../support/guard';
+import {
+  fails,
+  guardWith,
+  message,
+  missing,
+  play,
+  ran,
+  reads,
+  refused,
+  todos,
+  writes,
+} from '../support/guard';
+import { times } from '../support/session';
 
 const forever = times(30, () => missing());
 const weightiest = ({ findings }) =>
@@ -29,8 +39,7 @@ describe('the ladder', () => {
 
   it('refuses only the repeated call, under any comment, and only on the same workspace', () => {
     const { guard } = play(forever.slice(0, 4));
-    const isRefused = (call, workspace = '') =>
-      guard.screen(call, { workspace, changesNothing: () => false }) !== undefined;
+    const isRefused = (call, workspace = '') => guard.screen(call, workspace) !== undefined;
     assert.deepEqual(
       [
         isRefused(missing()),
@@ -66,7 +75,7 @@ describe('the ladder', () => {
 
   it('never climbs in a batch that brings progress', () => {
     const { halt, guard } = play(times(30, (n) => [missing(), reads(`f${n}`)]));
-    assert.deepEqual([halt, guard.state.ladder.warnings], [undefined, 0]);
+    assert.deepEqual([halt, guard.screen(missing())], [undefined, undefined]);
   });
 
   const loop = times(4, () => reads('a'));
@@ -138,12 +147,12 @@ describe('the ladder', () => {
     );
   });
 
-  it('leaves two turns to react when a rule is past its limit at its first warning', () => {
+  it('warns once more when a rule has reached its limit amid progress', () => {
     const { haltedAt } = play([
       ...times(14, (n) => [refused(ran('x')), reads(`f${n}`)]),
       ...times(5, () => refused(ran('x'))),
     ]);
-    assert.equal(haltedAt, 17);
+    assert.equal(haltedAt, 16);
   });
 
   for (const [what, batches, settings, action] of [
@@ -164,16 +173,30 @@ describe('the ladder', () => {
   });
 
   it('pauses for a person, adds no prompt, and starts afresh when they go on', () => {
-    const { guard, halt, verdicts, haltedAt } = play(forever, guardWith({}, { watched: true }));
+    const { guard, halt, verdicts, haltedAt } = play(
+      forever,
+      guardWith({}, { run: { surface: 'interactive' } }),
+    );
     assert.deepEqual([halt.action, verdicts.at(-1).note], ['pause', undefined]);
-    guard.resume();
-    assert.equal(play(forever, guard, haltedAt).haltedAt, haltedAt - 1);
+    guard.tell('feedback', { on: 'pause' });
+    assert.equal(play(forever, guard).haltedAt, haltedAt - 1);
   });
 
-  it("forgets everything at a person's message", () => {
-    const { guard } = play(forever.slice(0, 5));
-    guard.reset();
-    assert.deepEqual(guard.state, guardWith().state);
+  for (const [what, event] of [
+    ["a person's message", message],
+    ["a plan's review", (guard) => guard.tell('feedback', { on: 'plan' })],
+    ['a fresh start', (guard) => guard.tell('compaction', { rescue: 'model' })],
+  ]) {
+    it(`forgets everything at ${what}`, () => {
+      const { guard } = play([...forever.slice(0, 4), event]);
+      assert.deepEqual(play(forever, guard).verdicts.map(weightiest), play(forever).verdicts.map(weightiest));
+    });
+  }
+
+  it('gives one fresh start', () => {
+    const { guard } = play(forever, guardWith({}, { canRescue: true }));
+    guard.tell('compaction', { rescue: 'model' });
+    assert.equal(play(forever, guard).halt.action, 'wrap_up');
   });
 
   for (const preset of ['default', 'strict']) {
@@ -190,40 +213,21 @@ describe("the guard's state", () => {
   it('holds no more than 200 characters of a name or a path', () => {
     const long = 'x'.repeat(201);
     assert.ok(
-      !JSON.stringify(play([fails('x', 'error', { tool: long, path: long })]).guard.state).includes(long),
-    );
-  });
-
-  it('may be older than a detector', () => {
-    const { state } = guardWith();
-    delete state.detectors.cycle;
-    const guard = new Guard(DEFAULT_GUARD, { tools: [], watched: false }, state);
-    assert.equal(
-      play(
-        times(9, () => reads('a')),
-        guard,
-      ).halt.rule,
-      'cycle',
+      !play([fails('x', 'error', { tool: long, path: long })])
+        .guard.save()
+        .includes(long),
     );
   });
 
   it('is plain JSON: a guard restored before every batch decides the same', () => {
     const batches = [writes('a', 'x'), reads('a'), writes('a', 'x'), writes('a', 'x'), ...forever];
-    const whole = play(batches);
-    let state = guardWith().state;
-    const restored = whole.verdicts.map((_, index) => {
-      const guard = new Guard(
-        DEFAULT_GUARD,
-        { tools: [], watched: false },
-        JSON.parse(JSON.stringify(state)),
-      );
-      const { verdicts } = play([batches[index]], guard, index);
-      state = guard.state;
-      return verdicts[0].findings.map(({ rule, action }) => [rule, action]);
+    const { verdicts } = play(batches);
+    let guard = guardWith();
+    const restored = verdicts.map((_, index) => {
+      const { turn, workspace } = guard;
+      guard = Object.assign(guardWith({}, { saved: JSON.parse(guard.save()) }), { turn, workspace });
+      return guard.take([batches[index]]);
     });
-    assert.deepEqual(
-      restored,
-      whole.verdicts.map(({ findings }) => findings.map(({ rule, action }) => [rule, action])),
-    );
+    assert.deepEqual(restored, verdicts);
   });
 });

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { asJson, callKey, hash, normalPath } from '../../shared/guard/keys';
 import { addLines, noLines } from '../../shared/guard/lines';
 import { emptyMemory, recall, remember } from '../../shared/guard/memory';
-import { itSorts, times } from '../support/guard';
+import { itSorts } from '../support/guard';
+import { times } from '../support/session';
 
 describe("a call's key", () => {
   const nested = (depth, leaf, wrap) => times(depth, () => 0).reduce(wrap, leaf);
@@ -93,13 +94,14 @@ describe('the lines that a run has seen', () => {
     const [a, b] = lines(0, 2);
     assert.deepEqual(
       [[], [a], [a], [b, a], [a, b]].map((some) => addLines(seen, some)),
-      [false, true, false, true, false],
+      [[], [a], [], [b], []],
     );
   });
 
   it('are held for 10,000 more, seldom mistaken, and forgotten in the end', () => {
     const seen = noLines();
-    const fresh = (from, count) => lines(from, count).filter((line) => addLines(seen, [line])).length;
+    const fresh = (from, count) =>
+      lines(from, count).filter((line) => addLines(seen, [line]).length > 0).length;
     addLines(seen, lines(0, 10_100));
     assert.equal(fresh(0, 100), 0);
     assert.ok(fresh(20_000, 500) > 490);

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { intentOf, withoutFooters, withoutNoise } from '../../shared/guard/noise';
 import { scan, wordsOf } from '../../shared/guard/scan';
-import { itSorts, ran, reads } from '../support/guard';
+import { callOf } from '../../shared/guard/roles';
+import { itSorts } from '../support/guard';
 
+const ran = (command) => callOf('bash', { command });
+const reads = (path) => callOf('read_file', { path });
 const whole = (text) => scan(text, undefined, 0).whole;
 
 describe('noise', () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { fails, guardWith, play, ran, reads, refused, times, todos, word, writes } from '../support/guard';
+import { fails, guardWith, play, ran, reads, refused, todos, word, writes } from '../support/guard';
+import { times } from '../support/session';
 
 const rotate = (count, ...steps) => times(count, (n) => steps[(n - 1) % steps.length]);
 const page = (from, to) =>
@@ -33,24 +34,24 @@ const STUCK = {
     17,
   ],
   'a counter that the result echoes': [
-    times(40, (n) => ran(`get x==1.${n} | tail`, `x==1.${n} is not on offer`)),
+    times(40, (n) => ran(`curl index/x==1.${n} | tail`, `x==1.${n} is not on offer`)),
     'stall',
     17,
   ],
   'a counter whose error a pipe hides': [
     times(40, (n) => ran(`get x==1.${n} | tail`, `ERROR: no x==1.${n} (there are 0.2, 0.3, 0.4, 0.5)`)),
     'stall',
-    12,
+    9,
   ],
   'editing there and back, in new words each time': [
     times(20, (n) => [edit(n % 2 ? 'A' : 'B', { args: { n } }), red()]).flat(),
     /oscillation|cycle/,
     12,
   ],
-  'new edits that meet one error, wherever it lies': [
-    times(30, (n) => [edit(word(n)), red(`line ${n}: Error: no proof`)]).flat(),
+  'new edits that push one error down the file': [
+    times(30, (n) => [edit('more\n'.repeat(n)), red(`line ${n}: Error: no proof`)]).flat(),
     'stall',
-    24,
+    18,
   ],
   'a test run that only writes its log': [
     times(40, (n) => ran('check', 'meh', { workspace: `log ${n}` })),
@@ -73,7 +74,6 @@ const HEALTHY = {
   'waiting for a job': times(10, () => ({
     tool: 'job',
     args: {},
-    role: 'wait',
     outcome: 'ok',
     output: 'running',
     seconds: 120,
@@ -146,7 +146,7 @@ describe('progress', () => {
 
   it('is an echo in a result of over 2,000 characters', () => {
     const second = (length) =>
-      play(times(2, (n) => ran(`get ${word(n)}`, word(n).padEnd(length, '.')))).verdicts[1].progress;
+      play(times(2, (n) => ran(`cat ${word(n)}`, word(n).padEnd(length, '.')))).verdicts[1].progress;
     assert.deepEqual([2000, 2001].map(second), [false, true]);
   });
 
@@ -160,8 +160,8 @@ describe('progress', () => {
 
   it('is what a finding counts its spend from', () => {
     const guard = guardWith();
-    const { findings } = times(3, (turn) =>
-      guard.observe({ turn, steps: [reads('a')], tokens: 1000, cost: 0.25 }),
+    const { findings } = times(3, () =>
+      guard.take([reads('a')], { usage: { input_tokens: 900, output_tokens: 100 }, cost_usd: 0.25 }),
     ).at(-1);
     assert.deepEqual(findings[0].spent, { turns: 2, tokens: 2000, cost: 0.5 });
     assert.match(
@@ -176,7 +176,7 @@ describe('the frugal preset', () => {
 
   it('ends a loop sooner', () => assert.equal(frugally(STUCK['one read'][0]), 5));
   it('also ends a long run of ever new errors', () =>
-    assert.equal(frugally(HEALTHY['edits with other failures each time']), 26));
+    assert.equal(frugally(HEALTHY['edits with other failures each time']), 24));
 });
 
 describe('a turn that only keeps the books', () => {
@@ -186,7 +186,7 @@ describe('a turn that only keeps the books', () => {
     ['no call', [], false],
   ]) {
     it(`is ${expected ? '' : 'not '}one of ${what}`, () => {
-      assert.equal(guardWith().observe({ turn: 1, steps }).onlyBookkeeping, expected);
+      assert.equal(guardWith().take(steps).onlyBookkeeping, expected);
     });
   }
 });

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { guardWith, play, ran, reads, times, todos } from '../support/guard';
+import { guardWith, play, ran, reads, todos } from '../support/guard';
+import { times } from '../support/session';
 
 const advised = (batches, repeat = {}) => play(batches, guardWith({ mode: 'advise', repeat }));
 const chain = (batches, repeat) => advised(batches, repeat).turnsOf('repeat');
 const withArgs = (args) => ({ ...reads('a'), args });
 
-describe('the repeat detector', () => {
+describe('the repeat rule', () => {
   it('reminds at 3, 5 and 8: briefly, then with the arguments', () => {
     const { findings } = advised(times(12, () => reads('a.txt')));
     assert.deepEqual(
@@ -25,10 +26,13 @@ describe('the repeat detector', () => {
     assert.ok(verdicts[4].note.length < 900);
   });
 
-  it('arms no pass and climbs no ladder by itself', () => {
-    const { guard, verdicts } = play(times(3, () => reads('a')));
-    assert.match(verdicts[2].note, /^\[loop guard\] read_file was called 3 times/);
-    assert.deepEqual([guard.state.pass, guard.state.ladder.warnings], ['none', 0]);
+  it('is no obstacle and refuses nothing by itself', () => {
+    const { guard, verdicts } = play(
+      times(2, () => reads('a')),
+      guardWith({ repeat: { thresholds: [2] } }),
+    );
+    assert.match(verdicts[1].note, /^\[loop guard\] read_file was called 2 times/);
+    assert.deepEqual([verdicts[1].obstacle, guard.screen(reads('a'))], [undefined, undefined]);
   });
 
   it('starts again at another call', () => {
@@ -79,9 +83,9 @@ describe('the repeat detector', () => {
     assert.deepEqual(chain(times(3, () => times(8, () => reads('a')))), [3]);
   });
 
-  it('is reset by any inbound message, which leaves the other detectors alone', () => {
+  it('is reset by any inbound message, which leaves the other rules alone', () => {
     const { guard } = advised(times(2, () => ran('x', 'error', { outcome: 'error' })));
-    guard.interject();
+    guard.tell('note', { source: 'host' });
     const { turnsOf } = play([ran('x', 'error', { outcome: 'error' })], guard);
     assert.deepEqual([turnsOf('repeat'), turnsOf('storm')], [[], [1]]);
   });

@@ -1,27 +1,40 @@
 import assert from 'node:assert/strict';
-import { Replay } from '../../shared/guard/replay';
-import { callOf } from '../../shared/guard/roles';
-import { DEFAULT_GUARD } from '../../shared/guard/settings';
-import { missing, ran, reads, refused, times, word, writes } from '../support/guard';
+import {
+  compact,
+  guardWith,
+  message,
+  play,
+  missing,
+  ran,
+  reads,
+  refused,
+  word,
+  writes,
+} from '../support/guard';
+import { times } from '../support/session';
 
-function replayed(turns) {
-  const replay = new Replay(DEFAULT_GUARD);
-  const verdicts = turns.map((turn) => replay.next(turn.steps ? turn : { steps: [turn].flat() }));
-  const refusals = verdicts.flatMap((verdict, index) =>
-    verdict?.findings.some(({ action }) => action === 'refuse') ? index + 1 : [],
-  );
-  return { replay, verdicts, refusals, progress: verdicts.map((verdict) => verdict?.progress) };
+function replayed(turns, run = { surface: 'replay' }) {
+  const played = play(turns, guardWith({}, { replays: true, run }));
+  const refusals = played.findings.filter(({ action }) => action === 'refuse').map(({ turn }) => turn);
+  return { ...played, refusals: [...new Set(refusals)] };
 }
 /** As a host records it that cannot say what changed. */
-const step = (tool, args, more) => ({ ...callOf(tool, args), outcome: 'ok', output: '', ...more });
+const step = (tool, args, more) => ({ tool, args, outcome: 'ok', output: '', ...more });
 const heredoc = (text) => step('Bash', { command: `cat > a <<E\n${text}\nE` });
 const edit = (text, more) => step('Edit', { file_path: 'a', new_string: text }, more);
 
 describe('a replay', () => {
-  it('refuses what the guard would have, and judges nothing after the stop', () => {
-    const { replay, verdicts, refusals } = replayed(times(8, () => missing()));
-    assert.deepEqual([refusals, replay.stoppedAt, replay.turn], [[5], 6, 8]);
-    assert.deepEqual([verdicts[5].halt.action, verdicts[6]], ['wrap_up', undefined]);
+  const forever = times(8, () => missing());
+
+  it('refuses and stops where the guard would have', () => {
+    const { refusals, haltedAt, verdicts } = replayed(forever);
+    assert.deepEqual([refusals, haltedAt], [[5], 6]);
+    assert.deepEqual(verdicts, play(forever).verdicts);
+  });
+
+  it('screens our own run again only if its guard was not enforcing', () => {
+    const refusals = (guard_mode) => replayed(forever, { guard_mode }).refusals;
+    assert.deepEqual([refusals('enforce'), refusals('advise')], [[], [5]]);
   });
 
   for (const [what, turns, progress] of [
@@ -75,8 +88,7 @@ describe('a replay', () => {
   }
 
   it("starts again at a person's message, on the files as they are", () => {
-    const after = (steps) =>
-      replayed([writes('a', 'x'), reads('b'), { steps, afterMessage: true }]).progress[2];
+    const after = (steps) => replayed([writes('a', 'x'), reads('b'), message, steps]).progress[2];
     assert.deepEqual(
       [after([reads('b')]), after([writes('a', 'x', { output: '' })]), after([])],
       [true, false, false],
@@ -84,9 +96,8 @@ describe('a replay', () => {
   });
 
   it('allows a look again after a compaction', () => {
-    const findings = (afterCompaction) =>
-      replayed([reads('a'), reads('a'), { steps: [reads('a')], afterCompaction }]).verdicts[2].findings
-        .length;
-    assert.deepEqual([findings(false), findings(true)], [1, 0]);
+    const findings = (...between) =>
+      replayed([reads('a'), reads('a'), ...between, reads('a')]).verdicts[2].findings.length;
+    assert.deepEqual([findings(), findings(compact)], [1, 0]);
   });
 });

@@ -1,18 +1,7 @@
 import assert from 'node:assert/strict';
 import { preview, spendWords, toolList, turnList } from '../../shared/guard/words';
-import {
-  fails,
-  guardWith,
-  missing,
-  play,
-  ran,
-  reads,
-  refused,
-  times,
-  todos,
-  word,
-  writes,
-} from '../support/guard';
+import { fails, guardWith, missing, play, ran, reads, refused, todos, word, writes } from '../support/guard';
+import { times } from '../support/session';
 
 const BLOCKER = 'If you cannot get past this, stop and say in your answer what blocks you.';
 const WARNING = 'If this goes on, the run will be stopped.';
@@ -57,7 +46,7 @@ describe('the model is told', () => {
     [
       'of a cycle',
       times(4, () => [reads('a'), ran('ls')]),
-      `The same calls of read_file, bash keep giving the same results (turns 1-4). Making them again will show nothing new. Change something first, or conclude from what you have. ${WARNING}`,
+      `The same calls of read_file, bash keep giving the same results (turns 1-4). Making them again will show nothing new. Change something first, or conclude from what you have. If the task asks for repeated runs, make them all in one call, with a shell loop. ${WARNING}`,
     ],
     [
       'of a cycle and the repeated call in it',
@@ -67,7 +56,7 @@ describe('the model is told', () => {
     ],
     [
       'of a repeated write',
-      times(3, (n) => [writes('a', 'x', { path: undefined }), reads(word(n))]),
+      times(3, (n) => [writes('a', 'x', { args: { content: 'x' } }), reads(word(n))]),
       'The same content was written to a file 3 times (turns 1-3). The file already holds it. Go on to the next step.',
     ],
     [
@@ -82,8 +71,8 @@ describe('the model is told', () => {
     ],
     [
       'of old errors',
-      edits(7, () => 'Error: no'),
-      `One attempt after another has met errors that the run had already met (turns 4, 6, 8, 10, 12, 14). ${STOP_GUESSING}`,
+      edits(6, () => 'Error: no'),
+      `One attempt after another has met errors that the run had already met (turns 4, 6, 8, 10, 12). ${STOP_GUESSING}`,
       { preset: 'frugal' },
     ],
     [
@@ -118,7 +107,7 @@ describe('the model is told', () => {
       rule: 'cycle',
       text: '[loop guard] Not run: you have made this call before, and it brought nothing new.',
     });
-    assert.deepEqual(screened(2, writes('a', 'x', { workspace: undefined })), {
+    assert.deepEqual(screened(2, writes('a', 'x')), {
       rule: 'repeat_write',
       text: '[loop guard] Not written: the file already holds exactly this.',
     });

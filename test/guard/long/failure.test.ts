@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { guardWith } from '../../support/guard';
 
-describe('the failure detector, against a reference that counts every call', () => {
+describe('the failure rule, against a reference that counts every call', () => {
   const OUTPUTS = ['permission denied', 'no such file', 'error: one', 'error: two'];
 
   function referenceTrip(batches) {
@@ -44,7 +44,7 @@ describe('the failure detector, against a reference that counts every call', () 
     .map(({ tool, path, ...rest }) => ({
       ...rest,
       tool,
-      args: { path },
+      workspace: '',
       role: { bash: 'command', read_file: 'read', write_file: 'write' }[tool],
       path: tool === 'bash' ? undefined : path,
     }));
@@ -56,10 +56,12 @@ describe('the failure detector, against a reference that counts every call', () 
     });
 
   function trip(batches) {
-    const guard = guardWith({ preset: 'strict' });
-    const at = batches.findIndex(
-      (steps, index) => guard.observe({ turn: index + 1, steps }).halt?.rule === 'failure',
-    );
+    // As a recording of an enforced run, so that every call runs as the reference has it.
+    const guard = guardWith({ preset: 'strict' }, { replays: true });
+    // Each call is another, since what varies between the errors of one call is noise.
+    let calls = 0;
+    const distinct = (step) => ({ ...step, args: { path: step.path, call: ++calls } });
+    const at = batches.findIndex((steps) => guard.take(steps.map(distinct)).halt?.rule === 'failure');
     return at < 0 ? Infinity : at + 1;
   }
 

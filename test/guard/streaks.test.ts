@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { fails, guardWith, missing, play, ran, reads, refused, times, writes } from '../support/guard';
+import { fails, guardWith, missing, play, ran, reads, refused, writes } from '../support/guard';
+import { times } from '../support/session';
 
 const denied = (n, rule = 'deny') =>
   refused(ran(`touch ${n}`), 'permission', rule, `Refused: touch ${'x'.repeat(n)}`);
 
-describe('the storm detector', () => {
+describe('the storm rule', () => {
   const storms = (batches) => play(batches).turnsOf('storm');
 
   it('fires on one refusal, whatever the arguments and the wording', () =>
@@ -43,7 +44,7 @@ describe('the storm detector', () => {
   });
 });
 
-describe('the blocked_streak detector', () => {
+describe('the blocked_streak rule', () => {
   const streaks = (batches) => play(batches).turnsOf('blocked_streak');
 
   it('fires whatever the tools, sources or wording', () => {
@@ -64,13 +65,13 @@ describe('the blocked_streak detector', () => {
     assert.deepEqual(streaks(times(4, (n) => refused(ran(`x${n}`), 'person'))), []));
 });
 
-describe('the repeat_write detector', () => {
+describe('the repeat_write rule', () => {
   const own = ({ findings }) =>
     findings.filter(({ rule }) => rule === 'repeat_write').map(({ turn, action }) => [turn, action]);
 
-  it('refuses the third identical write, and arms a pass', () => {
+  it('refuses the third identical write, and says that it stands in the way', () => {
     const played = play([writes('a', 'x'), reads('b'), writes('a', 'x'), reads('c'), writes('a', 'x')]);
-    assert.deepEqual([own(played), played.guard.state.pass], [[[5, 'refuse']], 'armed']);
+    assert.deepEqual([own(played), played.verdicts[4].obstacle], [[[5, 'refuse']], 'guard']);
     assert.match(played.verdicts[4].note, /The same content was written to a 3 times \(turns 1, 3, 5\)/);
   });
 

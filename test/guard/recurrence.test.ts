@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { WARNING_TURNS } from '../../shared/guard/presets';
+import {
+  fails,
+  FIXED,
+  FIXED_FRUGAL,
+  guardWith,
+  play,
+  ran,
+  reads,
+  refused,
+  word,
+  writes,
+} from '../support/guard';
+import { times } from '../support/session';
+
+const old = fails('check', 'Error: no proof');
+const fresh = (n) => fails('check', `Error: ${word(n)}`);
+const edit = (n) => writes('a', word(n));
+const tests = (failing) => fails('npm test', `${failing} failing`);
+const advised = (batches, preset = 'default') => play(batches, guardWith({ mode: 'advise', preset }));
+
+const { repeats, failures } = { ...FIXED_FRUGAL, repeats: FIXED.repeats };
+
+describe('the count of turns that meet a known error', () => {
+  for (const [what, batches, count] of [
+    ['rises with each', [old, old, old], 2],
+    ['leaves out a new error', [old, fresh(1)], 0],
+    ['takes in a turn that also has a success', [old, [old, ran('true', '')]], 1],
+    ['takes one error twice in a turn for one', [[old, old]], 0],
+    ['takes in an error that a pipe hides', times(2, () => ran('make | tail', 'Error: x')), 1],
+    ['leaves out an error in a file that is read', times(2, () => reads('log', 'Error: x')), 0],
+    ['takes in a read that fails', times(2, () => reads('a', 'gone', { outcome: 'error' })), 1],
+    ['leaves out refusals', times(2, () => refused(old)), 0],
+    ['leaves out waiting', times(3, () => fails('sleep 5; check')), 0],
+    ['stays after a read or an edit', [old, old, reads('a'), edit(1)], 1],
+    ['stays for 24 turns', [old, old, ...times(24, (n) => reads(word(n)))], 1],
+    ['is forgiven after 25', [old, old, ...times(25, (n) => reads(word(n)))], 0],
+    ['is cleared when fewer tests fail than ever', [tests(3), old, old, tests(2)], 0],
+    ['is not cleared when as many fail', [tests(3), tests(3)], 1],
+    ['is not cleared by a way back from worse', [old, old, tests(2), tests(5), tests(3)], 1],
+    ['is cleared when all tests pass', [old, old, ran('npm test', '3 passing (1ms)')], 0],
+    [
+      'is cleared by fewer failures after all had passed',
+      [ran('npm test', '3 passing (1ms)'), tests(3), old, old, tests(2)],
+      0,
+    ],
+    ['is cleared when a person goes on', [old, old, (guard) => guard.tell('feedback', { on: 'pause' })], 0],
+  ]) {
+    it(what, () => {
+      // With no limit on turns with nothing new, the counter shown is that of errors, unless there are none.
+      const limits = { ...FIXED, stall: Infinity };
+      const { guard } = play(batches, guardWith({ mode: 'advise' }, { limits }));
+      const shown = guard.counters().find(({ rule }) => rule === 'stall');
+      assert.equal(shown.threshold === repeats ? shown.count : 0, count);
+    });
+  }
+});
+
+describe('once errors keep coming', () => {
+  const isProgress = (before, preset) => (batch) => advised([...before, batch], preset).progress.at(-1);
+
+  it('neither an edit, a new command nor a known error in new words is progress', () => {
+    const reworded = fails('check', 'again\n.\n.\n.\nError: no proof');
+    const known = fails('check', '.\n.\n.\nError: no proof');
+    const after = (count) => isProgress(times(count + 1, () => known));
+    const near = repeats - WARNING_TURNS;
+    assert.deepEqual([after(near - 1)(edit(1)), after(near - 2)(reworded)], [true, true]);
+    assert.deepEqual([edit(1), ran('make clean', ''), reworded, fresh(1), reads('a')].map(after(near)), [
+      false,
+      false,
+      false,
+      true,
+      true,
+    ]);
+  });
+
+  it('the frugal preset takes neither an edit nor a new error for progress', () => {
+    const after = (count) =>
+      isProgress(
+        times(count, (n) => fails(word(n), `Error: ${word(n)} ${word(n + 50)}`)),
+        'frugal',
+      );
+    const near = failures - WARNING_TURNS;
+    assert.equal(after(near - 1)(edit(1)), true);
+    assert.deepEqual([edit(1), fresh(99), reads('a')].map(after(near)), [false, false, true]);
+  });
+
+  it('a turn that learns something beside the known error hears nothing of it', () => {
+    assert.equal(
+      advised([...times(10, () => old), [old, reads('a')]])
+        .turnsOf('stall')
+        .includes(11),
+      false,
+    );
+  });
+
+  it('edits that keep failing one declared check stop counting as progress', () => {
+    const checked = (passed) => (guard) =>
+      guard.tell('check', { command: 'check', passed, output: 'Error: no proof' });
+    const run = (passed) => play(times(12, (n) => [edit(n), checked(passed)]).flat()).progress;
+    assert.deepEqual(
+      [run(false).indexOf(false), run(true).indexOf(false)],
+      [repeats - WARNING_TURNS + 1, -1],
+    );
+  });
+});
