@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { announcesAction, ChantWatch, withoutChant } from '../../shared/guard/chanting';
+import { hash } from '../../shared/guard/keys';
 import { guardWith, itSorts, reads, word } from '../support/guard';
 import { times } from '../support/session';
 
@@ -85,6 +86,44 @@ describe('a chant', () => {
       cutAt(times(100, (n) => `Item ${word(n)} is as it should be, and it needs no more of our work. `)),
       -1,
     );
+  });
+});
+
+describe('a few sentences in any order', () => {
+  const DOUBTS = [
+    'Wait, that is wrong.',
+    'Let me think again!',
+    'Is it the cache?',
+    'No, it cannot be.',
+    'I should look.',
+  ];
+  const shuffled = (units, gap, count = 400) =>
+    times(count, (n) => units[(hash(`${n}`) >>> 8) % units.length] + gap);
+
+  it('are cut once they fill 4,000 characters', () => {
+    const text = shuffled(DOUBTS, ' ').join('');
+    assert.deepEqual(
+      [3999, 4000].map((length) => isChant(text.slice(0, length))),
+      [false, true],
+    );
+  });
+
+  it('are trimmed to what came before', () => {
+    const text = `Let us see. ${shuffled(DOUBTS, ' ').join('').slice(0, 4000)}`;
+    assert.equal(withoutChant(text), 'Let us see. …');
+  });
+
+  itSorts('are a chant as', (pieces) => cutAt(pieces) >= 0, {
+    yes: [
+      shuffled(DOUBTS, '\n'),
+      shuffled(['我再看一次这个文件。', '也许问题不在这里。', '让我再想一想这件事。'], '', 900),
+    ],
+    no: [
+      shuffled(['| yes | Works here. |', '| no | Not on this platform. |'], '\n'),
+      times(300, (n) => `- The module ${word(n)} is checked. No change is needed.\n`),
+      ['```\n', ...shuffled(DOUBTS, '\n')],
+      shuffled(['1.5, 2.5.', '3.5, 0.5.'], '\n', 900),
+    ],
   });
 });
 

@@ -88,6 +88,13 @@ describe('after a compaction', () => {
     it(what, () => assert.deepEqual(counted([[a, b, list, broken, write], ...turns]).slice(1), expected));
   }
 
+  it('a run that only reads again and compacts is ended, and one that works in between is not', () => {
+    const files = times(8, (n) => reads(word(n)));
+    const run = (work) => play(times(6, (n) => [...files, ...work(n), compact]).flat());
+    assert.equal(run(() => []).halt?.rule, 'cycle');
+    assert.deepEqual(run((n) => [writes('c', word(n))]).findings, []);
+  });
+
   it('64 calls at most are excused', () => {
     const all = times(65, (n) => reads(word(n)));
     assert.deepEqual(counted([all, compact, all.slice(0, 63), all[63], all[64]]), [

@@ -105,3 +105,48 @@ describe('once errors keep coming', () => {
     );
   });
 });
+
+describe('one error after each edit', () => {
+  const at = (line) => fails('check', `a.v:${line}: Error: no proof`);
+  const replaces = (n, added) => ({
+    ...edit(n),
+    tool: 'edit_file',
+    args: { path: 'a', old_string: word(n), new_string: `${word(n + 1)}${'\n'.repeat(added)}` },
+  });
+  const lap = (make) => play(times(30, make).flat());
+
+  for (const [what, make] of [
+    ['moves down the file', (n) => [replaces(n, 0), at(10 * n)]],
+    ['moves up the file', (n) => [edit(n), at(900 - 10 * n)]],
+    ['moves further than added lines push it', (n) => [replaces(n, 3), at(4 * n)]],
+    ['was there before the work, which reaches new files', (n) => [old, writes(word(n), 'x')]],
+    ['was there after the first edit, and the work reaches new files', (n) => [writes(word(n), 'x'), old]],
+    ['was there before commands wrote new files', (n) => [old, ran(`echo x > ${word(n)}.txt`, '')]],
+  ]) {
+    it(`is no loop if it ${what}`, () => assert.deepEqual(lap(make).findings, []));
+  }
+
+  for (const [what, make] of [
+    ['stays where it is', (n) => [replaces(n, 0), at(10)]],
+    ['is pushed down by added lines', (n) => [replaces(n, 3), at(3 * n)]],
+    ['is pushed down by a file that is written longer', (n) => [writes('a', 'x\n'.repeat(3 * n)), at(3 * n)]],
+    ['goes to and fro', (n) => [replaces(n, 0), at(n % 2 ? 10 : 50)]],
+    ['was there before the work, which stays in two files', (n) => [old, writes(word(n % 2), word(n))]],
+    ['came with the work, wherever that goes on', (n) => [writes(word(n), 'x'), ...(n > 1 ? [old] : [])]],
+  ]) {
+    it(`is a loop if it ${what}`, () => assert.equal(lap(make).halt?.ending, 'error_stuck'));
+  }
+});
+
+describe('a log with ERROR on each page', () => {
+  const page = (n, from) =>
+    ran(
+      `sed -n ${n}p log`,
+      `${times(12, (line) => `served ${word(from + line)}`).join('\n')}\n.\n.\n.\nERROR: timeout`,
+    );
+
+  it('may be paged through', () => assert.deepEqual(play(times(40, (n) => page(n, n * 12))).findings, []));
+
+  it('is the same error again where the pages hardly differ', () =>
+    assert.equal(play(times(40, (n) => page(n, n))).halt?.rule, 'stall'));
+});
