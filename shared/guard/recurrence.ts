@@ -144,7 +144,8 @@ function hasGotOn(last: KnownError, edits: Edits, step: Step): boolean {
   const { error, newResult, newLines, advances, result } = step;
   if (edits.count === last.edits.count)
     return advances || (newResult && newLines > MOSTLY_NEW && linesIn(result.text) >= MIN_PAGE_LINES);
-  if (last.isOld && edits.files > last.edits.files) return true;
+  const isSameCheck = last.source === step.intent || step.failingTests !== undefined;
+  if (last.isOld && isSameCheck && edits.files > last.edits.files) return true;
   // The error has moved on, to a place where it has not been, and further than added lines would push it.
   const [lowest, highest, latest] = last.positions;
   const position = error?.position ?? latest;

@@ -160,12 +160,14 @@ const storm = streak({
   blocker: true,
 });
 
-const isLap = ({ status, met, newWorkspace }: Step): boolean =>
-  status === 'refused' || (met.count > 1 && !newWorkspace);
-
 const laps = streak({
   name: 'cycle',
-  continues: (turn) => (workOf(turn).length === 0 ? undefined : workOf(turn).every(isLap)),
+  continues(turn) {
+    const steps = workOf(turn);
+    // One retry straight away counts for nothing, so a call that fails three times may still work the fourth.
+    if (steps.every(({ met }) => met.count === 2 && met.turns[0] === turn.number - 1)) return undefined;
+    return steps.every(({ status, isRepeat }) => status === 'refused' || isRepeat);
+  },
   range: ({ laps: limit }) => [limit - WARNING_TURNS, limit],
   report({ turns }, turn) {
     const steps = workOf(turn);

@@ -2,7 +2,7 @@
 import type { EventOf } from '../protocol/events';
 import { endsInProbe, onlyLooks, secondsSlept } from './commands';
 import { classify, DENIED, endsInError, type ErrorClass } from './errors';
-import { callKey, hash, type Key, mix } from './keys';
+import { asJson, callKey, hash, imageMark, type Key, mix } from './keys';
 import { NONE, recall, type Tally } from './memory';
 import { intentOf, withoutFooters } from './noise';
 import { isNewResult, isNewWorkspace, meet, meetStep, type Seen } from './progress';
@@ -28,6 +28,8 @@ export interface Step extends Call {
   recurs?: 'stuck' | 'working';
   /** How often this call has had this result, this time included. */
   met: Tally;
+  /** It had this result before, and the files have been in no new state since. */
+  isRepeat: boolean;
   /** The workspace that the call met, and the one that it left. */
   before: string;
   after: string;
@@ -55,7 +57,7 @@ export interface Turn {
 /** A longer result has more to say than an echo of its call. */
 const MAX_ECHO = 2000;
 const MAX_SAME_WRITES = 10;
-/** What a wait of unknown length counts as. */
+/** What a wait of unknown length counts as, unless it reports an error. */
 const UNKNOWN_WAIT_SECONDS = 60;
 
 /** A call that keeps giving one result while it changes files is, in the end, only writing a log. */
@@ -108,6 +110,7 @@ export function stepOf(seen: Seen, call: Call, result: EventOf<'tool_result'>, t
     recurs: undefined,
     failingTests: undefined,
     met: NONE,
+    isRepeat: false,
     before: seen.workspace,
     after: seen.workspace,
     newResult: false,
@@ -124,7 +127,8 @@ export function stepOf(seen: Seen, call: Call, result: EventOf<'tool_result'>, t
 
 function readResult(seen: Seen, step: Step, asked: string, turn: number): void {
   const { role, command, status, result } = step;
-  const text = withoutFooters(step, result.text.slice(0, result.output_length));
+  const images = (result.images ?? []).map((image) => `\n${imageMark(asJson(image))}`).join('');
+  const text = withoutFooters(step, result.text.slice(0, result.output_length)) + images;
   const showsFile = role === 'read' && status === 'success';
   const scanned = showsFile
     ? scan(text, undefined, hash(step.path ?? ''))
@@ -132,8 +136,8 @@ function readResult(seen: Seen, step: Step, asked: string, turn: number): void {
   step.response = mix(scanned.whole, result.exit_code ?? 0);
   if (status === 'failure' || (role !== 'read' && endsInError(text))) step.error = classify(text, asked);
   if (command !== undefined && mayRunTests(command)) step.failingTests = failingTests(text);
-  step.waited =
-    role === 'wait' ? result.duration_ms / 1000 || UNKNOWN_WAIT_SECONDS : secondsSlept(command ?? '');
+  const seconds = result.duration_ms / 1000 || (step.error ? 0 : UNKNOWN_WAIT_SECONDS);
+  step.waited = role === 'wait' ? seconds : secondsSlept(command ?? '');
 
   const isFirst = meet(seen.calls, step.intent) === 0;
   const change = isFirst || showsFile ? undefined : compare(seen, step, text);
@@ -144,6 +148,8 @@ function readResult(seen: Seen, step: Step, asked: string, turn: number): void {
   step.newResult = change === undefined ? isNew : step.advances;
   step.newWorkspace = isNewWorkspace(seen, step) && !onlyLogs(step);
   step.after = seen.workspace;
+  if (step.newWorkspace) seen.editedIn = turn;
+  step.isRepeat = !step.newWorkspace && (step.met.turns.at(-2) ?? -1) >= seen.editedIn;
   step.newAction = isFirst && !step.error && step.after === step.before && !onlyLooks(step);
   if (step.newAction || step.after !== step.before) seen.changes++;
   // What the call itself changes, such as a log, is no reason for it to answer differently.

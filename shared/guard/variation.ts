@@ -15,6 +15,8 @@ const VALUE = /\d|[a-z][A-Z]{2}|[A-Z]{3}[a-z]/;
 const NUMBER = /^\D*(\d{1,8}(?:\.\d+)?)(?:\/\d+)?\D*$/;
 /** After these a number rises with each call or with the clock, whatever the work does. */
 const SERIAL = /(?:id|seq|request|job|elapsed|uptime)\W*$/i;
+/** A logger puts its process id beside the level. */
+const LEVEL = /^(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL):?$/;
 /** A turn of direction costs two steps' trust, so a percentage that starts again stays steady and a random number does not. */
 const MAX_TRUST = 5;
 
@@ -31,6 +33,12 @@ export interface Sample {
   error: Step['error'];
 }
 
+/** -1 for a value that measures nothing. */
+function numberIn(chunk: string, before = '', after = ''): number {
+  const isProcessId = /^\d{4,}$/.test(chunk) && (LEVEL.test(before) || LEVEL.test(after));
+  return isProcessId || SERIAL.test(before) ? -1 : Number(NUMBER.exec(chunk)?.[1] ?? -1);
+}
+
 /** The shape ignores order. That of an error is only how its lines begin, since even words may be made up. */
 function split(text: string, isError: boolean): { shape: Key; numbers: number[] } {
   let shape = 0;
@@ -40,8 +48,7 @@ function split(text: string, isError: boolean): { shape: Key; numbers: number[] 
     chunks.forEach((chunk, index) => {
       const isValue = VALUE.test(chunk);
       if (!isError || index === 0) shape = (shape + (isValue ? 1 : hash(chunk))) & 0x3fffffff;
-      const number = isValue && !SERIAL.test(chunks[index - 1] ?? '') && NUMBER.exec(chunk);
-      if (isValue) numbers.push(number ? Number(number[1]) : -1);
+      if (isValue) numbers.push(numberIn(chunk, chunks[index - 1], chunks[index + 1]));
     });
   }
   return { shape, numbers };

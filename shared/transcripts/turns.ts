@@ -1,3 +1,4 @@
+import { asJson, imageMark } from '../guard/keys';
 import type { RecordedCall, TranscriptTurn } from './format';
 
 /** What a transcript says of how a call ended. */
@@ -30,12 +31,14 @@ export function turnOf(text: string, steps: RecordedCall[], more?: Partial<Trans
   return turn;
 }
 
-/** The text of a string, a part or a list of parts. Images and reasoning are left out. */
+/** The text of a string, a part or a list of parts. An image leaves a mark of its own, and reasoning nothing. */
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join('\n');
   if (typeof content !== 'object' || content === null) return '';
-  const part = content as { text?: unknown; thought?: unknown };
+  const part = content as { type?: unknown; text?: unknown; thought?: unknown };
+  if (part.type === 'image' || part.type === 'image_url' || part.type === 'input_image')
+    return imageMark(asJson(part));
   return typeof part.text === 'string' && part.thought !== true ? part.text : '';
 }
 

@@ -152,8 +152,9 @@ export class Shell {
   private job(id: number): Job {
     const job = this.session?.jobs.get(id);
     if (job) return job;
-    const known = [...(this.session?.jobs.keys() ?? [])].join(', ');
-    throw new Error(`There is no job ${id}. ${known ? `Jobs: ${known}.` : 'Jobs end with their run.'}`);
+    const running = [...(this.session?.jobs ?? [])].flatMap(([other, { running }]) => (running ? other : []));
+    const others = running.length > 0 ? `Running: ${running.join(', ')}.` : 'None is running.';
+    throw new Error(`There is no job ${id}. ${others} Jobs end with their run.`);
   }
 
   private async start(

@@ -97,7 +97,7 @@ import { eventually, isRunning, pidIn, useShells } from '../support/processes';
   it('refuse an unknown job, and one job too many', async () => {
     const { job, start } = tools();
     for (let count = 0; count < MAX_RUNNING_JOBS; count++) await start('sleep 100');
-    await assert.rejects(job({ id: 99 }), /no job 99\. Jobs: 1, 2/);
+    await assert.rejects(job({ id: 99 }), /no job 99\. Running: 1, 2/);
     await assert.rejects(start('true'), /At most 16 jobs/);
   });
 
