@@ -36,6 +36,13 @@ export function looksLikeWrite(command: string): boolean {
   return REDIRECTS.test(command) || EDITS.test(command);
 }
 
+/** Of `sed -i … && npm test`, the part that checks. */
+export const lastCommand = (line: string): string =>
+  line
+    .split(/&&|[;\n]/)
+    .at(-1)
+    ?.trim() ?? line;
+
 /** The file that such a command seems to write. */
 export const writtenPath = (command: string): string =>
   /^[^\n]*?(?:>>?|\btee|-i\b.*\s)\s*['"]?([\w./-]+)/.exec(command.slice(0, 500))?.[1] ?? '';

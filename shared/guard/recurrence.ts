@@ -1,5 +1,5 @@
 // New attempts are progress, until so many have met errors which the run already knew that they plainly lead nowhere.
-import { writtenPath } from './commands';
+import { lastCommand, writtenPath } from './commands';
 import { hash, type Key } from './keys';
 import { emptyMemory, type Memory, NONE, recall, remember, type Tally, tally } from './memory';
 import type { Step } from './steps';
@@ -24,6 +24,8 @@ interface KnownError {
   gist: Key;
   /** The call, or for a file tool the tool, whose success ends it. */
   source: Key;
+  /** The last part of that command. */
+  check: Key;
   /** It was there before the work began. */
   isOld: boolean;
   /** The lowest, the highest and the latest of its positions. */
@@ -115,8 +117,12 @@ export function forgive(errors: Errors): void {
 
 function trackResult(errors: Errors, step: Step, turn: number): void {
   const source = step.role === 'write' ? hash(step.tool) : step.intent;
+  const previous = errors.known.findLast((error) => error.source === source);
   if (!step.error) {
-    for (const error of errors.known) if (error.source === source) error.repeats = NONE;
+    // A command that fails no more, or a count that moves on, shows that the attempts are getting somewhere.
+    if (step.advances || (previous && step.role !== 'write')) forgive(errors);
+    for (const error of errors.known)
+      if (error.source === source) Object.assign(error, { source: 0, repeats: NONE });
     return;
   }
   const { gist, position } = step.error;
@@ -124,11 +130,14 @@ function trackResult(errors: Errors, step: Step, turn: number): void {
   const last = errors.known.find((error) => error.gist === gist);
   if (last?.turn === turn) return;
   if (last) step.recurs = hasGotOn(last, edits, step) ? 'working' : 'stuck';
+  if (step.recurs === 'working') errors.repeats = NONE;
+  if (!last && previous && edits.count > previous.edits.count) step.recurs = 'working';
   const earlier = last && last.turn > turn - SPAN ? last.repeats : NONE;
   const [lowest, highest] = last?.positions ?? [position, position];
   const error: KnownError = {
     gist,
     source,
+    check: checkOf(step),
     // Many make a first edit before they first run the tests.
     isOld: last?.isOld ?? edits.files <= 1,
     positions: [Math.min(lowest, position), Math.max(highest, position), position],
@@ -137,14 +146,15 @@ function trackResult(errors: Errors, step: Step, turn: number): void {
     repeats: step.recurs === 'stuck' ? tally(earlier, turn) : NONE,
   };
   errors.known = [...errors.known.filter((other) => other !== last).slice(1 - MAX_ERRORS), error];
-  if (step.recurs === 'working') errors.repeats = NONE;
 }
+
+const checkOf = ({ command, intent }: Step): Key => (command ? hash(lastCommand(command)) : intent);
 
 function hasGotOn(last: KnownError, edits: Edits, step: Step): boolean {
   const { error, newResult, newLines, advances, result } = step;
   if (edits.count === last.edits.count)
     return advances || (newResult && newLines > MOSTLY_NEW && linesIn(result.text) >= MIN_PAGE_LINES);
-  const isSameCheck = last.source === step.intent || step.failingTests !== undefined;
+  const isSameCheck = last.check === checkOf(step) || step.failingTests !== undefined;
   if (last.isOld && isSameCheck && edits.files > last.edits.files) return true;
   // The error has moved on, to a place where it has not been, and further than added lines would push it.
   const [lowest, highest, latest] = last.positions;

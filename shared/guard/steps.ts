@@ -24,11 +24,11 @@ export interface Step extends Call {
   response: Key;
   /** Also set for a success whose output ends in an error. */
   error?: ErrorClass;
-  /** For an error: whether the run has met it before, and if so whether the work has got on since. */
+  /** For an error: `stuck` if it is known and nothing has got on since, `working` if something has. */
   recurs?: 'stuck' | 'working';
   /** How often this call has had this result, this time included. */
   met: Tally;
-  /** It had this result before, and the files have been in no new state since. */
+  /** It had this result before, and nothing new has been done since. */
   isRepeat: boolean;
   /** The workspace that the call met, and the one that it left. */
   before: string;
@@ -148,9 +148,9 @@ function readResult(seen: Seen, step: Step, asked: string, turn: number): void {
   step.newResult = change === undefined ? isNew : step.advances;
   step.newWorkspace = isNewWorkspace(seen, step) && !onlyLogs(step);
   step.after = seen.workspace;
-  if (step.newWorkspace) seen.editedIn = turn;
-  step.isRepeat = !step.newWorkspace && (step.met.turns.at(-2) ?? -1) >= seen.editedIn;
   step.newAction = isFirst && !step.error && step.after === step.before && !onlyLooks(step);
+  if (step.newWorkspace || step.newAction) seen.actedIn = turn;
+  step.isRepeat = !step.newWorkspace && (step.met.turns.at(-2) ?? -1) >= seen.actedIn;
   if (step.newAction || step.after !== step.before) seen.changes++;
   // What the call itself changes, such as a log, is no reason for it to answer differently.
   const sample = recall(seen.samples, step.intent);

@@ -27,7 +27,7 @@ export interface Reversal {
   settles: number[];
 }
 
-export const unchanged = (target: Version, left?: string): Reversal => ({
+const unchanged = (target: Version, left?: string): Reversal => ({
   target,
   left,
   marks: [],

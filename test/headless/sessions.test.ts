@@ -75,8 +75,8 @@ describe('stored sessions', () => {
     if (!existsSync('/dev/full')) this.skip();
     const { run, list } = desk();
     for (const more of [[], ['--continue']]) {
-      const { code, stderr } = await run([done], ['Go.', '--journal', '/dev/full', ...more]);
-      assert.deepEqual([code, stderr.match(/the disk is full/g).length], [1, 1]);
+      const { code, stdout } = await run([done], ['Go.', '--journal', '/dev/full', ...more]);
+      assert.deepEqual([code, stdout.match(/the disk is full/g).length], [1, 1]);
     }
     assert.equal((await list())[0].num_turns, 2);
   });
