@@ -7,7 +7,8 @@ export function mutationConfig(name, { mutate, buildCommand, spec, require = [] 
     mutate,
     buildCommand,
     testRunner: 'reloading-mocha',
-    appendPlugins: ['./test/mutation/reloading-mocha.mjs'],
+    appendPlugins: ['./test/mutation/reloading-mocha.mjs', './test/mutation/sample.mjs'],
+    checkers: process.env.MUTATION_SAMPLE ? ['sample'] : [],
     maxTestRunnerReuse: 200,
     mochaOptions: { spec, require, 'no-config': true },
     coverageAnalysis: 'perTest',
@@ -27,15 +28,26 @@ export function mutationConfig(name, { mutate, buildCommand, spec, require = [] 
   };
 }
 
-/** esbuild's options for a folder's tests and the code that they import, as one CommonJS file. */
-export function testsOf(folder) {
-  const tests = readdirSync(folder).filter((name) => name.endsWith('.test.ts'));
-  const contents = tests.map((name) => `import './${name}';`).join('\n');
+/** These tests take only `times` from the session's helpers, and need not load a whole agent for each mutant. */
+const withoutSession = {
+  name: 'without-session',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\./ }, ({ path, importer }) =>
+      /support.session\.ts$/.test(importer) ? { path, external: true, sideEffects: false } : undefined,
+    ),
+};
+
+/** esbuild's options for the tests in some folders and the code that they import, as one CommonJS file. */
+export function testsOf(folders, plugins = []) {
+  const tests = folders.flatMap((folder) =>
+    readdirSync(folder).flatMap((name) => (name.endsWith('.test.ts') ? `${folder}/${name}` : [])),
+  );
   return {
-    stdin: { contents, resolveDir: folder },
+    stdin: { contents: tests.map((path) => `import './${path}';`).join('\n'), resolveDir: '.' },
     bundle: true,
     packages: 'external',
     platform: 'node',
     logLevel: 'error',
+    plugins: [withoutSession, ...plugins],
   };
 }
