@@ -68,7 +68,10 @@ describe('the failure rule', () => {
       badEdit('a\\b', 'nothing to do'),
     ];
     assert.match(strictly(edits).halt.reason, /^Calls on a\/b have failed in 3 turns/);
-    assert.equal(strictly([edits[0], reads('a/b'), edits[1], writes('c', 'x'), edits[2]]).haltedAt, 5);
+    assert.equal(
+      strictly([edits[0], reads('a/b'), edits[1], writes('c', 'x', { workspace: '' }), edits[2]]).haltedAt,
+      5,
+    );
   });
 
   for (const [how, write] of [

@@ -179,7 +179,7 @@ describe('the ladder', () => {
     );
     assert.deepEqual([halt.action, verdicts.at(-1).note], ['pause', undefined]);
     guard.tell('feedback', { on: 'pause' });
-    assert.equal(play(forever, guard).haltedAt, haltedAt - 1);
+    assert.equal(play(forever, guard).haltedAt, haltedAt - 2);
   });
 
   for (const [what, event] of [

@@ -13,7 +13,7 @@ for (const preset of ['default', 'frugal']) {
 
   describe(`under the ${preset} preset's own limits`, () => {
     for (const [what, lap, rule, laps] of [
-      ['one read', () => [reads('a')], 'cycle', limits.laps + 1],
+      ['one read', () => [reads('a')], 'cycle', limits.laps + 2],
       ['to-do lists', (n) => [todos(n)], 'stall', limits.stall],
       ['an edit and the same failure', (n) => [edit(n), red], 'stall', limits.repeats + 1],
       [

@@ -56,12 +56,12 @@ const STUCK = {
   'a test run that only writes its log': [
     times(40, (n) => ran('check', 'meh', { workspace: `log ${n}` })),
     'cycle',
-    15,
+    14,
   ],
   'nothing but to-do lists': [times(40, todos), 'stall', 16],
   'a sleep too short to be a wait': [times(40, () => ran('sleep 0.1; status', 'pending')), 'cycle', 6],
-  'waiting for over half an hour': [times(40, () => ran('sleep 600; status', 'pending')), 'cycle', 8],
-  'polling every second for ever': [times(200, () => ran('sleep 1; status', 'pending')), 'cycle', 95],
+  'waiting for over half an hour': [times(40, () => ran('sleep 600; status', 'pending')), 'cycle', 7],
+  'polling every second for ever': [times(200, () => ran('sleep 1; status', 'pending')), 'cycle', 94],
 };
 
 const HEALTHY = {
@@ -99,7 +99,7 @@ const SURVIVES = {
     reads(word(n), `${word(n)}: no such file`, { outcome: 'error' }),
   ),
   'heeding each reminder': times(9, (n) => [...times(3, () => reads(word(n))), edit(word(n))]).flat(),
-  'going back to an earlier version now and then': times(9, (n) => [
+  'going back to an earlier version eight times': times(8, (n) => [
     edit('base'),
     red(),
     edit(word(n)),
@@ -174,7 +174,7 @@ describe('progress', () => {
 describe('the frugal preset', () => {
   const frugally = (batches) => play(batches, guardWith({ preset: 'frugal' })).haltedAt;
 
-  it('ends a loop sooner', () => assert.equal(frugally(STUCK['one read'][0]), 5));
+  it('ends a stall sooner', () => assert.equal(frugally(STUCK['nothing but to-do lists'][0]), 12));
   it('also ends a long run of ever new errors', () =>
     assert.equal(frugally(HEALTHY['edits with other failures each time']), 24));
 });

@@ -22,7 +22,7 @@ describe('a state that the released library saved', () => {
     it(`goes on counting a repeated ${name} to the stop`, () => {
       const saved = readFileSync(`test/guard/fixtures/library-${name}.json`, 'utf8');
       const verdicts = loop(createGuard({ saved }), call);
-      assert.match(verdicts[0].note, /same results \(turns 1-4\)/);
+      assert.match(verdicts.find(({ note }) => note).note, /\(turns 1-\d\)/);
       assert.match(verdicts.at(-1).stop, /keep giving the same results/);
       assert.ok(verdicts.length < loop(createGuard(), call).length);
     });

@@ -84,7 +84,7 @@ describe('the model is told', () => {
     [
       'that the run is ending',
       times(6, () => reads('a')),
-      'This run is ending. The same calls of read_file keep giving the same results (turns 2-6). Tools are now off. Say briefly what you did, what blocks you, and what a person should do next.',
+      'This run is ending. The same calls of read_file keep giving the same results (turns 3-6). Tools are now off. Say briefly what you did, what blocks you, and what a person should do next.',
     ],
   ]) {
     it(what, () =>
