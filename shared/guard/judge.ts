@@ -5,7 +5,7 @@ import { failure } from './failure';
 import { climb } from './ladder';
 import { withTurn } from './memory';
 import { WARNING_TURNS } from './presets';
-import { recent, repeatsOf, trackErrors } from './recurrence';
+import { failuresOf, repeatsOf, trackErrors } from './recurrence';
 import { repeatWrite, RULES, type RuleSettings } from './rules';
 import type { GuardState } from './state';
 import { refusedBy, type Step, type Turn, workOf } from './steps';
@@ -57,7 +57,7 @@ export function judge(
 
 /** Once errors keep coming, another edit or command is one more guess, and only a new result is progress. */
 function isProgress({ errors, turn }: GuardState, steps: Step[], { limits }: RuleSettings): boolean {
-  const keepsFailing = limits.failures - recent(errors.failures, turn).count <= WARNING_TURNS;
+  const keepsFailing = limits.failures - failuresOf(errors, turn).count <= WARNING_TURNS;
   const isGuessing = keepsFailing || limits.repeats - repeatsOf(errors, turn).count <= WARNING_TURNS;
   return steps.some((step) => {
     if (!isGuessing) return step.newResult || step.newWorkspace || step.newAction;

@@ -6,6 +6,7 @@ import type { Step } from './steps';
 
 /** Turns after which an error that has not come again is forgiven. */
 const SPAN = 25;
+const FAILURE_SPAN = 20;
 const MAX_ERRORS = 48;
 const MAX_FILES = 250;
 /** A result this new is another page of something that reports errors, not the error once more. */
@@ -60,11 +61,13 @@ export const noErrors = (): Errors => ({
   fewestFailing: null,
 });
 
-/** The part of a tally that lies in the last `SPAN` turns. */
-export function recent({ turns }: Tally, turn: number): Tally {
-  const kept = turns.filter((earlier) => earlier > turn - SPAN);
+/** The part of a tally that lies in the last `span` turns. */
+function recent({ turns }: Tally, turn: number, span = SPAN): Tally {
+  const kept = turns.filter((earlier) => earlier > turn - span);
   return { count: kept.length, turns: kept };
 }
+
+export const failuresOf = ({ failures }: Errors, turn: number): Tally => recent(failures, turn, FAILURE_SPAN);
 
 /** How often known errors have come again: any of them lately, or one of them lap after lap, however long the laps. */
 export function repeatsOf({ known, repeats }: Errors, turn: number): Tally {

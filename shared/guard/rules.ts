@@ -3,7 +3,7 @@ import { failure } from './failure';
 import { callKey, hash, type Key, mix } from './keys';
 import { NONE, recall, remember, type Tally, tally } from './memory';
 import { type Limits, WARNING_TURNS } from './presets';
-import { recent, repeatsOf } from './recurrence';
+import { failuresOf, repeatsOf } from './recurrence';
 import { repeat } from './repeat';
 import type { GuardSettings } from './settings';
 import type { GuardState } from './state';
@@ -198,7 +198,7 @@ const errors: Rule = {
   observe(state, { number, progress }, { limits }) {
     const repeats = repeatsOf(state.errors, number);
     const isKnown = repeats.turns.at(-1) === number && limits.repeats - repeats.count <= WARNING_TURNS;
-    const { count, turns } = isKnown ? repeats : recent(state.errors.failures, number);
+    const { count, turns } = isKnown ? repeats : failuresOf(state.errors, number);
     const left = (isKnown ? limits.repeats : limits.failures) - count;
     if (progress || turns.at(-1) !== number || left > WARNING_TURNS) return undefined;
     return {
