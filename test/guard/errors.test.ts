@@ -48,6 +48,7 @@ describe('an error', () => {
       ['Error at line 7', 'Error at line 120'],
       ['Error at lines 7-9, characters 1-20', 'Error at lines 17-19, characters 3-4'],
       ['Error at col 7', 'Error at column 12'],
+      ['a.ts(7,1): error', 'a.ts(120,15): error'],
       ['a.c:7: error', 'a.c:120:15: error'],
       ['error: x\n7| y', 'error: x\n120 | y'],
     ],

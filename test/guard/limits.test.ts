@@ -58,13 +58,13 @@ for (const preset of ['default', 'frugal']) {
 }
 
 describe('ever new errors', () => {
-  const lap = (n) => [edit(n), fails('check', `Error: ${word(n + 100)}`)];
+  const lap = (n) => [fails(`try ${word(n)}`, `Error: ${word(n + 100)}`)];
   const haltedAt = (preset) =>
     play(times(40, lap).flat(), guardWith({ preset }, { limits: undefined })).haltedAt;
 
   it('reach the limit of the frugal preset alone', () =>
     assert.deepEqual(['frugal', 'default', 'strict'].map(haltedAt), [
-      2 * LIMITS.frugal.failures,
+      LIMITS.frugal.failures,
       undefined,
       undefined,
     ]));

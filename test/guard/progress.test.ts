@@ -139,6 +139,17 @@ describe('progress', () => {
     );
   });
 
+  it('is another image under the same words', () => {
+    const shot = (data) => ({
+      tool: 'screenshot',
+      args: {},
+      outcome: 'ok',
+      output: 'Taken.',
+      images: [{ data }],
+    });
+    assert.deepEqual(play(['a', 'b', 'c', 'c'].map(shot)).progress, [true, true, true, false]);
+  });
+
   it('is no failed read that only echoes its path', () => {
     const gone = (n) => reads(word(n), `${word(n)} is gone`, { outcome: 'error' });
     assert.equal(play(times(2, gone)).verdicts[1].progress, false);
@@ -176,7 +187,7 @@ describe('the frugal preset', () => {
 
   it('ends a stall sooner', () => assert.equal(frugally(STUCK['nothing but to-do lists'][0]), 12));
   it('also ends a long run of ever new errors', () =>
-    assert.equal(frugally(HEALTHY['edits with other failures each time']), 24));
+    assert.equal(frugally(HEALTHY['edits with other failures each time']), 31));
 });
 
 describe('a turn that only keeps the books', () => {

@@ -45,6 +45,17 @@ describe('the count of turns that meet a known error', () => {
       [ran('npm test', '3 passing (1ms)'), tests(3), old, old, tests(2)],
       0,
     ],
+    ['is cleared when the failing command succeeds', [old, old, ran('check')], 0],
+    [
+      'stays when an edit that had failed succeeds',
+      [old, old, { ...edit(1), outcome: 'error', workspace: undefined }, edit(2)],
+      1,
+    ],
+    [
+      'takes in an error that is met again after others',
+      [old, fresh(1), ran('ls'), fails('make', 'Error: x'), old],
+      1,
+    ],
     ['is cleared when a person goes on', [old, old, (guard) => guard.tell('feedback', { on: 'pause' })], 0],
   ]) {
     it(what, () => {

@@ -27,4 +27,10 @@ describe('a state that the released library saved', () => {
       assert.ok(verdicts.length < loop(createGuard(), call).length);
     });
   }
+
+  it('keeps the count of one response to any call', () => {
+    const guard = createGuard({ saved: readFileSync('test/guard/fixtures/library-failure.json', 'utf8') });
+    const { findings } = guard.observe([bash('make all', 'Error: no rule', 2)]);
+    assert.match(findings.find(({ rule }) => rule === 'storm').message, /for 4 turns/);
+  });
 });

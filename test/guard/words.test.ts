@@ -77,8 +77,8 @@ describe('the model is told', () => {
     ],
     [
       'of ever new errors',
-      edits(11, (n) => `Error: ${word(n)}`),
-      `One attempt after another has ended in an error (turns 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22). ${STOP_GUESSING}`,
+      edits(10, (n) => `Error: ${word(n)}`),
+      `One attempt after another has ended in an error (turns 2, 4, 6, 8, 10, 12, 14, 16, 18, 20). ${STOP_GUESSING}`,
       { preset: 'frugal' },
     ],
     [
