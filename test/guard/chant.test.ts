@@ -189,6 +189,7 @@ describe('the chant rule', () => {
 
   for (const [what, reply, run, mode] of [
     ['an answer', { text: 'Done.' }],
+    ['an answer to a person', { text: 'Done.' }, { surface: 'interactive' }],
     ["the vendor's refusal", { stop: 'refusal' }],
     ['an announcement in a plan', REPLIES.announcement, { permission_mode: 'plan' }],
     ['an announcement once planning has begun', REPLIES.announcement, {}, 'plan'],

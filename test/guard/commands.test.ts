@@ -97,6 +97,7 @@ describe('a command line', () => {
 describe("another agent's call", () => {
   for (const [tool, args, expected] of [
     ['Bash', { command: 'ls' }, { role: 'command', command: 'ls' }],
+    ['bash', '{ ls; }', { role: 'command', command: '{ ls; }' }],
     ['bash', 'ls', { role: 'command', command: 'ls' }],
     ['bash', { command: 7 }, { role: 'command', command: undefined }],
     ['exec_command', { cmd: 'ls' }, { role: 'command', command: 'ls' }],

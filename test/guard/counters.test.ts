@@ -46,6 +46,12 @@ describe('the counter', () => {
     ['storm', 'no error with another exit code', [fails('x'), fails('x', undefined, { exitCode: 3 })], '1/3'],
     ['cycle', 'laps, past bookkeeping and a rejection', [a, a, todos(), rejected, a], '1/4'],
     ['cycle', 'no laps after another turn', [...times(5, () => a), reads('b')], '0/4'],
+    [
+      'cycle',
+      'laps beside a cancelled call',
+      [a, reads('b'), [a, { ...reads('c'), outcome: 'cancelled' }]],
+      '1/4',
+    ],
     ['cycle', 'no lap for a look after an edit', [a, A, a], '0/4'],
     ['cycle', 'no lap for a look after an action', [a, ran('restart db', ''), a], '0/4'],
     ['cycle', 'a lap for a look after another', [a, reads('b'), a], '1/4'],

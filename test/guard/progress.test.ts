@@ -150,6 +150,21 @@ describe('progress', () => {
     assert.deepEqual(play(['a', 'b', 'c', 'c'].map(shot)).progress, [true, true, true, false]);
   });
 
+  it('is not a part of a file, or a short result, that was read 30,000 lines ago', () => {
+    const others = times(60, (n) => reads(word(n), times(500, String).join('\n')));
+    const notes = times(300, (n) => reads(`note ${n}`));
+    const again = [reads('a', page(1, 300), { args: { path: 'a', limit: 300 } }), reads('b'), reads('c')];
+    const { progress } = play([
+      reads('a', page(1, 400)),
+      reads('b'),
+      others,
+      notes,
+      notes.map(({ path }) => reads(`${path}.md`)),
+      ...again,
+    ]);
+    assert.deepEqual(progress.slice(-3), [false, false, true]);
+  });
+
   it('is no failed read that only echoes its path', () => {
     const gone = (n) => reads(word(n), `${word(n)} is gone`, { outcome: 'error' });
     assert.equal(play(times(2, gone)).verdicts[1].progress, false);

@@ -97,6 +97,15 @@ describe('once errors keep coming', () => {
     assert.deepEqual([edit(1), fresh(99), reads('a')].map(after(near)), [false, false, true]);
   });
 
+  it('the frugal preset counts neither refusals nor replies without calls among them', () => {
+    const after = (batch) =>
+      isProgress(
+        times(failures, () => batch),
+        'frugal',
+      )(edit(1));
+    assert.deepEqual([refused(old), []].map(after), [true, true]);
+  });
+
   it('a turn that learns something beside the known error hears nothing of it', () => {
     assert.equal(
       advised([...times(10, () => old), [old, reads('a')]])

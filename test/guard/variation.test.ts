@@ -14,6 +14,7 @@ const STUCK = {
   'an id in base 36': polls((n) => `pending (ref_9${random(n).toString(36)}x1y)`),
   'an id of letters alone': polls((n) => `pending, token aQZ${word(n)}`),
   'a serial number': polls((n) => `pending, request ${1000 + n}`),
+  'a process id beside a log level': polls((n) => `INFO ${4000 + n} pending`),
   'a rising uptime': polls((n) => `pending, uptime: ${n * 7}`),
   'the order of its lines': polls((n) =>
     rotated(
@@ -27,6 +28,7 @@ const STUCK = {
 
 const HEALTHY = {
   'a count that rises': polls((n) => `${n * 3} rows copied`),
+  'a small count beside a log level': polls((n) => `INFO ${n} rows copied`),
   'a count that falls': polls((n) => `${500 - n} left`),
   'a fraction of a whole': polls((n) => `step ${n}/90`),
   'a decimal that falls': polls((n) => `loss 0.${99 - n}`),
