@@ -79,6 +79,6 @@ describe('new edits that keep meeting one failing check', () => {
       (_request, turn) => (turn % 2 ? write('a', 'x'.repeat(turn)) : done),
       { config: { checks: ['echo "Error: no"; false'] } },
     );
-    assert.deepEqual([result.subtype, result.num_turns], ['error_unverified', 24]);
+    assert.deepEqual([result.subtype, result.num_turns], ['error_unverified', 16]);
   });
 });
