@@ -134,7 +134,8 @@ function trackResult(errors: Errors, step: Step, turn: number): void {
   if (last?.turn === turn) return;
   if (last) step.recurs = hasGotOn(last, edits, step) ? 'working' : 'stuck';
   if (step.recurs === 'working') errors.repeats = NONE;
-  if (!last && previous && edits.count > previous.edits.count) step.recurs = 'working';
+  if (!last && previous && step.role === 'command' && edits.count > previous.edits.count)
+    step.recurs = 'working';
   const earlier = last && last.turn > turn - SPAN ? last.repeats : NONE;
   const [lowest, highest] = last?.positions ?? [position, position];
   const error: KnownError = {

@@ -148,7 +148,8 @@ function readResult(seen: Seen, step: Step, asked: string, turn: number): void {
   step.newResult = change === undefined ? isNew : step.advances;
   step.newWorkspace = isNewWorkspace(seen, step) && !onlyLogs(step);
   step.after = seen.workspace;
-  step.newAction = isFirst && !step.error && step.after === step.before && !onlyLooks(step);
+  step.newAction =
+    isFirst && step.met.count === 1 && !step.error && step.after === step.before && !onlyLooks(step);
   if (step.newWorkspace || step.newAction) seen.actedIn = turn;
   step.isRepeat = !step.newWorkspace && (step.met.turns.at(-2) ?? -1) >= seen.actedIn;
   if (step.newAction || step.after !== step.before) seen.changes++;
