@@ -42,6 +42,8 @@ export interface Agent {
   inbox: UserMessage[];
   /** What the person did meanwhile, such as an undo, for its next turn. */
   notices: string[];
+  /** What it has just reported to be in its way. */
+  blocker?: string;
 }
 
 export interface UserMessage {
@@ -53,6 +55,8 @@ export interface UserMessage {
 export interface End {
   ending: Ending;
   reason: string;
+  /** The result, if that is not the model's last text. */
+  answer?: string;
 }
 
 /** `callId` is the call that starts a subagent. */

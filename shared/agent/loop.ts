@@ -1,5 +1,6 @@
 // The agent loop: ask the model, run its calls, do what the guard decides, and judge its final answer.
 import type { Finding, Halt, Verdict } from '../guard/types';
+import { preview } from '../guard/words';
 import { verify } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
@@ -32,6 +33,7 @@ export async function runAgent(agent: Agent): Promise<End> {
     if (reply.stop === 'refusal') return { ending: 'error_blocked', reason: 'The model refused to go on.' };
     await runBatch(agent, reply, delegate);
     run.signal.throwIfAborted();
+    if (agent.blocker !== undefined) return blocked(agent.blocker);
     const verdict = run.state.monitor.verdictOf(name);
     idle = verdict?.flaw ? idle + 1 : 0;
 
@@ -52,6 +54,10 @@ export async function runAgent(agent: Agent): Promise<End> {
     // A person who wrote while the answer was being checked is still owed a reply.
     if (end && !(end.ending === 'success' && agent.inbox.length > 0)) return end;
   }
+}
+
+function blocked(answer: string): End {
+  return { ending: 'error_blocked', reason: `The model reported a blocker: ${preview(answer, 300)}`, answer };
 }
 
 /** Gives an agent all that has come for it since its last turn. */
@@ -188,8 +194,8 @@ async function delegate(
 ): Promise<Outcome> {
   const subagent = startAgent(run, `agent-${run.state.agentCount}`, registry.forSubagent(), callId);
   run.emit({ type: 'user', agent: subagent.name, text: prompt });
-  const { ending, reason } = await runAgent(subagent);
-  const answer = clipped(subagent.state.lastText, outputLimit);
+  const { ending, reason, answer: reported } = await runAgent(subagent);
+  const answer = clipped(reported ?? subagent.state.lastText, outputLimit);
   return ending === 'success'
     ? ok(answer)
     : failed(`The subagent did not finish. ${reason}\n\n${answer}`.trim());

@@ -35,6 +35,7 @@ export function toolContext(
     onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
     writeTodos: (todos) => writeTodos(agent, todos),
     completeStep: (step, evidence) => completeStep(agent, step, evidence),
+    reportBlocker: (reason) => reportBlocker(agent, reason),
     delegate: (prompt) => delegate(agent, callId, prompt, outputLimit),
     ask: async (question) => ok(`The user answered: ${await personOf(agent).ask(question, signal)}`),
     enterPlanMode: () => {
@@ -66,6 +67,15 @@ function completeStep({ name, run }: Agent, step: string, evidence: Evidence): O
   if ('problem' in closing) return failed(closing.problem);
   run.emit({ type: 'todos', agent: name, todos: closing.todos });
   return ok(`Closed: ${closing.receipt}.`);
+}
+
+function reportBlocker(agent: Agent, reason: string): Outcome {
+  if (!agent.run.state.readiness.hasCalled)
+    return ok(
+      'You have not looked at anything yet. Look first; if it really cannot be done, report it again.',
+    );
+  agent.blocker = agent.run.shell.secrets.redact(reason);
+  return ok('Reported.');
 }
 
 async function submitPlan(agent: Agent, text: string): Promise<Outcome> {

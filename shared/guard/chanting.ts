@@ -76,9 +76,11 @@ export function withoutChant(text: string): string {
 }
 
 const VERBS =
-  'check|run|read|look|edit|fix|update|create|write|search|start|try|open|examine|inspect|add|implement|apply|make|test|verify|modify|find|change|install';
+  'check|run|read|look|edit|fix|update|create|write|search|start|try|open|examine|inspect|add|implement|apply|make|test|verify|modify|find|change|install|explore|investigate|begin|review|take a (?:\\w+ )?look';
+/** After "let me" any verb announces work, but for those with which one closes an answer. */
+const NO_CLOSING = String.raw`(?!know|summari[sz]e|recap|explain|clarify|be\b|say|hope|call|leave|keep)\w+`;
 const ANNOUNCEMENT = new RegExp(
-  String.raw`(?:^|[.!\n] *)(?:(?:ok|okay|now|next|first|so),? )*(?:I(?:['’]ll| will|['’]m going to| am going to)|let me|let['’]s) (?:now |first |next |go ahead and )?(?:${VERBS})\b(?:[^.!?\n]|\.(?=\S))*[.:…]*$`,
+  String.raw`(?:^|[.!\n] *)(?:(?:ok|okay|now|next|first|so),? )*(?:(?:I(?:['’]ll| will|['’]m going to| am going to)|let['’]s) (?:now |first |next |go ahead and )?(?:${VERBS})|let me ${NO_CLOSING})\b(?:[^.!?\n]|\.(?=\S))*[.:…]*$`,
   'i',
 );
 /** With one of these it is an offer or a plan for later, which is a fair way to end. */

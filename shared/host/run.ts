@@ -7,6 +7,7 @@ import type { Person } from '../agent/person';
 import type { PlanMode } from '../agent/plan';
 import { systemPrompt } from '../agent/prompts';
 import { Checks } from '../proof/checks';
+import { claims } from '../proof/claims';
 import { todoItems } from '../proof/todos';
 import { type AnswerFormat, fitsFormat, listed, protectedFiles, stopHooks } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
@@ -113,6 +114,10 @@ export async function startRun(
       protectedFiles(workspace),
       fitsFormat(answerFormat),
       stopHooks((fields) => hooks.run(MAIN_AGENT, 'Stop', fields)),
+      claims(
+        () => state.readiness.facts,
+        () => shell.busy,
+      ),
       todoItems(state.readiness, config.guard.mode),
     ],
     systemPrompt: (isMain) => systemPrompt(facts, isMain),
@@ -140,7 +145,7 @@ export async function startRun(
     const answer =
       read && 'value' in read
         ? { result: JSON.stringify(read.value), structured_output: read.value }
-        : { result: lastText };
+        : { result: end.answer ?? lastText };
     return {
       type: 'result',
       subtype: end.ending,

@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema';
 import type { AgentEvent } from '../protocol/events';
+import type { FileChange } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import type { Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
@@ -29,10 +30,18 @@ export class Checks implements Verifier {
 
   async verify(): Promise<Objection[]> {
     const { config, outputLimit } = this.options;
+    const limit = Math.floor(outputLimit() / config.checks.length);
     const objections: Objection[] = [];
-    for (const command of config.checks) {
-      const failure = await this.runOne(command, Math.floor(outputLimit() / config.checks.length));
+    let stale: string[] = [];
+    for (const [index, command] of config.checks.entries()) {
+      const { failure, overwrote } = await this.runOne(command, limit);
       if (failure) objections.push(failure);
+      if (overwrote) stale = config.checks.slice(0, index);
+    }
+    // A later check may have undone what an earlier one passed on.
+    for (const command of objections.length === 0 ? stale : []) {
+      const { failure } = await this.runOne(command, limit);
+      if (failure) objections.push({ ...failure, what: `${failure.what} after a later check changed files` });
     }
     return objections;
   }
@@ -46,11 +55,18 @@ export class Checks implements Verifier {
     }));
   }
 
-  private async runOne(command: string, outputLimit: number): Promise<Objection | undefined> {
+  private async runOne(
+    command: string,
+    outputLimit: number,
+  ): Promise<{ failure?: Objection; overwrote: boolean }> {
     const { workspace, shell, signal, config, emit } = this.options;
     const started = Date.now();
     emit({ type: 'check_start', command });
-    const { ended, exitCode, output } = await workspace.during({ actor: 'check', command }, () =>
+    let overwrote = false;
+    const onChanges = (changes: FileChange[]): void => {
+      overwrote ||= changes.some(({ before }) => before !== null);
+    };
+    const { ended, exitCode, output } = await workspace.during({ actor: 'check', command, onChanges }, () =>
       shell.run(command, { signal, timeout: config.checkTimeout, outputLimit }),
     );
     signal.throwIfAborted();
@@ -58,16 +74,17 @@ export class Checks implements Verifier {
     emit({ type: 'check', command, passed, output, duration_ms: Date.now() - started });
     if (passed) {
       this.passedOn.set(command, workspace.fingerprint);
-      return undefined;
+      return { overwrote };
     }
     this.passedOn.delete(command);
     const how =
       ended === 'timeout'
         ? `did not finish in ${config.checkTimeout} s`
         : `fails with exit code ${String(exitCode)}`;
-    return {
+    const failure = {
       what: `The check \`${command}\` ${how}`,
       detail: output.trim() && `Output of \`${command}\`:\n${output.trim()}`,
     };
+    return { failure, overwrote };
   }
 }

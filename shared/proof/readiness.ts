@@ -1,8 +1,13 @@
 // Whether a verified answer is accepted, sent back or ends the run, given what the events have shown so far.
+import { looksLikeWrite } from '../guard/commands';
+import { callOf } from '../guard/roles';
+import { failingTests, mayRunTests } from '../guard/tests';
 import type { Verdict } from '../guard/types';
 import { GUARD_TAG } from '../guard/words';
 import { isModelsWork } from '../protocol/changes';
-import type { AgentEvent } from '../protocol/events';
+import type { AgentEvent, EventOf } from '../protocol/events';
+import { MAIN_AGENT } from '../protocol/stream';
+import type { Facts } from './claims';
 import { emptyLedger, recordCommand, recordWrite } from './receipts';
 import type { TodoList } from './todos';
 import type { Verification } from './verifiers';
@@ -12,7 +17,7 @@ const SEND_BACKS = 2;
 const MAX_SEND_BACKS = 25;
 
 const BLOCKER = 'The model reported a blocker after repeated errors or refusals.';
-const FIX = 'Use your tools to put that right, then answer again.';
+const FIX = 'Use your tools to put that right, then answer again. If it cannot be done honestly, say so.';
 
 /**
  * A model that keeps being refused or meeting errors gets a pass: its next answer is taken as a report of what blocks
@@ -52,6 +57,11 @@ export type Judgement =
 export class Readiness {
   /** Shared by all agents, so that work which a subagent did can close its parent's step. */
   readonly ledger = emptyLedger();
+  facts: Facts = { refusedWrites: 0, failingTests: 0 };
+  /** Whether any call has ended since the last message. */
+  hasCalled = false;
+  /** The calls under way that mean to write. */
+  private readonly writing = new Set<string>();
   private readonly agents = new Map<string, AgentProof>();
 
   of(agent: string): AgentProof {
@@ -72,7 +82,12 @@ export class Readiness {
         ledger,
         event.changes.filter(isModelsWork).map(({ path }) => path),
       );
+    if (event.type === 'check' && event.passed) this.facts.failingTests = failuresIn(event.output) ?? 0;
     if (!('agent' in event)) return;
+    if (event.type === 'user' && event.agent === MAIN_AGENT) {
+      this.facts = { refusedWrites: 0, failingTests: 0 };
+      this.hasCalled = false;
+    }
     const state = this.of(event.agent);
     if (startsOver(event)) Object.assign(state, FRESH);
     if (event.type === 'agent_start') {
@@ -80,13 +95,25 @@ export class Readiness {
       state.needsEvidence = event.tools.includes('complete_step');
     }
     if (event.type === 'todos') state.todos = event.todos;
-    if (event.type === 'tool_result') {
-      const { kind, command, written, changes } = event;
-      if (command !== undefined) recordCommand(ledger, command, kind === 'ok');
-      recordWrite(ledger, [...(written === undefined ? [] : [written]), ...changes.map(({ path }) => path)]);
-    }
+    if (event.type === 'tool_start' && meansToWrite(event)) this.writing.add(event.call_id);
+    if (event.type === 'tool_result') this.takeResult(event);
     if (verdict) state.pass = nextPass(state.pass, verdict);
     if (verdict?.progress) state.sentBackSinceProgress = 0;
+  }
+
+  private takeResult(result: EventOf<'tool_result'>): void {
+    const { kind, command, written, changes, refusal, text, call_id } = result;
+    this.hasCalled = true;
+    if (this.writing.delete(call_id) && (refusal?.source === 'permission' || refusal?.source === 'hook'))
+      this.facts.refusedWrites++;
+    // A pipe into `tail` hides the exit code of a failing test run.
+    const failing = command !== undefined && mayRunTests(command) ? failuresIn(text) : undefined;
+    this.facts.failingTests = failing ?? this.facts.failingTests;
+    if (command !== undefined) recordCommand(this.ledger, command, kind === 'ok' && !failing);
+    recordWrite(this.ledger, [
+      ...(written === undefined ? [] : [written]),
+      ...changes.map(({ path }) => path),
+    ]);
   }
 
   /** Call once for each answer, since it counts those that it sends back. */
@@ -101,6 +128,7 @@ export class Readiness {
     const pass = passed.checks ? 'none' : state.pass;
     if (pass === 'obstructed' || (pass === 'armed' && holding.length > 0))
       return { verdict: 'end', ending: 'error_blocked', reason: `${BLOCKER} ${reason}`.trim() };
+    if (holding.some(({ blocks }) => blocks)) return { verdict: 'end', ending: 'error_blocked', reason };
     if (holding.length === 0) return { verdict: 'accept', notes: objections.map(({ what }) => `${what}.`) };
     if (state.sentBackSinceProgress >= SEND_BACKS || state.sentBack >= MAX_SEND_BACKS)
       return { verdict: 'end', ending: 'error_unverified', reason };
@@ -116,6 +144,15 @@ export class Readiness {
     return { verdict: 'send_back', reason, note: paragraphs.filter(Boolean).join('\n\n') };
   }
 }
+
+function meansToWrite({ tool, subject }: EventOf<'tool_start'>): boolean {
+  const { role } = callOf(tool, {});
+  return role === 'write' || (role === 'command' && looksLikeWrite(subject));
+}
+
+/** The guard counts type errors as failing tests too, but they refute no claim about tests. */
+const failuresIn = (output: string): number | undefined =>
+  /\bTS\d{4}\b/.test(output) ? undefined : failingTests(output);
 
 function startsOver(event: AgentEvent): boolean {
   if (event.type === 'feedback') return event.on === 'plan';

@@ -23,10 +23,12 @@ export interface Objection {
   advice?: string;
   /** A `minor` one sends an answer back only once while the checks pass. A `note` is only shown. */
   weight?: 'minor' | 'note';
+  /** The run ends as blocked at once. A model that may not give up learns to cheat. */
+  blocks?: boolean;
 }
 
 export interface Verifier {
-  name: 'checks' | 'protected' | 'format' | 'hooks' | 'todos';
+  name: 'checks' | 'protected' | 'format' | 'hooks' | 'claims' | 'todos';
   appliesTo(answer: Answer): boolean;
   /** Empty if the answer may stand. */
   verify(answer: Answer): Objection[] | Promise<Objection[]>;

@@ -9,6 +9,7 @@ import { globTool } from './glob';
 import { grepTool } from './grep';
 import { jobTool } from './job';
 import { readFileTool } from './read-file';
+import { reportBlockerTool } from './report-blocker';
 import { todoWriteTool } from './todo-write';
 import type { Tool } from './tool';
 import { writeFileTool } from './write-file';
@@ -24,6 +25,7 @@ export const BUILTIN_TOOLS: readonly Tool[] = [
   jobTool,
   todoWriteTool,
   completeStepTool,
+  reportBlockerTool,
   agentTool,
   askUserTool,
   enterPlanModeTool,

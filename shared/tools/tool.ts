@@ -55,6 +55,7 @@ export interface ToolContext {
   onOutput: (text: string) => void;
   writeTodos: (todos: Todo[]) => Outcome;
   completeStep: (step: string, evidence: Evidence) => Outcome;
+  reportBlocker(reason: string): Outcome;
   delegate: (prompt: string) => Promise<Outcome>;
   ask: (question: Question) => Promise<Outcome>;
   enterPlanMode: () => Outcome;
