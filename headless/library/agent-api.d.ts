@@ -34,6 +34,12 @@ export interface ResultEvent {
   total_cost_usd: number | null;
   files_changed: string[];
   checks: { command: string; passed: boolean }[];
+  /** How far a success can be believed. */
+  proof?: {
+    level: 'proven' | 'passing' | 'doubtful' | 'failing' | 'unchecked';
+    concerns: { kind: string; paths: string[]; message: string }[];
+    notes: string[];
+  };
   permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; reason: string }[];
 }
 

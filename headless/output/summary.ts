@@ -1,3 +1,4 @@
+import type { Proof } from '../../shared/protocol/proof';
 import type { Result } from '../../shared/protocol/result';
 import { ENDINGS } from '../exit-codes';
 import type { Line } from './screen';
@@ -9,6 +10,16 @@ const MAX_REASON = 300;
 function fileList(paths: string[]): string {
   const more = paths.length > MAX_FILES ? ` and ${paths.length - MAX_FILES} more` : '';
   return paths.length > 0 ? paths.slice(0, MAX_FILES).join(', ') + more : 'none changed';
+}
+
+function proofWords({ level, checks }: Proof): string {
+  if (checks.length === 0) return 'unchecked: give a --check, such as your test command';
+  const moves = checks.flatMap(({ before, after }) =>
+    before?.tests && after?.tests
+      ? `${before.tests.failed} failed → ${after.tests.failed}, ${before.tests.passed} passed → ${after.tests.passed}`
+      : [],
+  );
+  return moves.length > 0 ? `${level}: ${moves.join('; ')}` : level;
 }
 
 /** How and why a run ended, and what it cost and left. */
@@ -30,6 +41,9 @@ export function summaryOf(result: Result, journalPath: string): Line[] {
     ...result.checks.map(({ command, passed }) =>
       row('check', `${passed ? 'passed' : 'NOT passed'}: ${brief(command, 100)}`),
     ),
+    ...(result.proof && (result.checks.length > 0 || !result.is_error)
+      ? [row('proof', proofWords(result.proof))]
+      : []),
     ...denials
       .slice(-1)
       .map(({ reason }) =>

@@ -44,6 +44,8 @@ export const RUN_OPTIONS = {
 
   check: { group: DONE, value: 'COMMAND', key: 'checks', kind: 'list', help: 'Must pass after the last write for the run to succeed. Repeatable.' },
   protect: { group: DONE, value: 'GLOB', key: 'protect', kind: 'list', help: 'These files must end the run as they began it. Repeatable.' },
+  require: { group: DONE, value: 'LEVEL', key: 'require', help: 'The proof that a success needs: proven (a check fails without the change), passing (no concern) or doubtful.' },
+  'no-baseline': { group: DONE, key: 'skipBaseline', help: 'Do not run the checks before the first turn.' },
   guard: { group: DONE, value: 'MODE', key: 'guard.mode', help: 'enforce (the default: end a run that is stuck), advise (only remind) or off.' },
 
   preset: { group: DONE, value: 'NAME', key: 'guard.preset', help: 'How soon the guard ends a run: default, frugal (sooner) or strict (at the third failure of a kind).' },

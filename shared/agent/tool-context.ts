@@ -70,7 +70,7 @@ function completeStep({ name, run }: Agent, step: string, evidence: Evidence): O
 }
 
 function reportBlocker(agent: Agent, reason: string): Outcome {
-  if (!agent.run.state.readiness.hasCalled)
+  if (agent.run.state.readiness.callCount === 0)
     return ok(
       'You have not looked at anything yet. Look first; if it really cannot be done, report it again.',
     );

@@ -144,6 +144,11 @@ export const Config = z.strictObject({
     .default(120)
     .describe('Seconds that a command may take, unless the model asks for more.'),
   checkTimeout: seconds.default(900).describe('Seconds that a declared check may take.'),
+  require: z
+    .enum(['proven', 'passing', 'doubtful'])
+    .optional()
+    .describe('The lowest level of proof at which an unattended run succeeds. Needs a check.'),
+  skipBaseline: z.boolean().default(false).describe('Do not run the checks before an unattended run starts.'),
   sandbox: z
     .strictObject({
       enabled: z.boolean().default(false).describe("Confine commands by the operating system's means."),

@@ -64,7 +64,7 @@ export class Monitor {
     if (event.type === 'run_start') this.isPlanning = event.permission_mode === 'plan';
     if (event.type === 'mode') this.isPlanning = event.mode === 'plan';
     // So that new edits which keep meeting one failing check stop counting as progress.
-    if (event.type === 'check' && !event.passed) this.takeFailedCheck(event);
+    if (event.type === 'check' && !event.passed && !event.baseline) this.takeFailedCheck(event);
     if (!('agent' in event)) return undefined;
     const agent = this.watched(event.agent);
     switch (event.type) {

@@ -51,6 +51,8 @@ export async function openResources(
 ): Promise<Resources> {
   const { root, config, env, provider, rescueProvider, fallbackProvider } = options;
   const { permissions, checks, protect, mcpServers, passEnv } = config;
+  if (config.require && checks.length === 0 && !watched)
+    throw new UsageError('--require needs a --check, whose results are the proof.');
   const policy = new Policy({
     root,
     allow: permissions.allow,

@@ -8,6 +8,7 @@ import type { PlanMode } from '../agent/plan';
 import { systemPrompt } from '../agent/prompts';
 import { Checks } from '../proof/checks';
 import { claims } from '../proof/claims';
+import { Prover } from '../proof/prover';
 import { todoItems } from '../proof/todos';
 import { type AnswerFormat, fitsFormat, listed, protectedFiles, stopHooks } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
@@ -16,6 +17,7 @@ import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
+import { Experiments } from './experiment';
 import type { ResourceOptions, Resources } from './resources';
 
 export interface RunOptions extends ResourceOptions {
@@ -42,6 +44,7 @@ interface SessionParts extends Pick<Run, 'state' | 'emit'> {
 export interface StartedRun {
   run: Run;
   checks: Checks;
+  prover: Prover;
   /** Ends every process of the run, and gives its result. `started` is when its clock began. */
   finish: (end: End, started: number) => Promise<Result>;
 }
@@ -68,6 +71,10 @@ export async function startRun(
   });
   for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
     emit({ type: 'warning', message });
+  const experiments = new Experiments(root, `${store}.experiments`, (message) =>
+    emit({ type: 'warning', message }),
+  );
+  experiments.recover();
   const defaultTimeout = config.commandTimeout;
   const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
   const workspace = new Workspace({
@@ -92,7 +99,29 @@ export async function startRun(
   const hooks = new RunHooks({ hooks: commands, sessionId: id, journalPath, workspace, plan, signal, emit });
   const models = new Models(resources.models, config.budget, { watched, signal, emit });
   const outputLimit = (): number => models.current.limits.outputLimit();
-  const checks = new Checks({ config, workspace, shell, signal, emit, outputLimit });
+  const callCount = (): number => state.readiness.callCount;
+  const checks = new Checks({ config, workspace, shell, signal, emit, outputLimit, callCount });
+  const prover = new Prover({
+    checks,
+    required: watched ? undefined : config.require,
+    changes: () => workspace.modelsChanges(),
+    fingerprint: () => workspace.fingerprint,
+    isTampered: async () => (await workspace.tampered()).length > 0,
+    async passesWithout(changes) {
+      // A person or a job would see the files change under them.
+      if (watched || shell.busy) return undefined;
+      return workspace.during({ actor: 'check', command: config.checks.join('; ') }, async () => {
+        const passes = await experiments.without(
+          changes,
+          (hash) => workspace.contentOf(hash),
+          () => checks.tryAll(),
+        );
+        // What the checks build must again be that of the run's files.
+        if (passes !== undefined) await checks.tryAll();
+        return passes;
+      });
+    },
+  });
   const facts = {
     root,
     config,
@@ -112,6 +141,7 @@ export async function startRun(
     verifiers: [
       checks,
       protectedFiles(workspace),
+      prover,
       fitsFormat(answerFormat),
       stopHooks((fields) => hooks.run(MAIN_AGENT, 'Stop', fields)),
       claims(
@@ -130,7 +160,9 @@ export async function startRun(
     const { budget } = models;
     // Read first: a server that writes a last log line as it is stopped does not undo a check.
     const checked = checks.results();
-    const notes = [end.reason, ...caveats, ...hooks.failures];
+    const proof = prover.proof();
+    const doubts = proof.concerns.map(({ message }) => message).filter((text) => !end.reason.includes(text));
+    const notes = [end.reason, ...doubts, ...proof.notes, ...caveats, ...hooks.failures];
     try {
       await Promise.all([shell.close(), commands?.close()]);
       await workspace.settle();
@@ -159,11 +191,12 @@ export async function startRun(
       total_cost_usd: budget.cost,
       files_changed: workspace.changedFiles(),
       checks: checked,
+      proof,
       permission_denials: run.permissions.denials,
     };
   }
 
-  return { run, checks, finish };
+  return { run, checks, prover, finish };
 }
 
 function lossIn(paths: string[], sessionId: string): string {

@@ -82,7 +82,7 @@ export class Session {
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
     this.openingMs = 0;
     const { resources, plan, secrets, state, emit } = this;
-    const { run, checks, finish } = await startRun(
+    const { run, checks, prover, finish } = await startRun(
       this.options,
       { resources, plan, secrets, state, emit },
       over.signal,
@@ -95,10 +95,15 @@ export class Session {
         inbox: [message],
         notices: this.notices,
       };
+      if (!run.person && !plan.isOn && !run.config.skipBaseline)
+        this.notices.push(...(await checks.baseline()));
       end = await runAgent(this.main);
       // Small models often finish the work and then fail to stop. The ending stands, but the result shows the checks.
       const wasCutShort = end.ending === 'error_stuck' || end.ending === 'error_budget';
-      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) await checks.verify();
+      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) {
+        await checks.verify();
+        await prover.verify();
+      }
     } catch (error) {
       end = endByError(error, run, interrupt);
     }

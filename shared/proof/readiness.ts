@@ -58,8 +58,8 @@ export class Readiness {
   /** Shared by all agents, so that work which a subagent did can close its parent's step. */
   readonly ledger = emptyLedger();
   facts: Facts = { refusedWrites: 0, failingTests: 0 };
-  /** Whether any call has ended since the last message. */
-  hasCalled = false;
+  /** The calls that have ended since the last message. */
+  callCount = 0;
   /** The calls under way that mean to write. */
   private readonly writing = new Set<string>();
   private readonly agents = new Map<string, AgentProof>();
@@ -86,7 +86,7 @@ export class Readiness {
     if (!('agent' in event)) return;
     if (event.type === 'user' && event.agent === MAIN_AGENT) {
       this.facts = { refusedWrites: 0, failingTests: 0 };
-      this.hasCalled = false;
+      this.callCount = 0;
     }
     const state = this.of(event.agent);
     if (startsOver(event)) Object.assign(state, FRESH);
@@ -103,7 +103,7 @@ export class Readiness {
 
   private takeResult(result: EventOf<'tool_result'>): void {
     const { kind, command, written, changes, refusal, text, call_id } = result;
-    this.hasCalled = true;
+    this.callCount++;
     if (this.writing.delete(call_id) && (refusal?.source === 'permission' || refusal?.source === 'hook'))
       this.facts.refusedWrites++;
     // A pipe into `tail` hides the exit code of a failing test run.

@@ -28,7 +28,7 @@ export interface Objection {
 }
 
 export interface Verifier {
-  name: 'checks' | 'protected' | 'format' | 'hooks' | 'claims' | 'todos';
+  name: 'checks' | 'protected' | 'proof' | 'format' | 'hooks' | 'claims' | 'todos';
   appliesTo(answer: Answer): boolean;
   /** Empty if the answer may stand. */
   verify(answer: Answer): Objection[] | Promise<Objection[]>;

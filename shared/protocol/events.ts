@@ -125,7 +125,14 @@ export const AgentEvent = z.discriminatedUnion('type', [
     tokens_after: z.number(),
   }),
   event('check_start', { command: z.string() }),
-  event('check', { command: z.string(), passed: z.boolean(), output: z.string(), duration_ms: z.number() }),
+  event('check', {
+    command: z.string(),
+    passed: z.boolean(),
+    output: z.string(),
+    /** It ran before the work. */
+    baseline: z.boolean().optional(),
+    duration_ms: z.number(),
+  }),
   /** The person went back: this entry's parent is not the line before it. */
   event('rewind', {}),
   event('warning', { message: z.string() }),

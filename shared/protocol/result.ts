@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Usage } from './messages';
+import { Proof } from './proof';
 
 export const Ending = z.enum([
   'success',
@@ -31,6 +32,8 @@ export const Result = z.object({
   files_changed: z.array(z.string()),
   /** Every declared check. `passed` holds for the workspace as the run left it; one not run on it is false. */
   checks: z.array(z.object({ command: z.string(), passed: z.boolean() })),
+  /** Missing where another agent ran, and in older journals. */
+  proof: Proof.optional(),
   permission_denials: z.array(
     z.object({
       tool_name: z.string(),
