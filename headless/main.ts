@@ -13,6 +13,7 @@ interface Command {
 const COMMANDS = {
   run: (): Promise<Command> => import('./commands/run'),
   audit: (): Promise<Command> => import('./commands/audit'),
+  proof: (): Promise<Command> => import('./commands/proof'),
   report: (): Promise<Command> => import('./commands/report'),
   sessions: (): Promise<Command> => import('./commands/sessions'),
   hook: (): Promise<Command> => import('./commands/hook'),

@@ -12,7 +12,7 @@ function fileList(paths: string[]): string {
   return paths.length > 0 ? paths.slice(0, MAX_FILES).join(', ') + more : 'none changed';
 }
 
-function proofWords({ level, checks }: Proof): string {
+export function proofWords({ level, checks }: Proof): string {
   if (checks.length === 0) return 'unchecked: give a --check, such as your test command';
   const moves = checks.flatMap(({ before, after }) =>
     before?.tests && after?.tests

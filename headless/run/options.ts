@@ -76,6 +76,7 @@ Usage: headless-runner [run] [options] "task"
 
 Other commands, each with its own --help:
   audit      Replay other agents' transcripts through the guard: where did the money go?
+  proof      Say what the checks prove of a change in git, whoever made it. No model.
   report     Show stored runs as a table, or as one HTML file.
   hook       Put the guard inside Claude Code, Codex, Gemini CLI or Copilot.
   sessions   List or remove stored sessions.

@@ -79,13 +79,12 @@ export class Experiments {
     }
   }
 
-  /** Undefined if it cannot be done safely. `earlier` gives a content by its hash. */
+  /** Undefined if it cannot be done safely. `olds` are the earlier contents: null for no file, undefined if lost. */
   async without<Value>(
     changes: FileChange[],
-    earlier: (hash: string) => Buffer | undefined,
+    olds: (Buffer | null | undefined)[],
     run: () => Promise<Value>,
   ): Promise<Value | undefined> {
-    const olds = changes.map(({ before }) => (before === null ? null : earlier(before)));
     if (olds.includes(undefined) || !changes.every((change) => this.isPlain(change))) return undefined;
     const unlock = existsSync(this.record) ? undefined : this.lock();
     if (!unlock) return undefined;

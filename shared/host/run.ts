@@ -6,9 +6,9 @@ import { Permissions } from '../agent/permissions';
 import type { Person } from '../agent/person';
 import type { PlanMode } from '../agent/plan';
 import { systemPrompt } from '../agent/prompts';
-import { Checks } from '../proof/checks';
+import type { Checks } from '../proof/checks';
 import { claims } from '../proof/claims';
-import { Prover } from '../proof/prover';
+import type { Prover } from '../proof/prover';
 import { todoItems } from '../proof/todos';
 import { type AnswerFormat, fitsFormat, listed, protectedFiles, stopHooks } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
@@ -17,7 +17,7 @@ import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
-import { Experiments } from './experiment';
+import { startProof } from './proof';
 import type { ResourceOptions, Resources } from './resources';
 
 export interface RunOptions extends ResourceOptions {
@@ -71,10 +71,6 @@ export async function startRun(
   });
   for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
     emit({ type: 'warning', message });
-  const experiments = new Experiments(root, `${store}.experiments`, (message) =>
-    emit({ type: 'warning', message }),
-  );
-  experiments.recover();
   const defaultTimeout = config.commandTimeout;
   const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
   const workspace = new Workspace({
@@ -99,28 +95,12 @@ export async function startRun(
   const hooks = new RunHooks({ hooks: commands, sessionId: id, journalPath, workspace, plan, signal, emit });
   const models = new Models(resources.models, config.budget, { watched, signal, emit });
   const outputLimit = (): number => models.current.limits.outputLimit();
-  const callCount = (): number => state.readiness.callCount;
-  const checks = new Checks({ config, workspace, shell, signal, emit, outputLimit, callCount });
-  const prover = new Prover({
-    checks,
+  const { checks, prover } = startProof({
+    ...{ config, workspace, shell, store, signal, emit, outputLimit, watched },
     required: watched ? undefined : config.require,
+    callCount: () => state.readiness.callCount,
     changes: () => workspace.modelsChanges(),
-    fingerprint: () => workspace.fingerprint,
     isTampered: async () => (await workspace.tampered()).length > 0,
-    async passesWithout(changes) {
-      // A person or a job would see the files change under them.
-      if (watched || shell.busy) return undefined;
-      return workspace.during({ actor: 'check', command: config.checks.join('; ') }, async () => {
-        const passes = await experiments.without(
-          changes,
-          (hash) => workspace.contentOf(hash),
-          () => checks.tryAll(),
-        );
-        // What the checks build must again be that of the run's files.
-        if (passes !== undefined) await checks.tryAll();
-        return passes;
-      });
-    },
   });
   const facts = {
     root,

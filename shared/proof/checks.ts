@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/workspace';
 import { testCounts } from './counts';
 import { type Answer, claimsWork, type Objection, type Verifier } from './verifiers';
 
-interface CheckOptions {
+export interface CheckOptions {
   config: Pick<Config, 'checks' | 'checkTimeout'>;
   workspace: Workspace;
   shell: Shell;

@@ -5,7 +5,7 @@ import type { Checks } from './checks';
 import { type FileKind, kindOf } from './file-kinds';
 import { type Answer, listed, type Objection, type Verifier } from './verifiers';
 
-interface ProverOptions {
+export interface ProverOptions {
   checks: Checks;
   required: Level | undefined;
   changes: () => FileChange[];

@@ -1,8 +1,10 @@
 // What git can tell about the workspace's files. Nothing here writes to a repository.
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { Contents, isBlobId } from './contents';
+import { UsageError } from '../protocol/errors';
+import type { FileChange } from '../protocol/outcome';
+import { blobId, Contents, isBlobId } from './contents';
 import { tryLstat } from './files';
 
 const GIT_TIMEOUT_MS = 60_000;
@@ -76,6 +78,25 @@ export async function committedMode(root: string, path: string): Promise<string 
   const [home = root] = homesOf(root, path);
   const args = ['--literal-pathspecs', 'ls-tree', 'HEAD', '--', relative(home, join(root, path))];
   return /^\d+/.exec((await git(home, args).catch(() => '')).toString())?.[0];
+}
+
+/** How the working tree, untracked files included, differs from its merge base with `ref`. */
+export async function changesSince(root: string, ref: string): Promise<FileChange[]> {
+  const ask = async (...args: string[]): Promise<string> => (await git(root, args)).toString();
+  const base = await ask('merge-base', '--end-of-options', 'HEAD', ref).catch(() => {
+    throw new UsageError(`${root} must be in a git repository whose HEAD shares a commit with ${ref}.`);
+  });
+  const listing = await ask('diff', '--raw', '-z', '--no-renames', '--no-abbrev', '--relative', base.trim(), '--');
+  const untracked = await ask('ls-files', '-z', '--others', '--exclude-standard');
+  const before = new Map(untracked.split('\0').map((path) => [path, { mode: 0, hash: '' }]));
+  for (const [, mode = '', hash = '', path = ''] of listing.matchAll(/:(\d+) \d+ (\w+) [^\0]+\0([^\0]+)\0/g))
+    before.set(path, { mode: parseInt(mode, 8), hash });
+  before.delete('');
+  return [...before].map(([path, { mode, hash }]) => {
+    const stats = tryLstat(join(root, path));
+    const after = stats?.isFile() ? blobId(readFileSync(join(root, path))) : null;
+    return { path, before: mode ? hash : null, before_mode: mode || undefined, after, after_mode: stats?.mode };
+  });
 }
 
 /** The repository that holds the workspace. Paths are relative to the workspace, and every question may reject. */

@@ -75,10 +75,6 @@ export class Workspace {
     return this.net.list().filter(({ path }) => paths.has(path));
   }
 
-  contentOf(hash: string): Buffer | undefined {
-    return this.contents.get(hash);
-  }
-
   /** Does `work`, and records what it changed, also if it throws. What changed before is first put down to others. */
   async during<Value>(work: Work, run: () => Value | Promise<Value>): Promise<Value> {
     const started = Date.now();
