@@ -53,7 +53,13 @@ async function judge(
 ): Promise<{ proof: Proof; objections: string[] }> {
   const config = Config.parse({ checks: commands });
   const store = contentStore(headwayHome(process.env));
-  const shell = new Shell({ root, env: process.env, passEnv: [], defaultTimeout: config.checkTimeout, secrets: [] });
+  const shell = new Shell({
+    root,
+    env: process.env,
+    passEnv: [],
+    defaultTimeout: config.checkTimeout,
+    secrets: [],
+  });
   const workspace = new Workspace({ root, store, protect: [] });
   const matchers = protect.map((pattern) => pathMatcher(root, pattern, 'deny'));
   let changes: FileChange[] = [];
@@ -106,7 +112,11 @@ export async function execute(args: string[]): Promise<number> {
   try {
     const { proof, objections } = await judge(request, interrupt.signal);
     const said = new Set([...objections, ...proof.concerns.map(({ message }) => message), ...proof.notes]);
-    stdout.write(asJson ? jsonLine({ type: 'proof', ...proof }) : `${harmless([proofWords(proof), ...said].join('\n'))}\n`);
+    stdout.write(
+      asJson
+        ? jsonLine({ type: 'proof', ...proof })
+        : `${harmless([proofWords(proof), ...said].join('\n'))}\n`,
+    );
     return exitCodeOf(objections.length > 0 ? 'error_unverified' : 'success', false);
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;

@@ -1,21 +1,15 @@
 // Takes changes back for as long as a check runs, in place, since a project may only work at its own path.
 // What they held is on disk before a file is touched, so the next start mends what a killed one left.
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { lock, SessionInUse } from '../journal/lock';
 import { FILE_MODE, kindOf } from '../protocol/changes';
+import { messageOf } from '../protocol/errors';
 import type { FileChange } from '../protocol/outcome';
 import { blobId } from '../workspace/contents';
+import { tryLstat } from '../workspace/files';
+import { locate } from '../workspace/paths';
 import { replaceFile } from '../workspace/replace-file';
 
 /** `kept` is what the file must hold again, in base64, and `tried` the hash of what it holds meanwhile. */
@@ -29,15 +23,18 @@ type Swap = z.infer<typeof Swap>;
 
 const DRAFT = '.headway-draft';
 
-const read = (file: string): Buffer | null => (existsSync(file) ? readFileSync(file) : null);
+/** Never through a link, which a check may have put in the file's place. */
+const read = (file: string): Buffer | null => (tryLstat(file)?.isFile() ? readFileSync(file) : null);
 const idOf = (content: Buffer | null): string | null => content && blobId(content);
 
 function put(file: string, content: Buffer | null, mode: number): void {
   rmSync(file + DRAFT, { force: true });
-  if (!content) return rmSync(file, { force: true });
+  if (!content) {
+    rmSync(file, { force: true });
+    return;
+  }
   // Build caches go by whole seconds, and must see a newer file each time.
-  const seconds =
-    Math.max(Date.now(), (lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) + 1000) / 1000;
+  const seconds = Math.max(Date.now(), (tryLstat(file)?.mtimeMs ?? 0) + 1000) / 1000;
   const draft = file + DRAFT;
   mkdirSync(dirname(file), { recursive: true });
   replaceFile(file, content, {
@@ -112,30 +109,42 @@ export class Experiments {
   /** An ordinary file with one name, or none, in a folder that is there, and still as the record has it. */
   private isPlain({ path, before, before_mode, after }: FileChange): boolean {
     const file = join(this.root, path);
-    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (locate(this.root, dirname(path)).absolute !== dirname(file)) return false;
+    const stats = tryLstat(file);
     if (stats ? !stats.isFile() || stats.nlink > 1 : !existsSync(dirname(file))) return false;
     return (before === null || kindOf(before_mode) === FILE_MODE) && idOf(read(file)) === after;
   }
 
-  /** Where someone has written to a file meanwhile, the version that does not `stay` is saved beside it. */
   private restore(swaps: Swap[], stay: 'ours' | 'theirs'): void {
-    for (const { path, kept, mode, tried } of swaps) {
-      const file = join(this.root, path);
-      const [ours, theirs] = [kept === null ? null : Buffer.from(kept, 'base64'), read(file)];
-      rmSync(file + DRAFT, { force: true });
-      if (idOf(theirs) === idOf(ours)) continue;
-      const isTouched = idOf(theirs) !== tried;
-      const other = stay === 'ours' ? theirs : ours;
-      if (isTouched && other) {
-        const beside = `${path}.${blobId(other).slice(0, 7)}.saved`;
-        writeFileSync(join(this.root, beside), other, { mode: mode & 0o777 });
-        this.warn(
-          `${path} was written during an experiment with the checks. Its other version is ${beside}.`,
-        );
+    for (const swap of swaps) {
+      const ours = swap.kept === null ? null : Buffer.from(swap.kept, 'base64');
+      try {
+        this.restoreOne(swap, ours, stay);
+      } catch (error) {
+        const copy = join(this.folder, `${idOf(ours) ?? 'empty'}.saved`);
+        replaceFile(copy, ours ?? '');
+        this.warn(`Could not put back ${swap.path}: ${messageOf(error)} What it held is in ${copy}.`);
       }
-      if (!isTouched || stay === 'ours') put(file, ours, mode);
     }
-    rmSync(this.record);
+    rmSync(this.record, { force: true });
+  }
+
+  /** Where someone has written to the file meanwhile, the version that does not `stay` is saved beside it. */
+  private restoreOne({ path, mode, tried }: Swap, ours: Buffer | null, stay: 'ours' | 'theirs'): void {
+    const file = join(this.root, path);
+    if (locate(this.root, dirname(path)).absolute !== dirname(file))
+      throw new Error('Its folder is now a link.');
+    const theirs = read(file);
+    rmSync(file + DRAFT, { force: true });
+    if (idOf(theirs) === idOf(ours)) return;
+    const isTouched = idOf(theirs) !== tried;
+    const other = stay === 'ours' ? theirs : ours;
+    if (isTouched && other) {
+      const beside = `${path}.${blobId(other).slice(0, 7)}.saved`;
+      put(join(this.root, beside), other, mode);
+      this.warn(`${path} was written during an experiment with the checks. Its other version is ${beside}.`);
+    }
+    if (!isTouched || stay === 'ours') put(file, ours, mode);
   }
 
   private lock(): (() => void) | undefined {

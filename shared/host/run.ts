@@ -127,6 +127,7 @@ export async function startRun(
       claims(
         () => state.readiness.facts,
         () => shell.busy,
+        () => prover.proof().level === 'proven',
       ),
       todoItems(state.readiness, config.guard.mode),
     ],

@@ -7,6 +7,7 @@ import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { redactor } from '../workspace/secrets';
+import { lostChecks, movedFiles } from './drift';
 import { redactEvent } from './redact';
 import { closeResources, openResources, type Resources } from './resources';
 import { endByError, type RunOptions, startRun } from './run';
@@ -46,6 +47,8 @@ export class Session {
   private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
   private main?: Agent;
+  /** Until the first run of a stored session, with nobody there who knows what has happened since. */
+  private isResuming: boolean;
 
   /** Throws a `UsageError` for a configuration that cannot work, before any request. */
   static async open(options: SessionOptions): Promise<Session> {
@@ -73,6 +76,7 @@ export class Session {
       this.emit,
     );
     this.plan.recall(history);
+    this.isResuming = history.length > 0 && !options.person;
   }
 
   /** Never rejects: however the run ends, its last event is the one result, and no command is left. */
@@ -95,6 +99,7 @@ export class Session {
         inbox: [message],
         notices: this.notices,
       };
+      if (this.isResuming) this.tellOfDrift();
       if (!run.person && !plan.isOn && !run.config.skipBaseline)
         this.notices.push(...(await checks.baseline()));
       end = await runAgent(this.main);
@@ -148,6 +153,14 @@ export class Session {
   /** Ends the MCP servers and the sandbox. */
   close(): Promise<void> {
     return closeResources(this.resources);
+  }
+
+  private tellOfDrift(): void {
+    const { history = [], config, root } = this.options;
+    const [lost, moved] = [lostChecks(history, config.checks), movedFiles(history, root)];
+    if (lost) this.emit({ type: 'warning', message: lost });
+    if (moved) this.notices.push(moved);
+    this.isResuming = false;
   }
 
   private get secrets(): string[] {

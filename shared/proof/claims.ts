@@ -53,10 +53,10 @@ function sentencesOf(text: string): string[] {
   return read.split(/(?<=[.!?])\s+|\n/).flatMap((sentence) => sentence.trim() || []);
 }
 
-export function claims(facts: () => Facts, hasJobs: () => boolean): Verifier {
+export function claims(facts: () => Facts, hasJobs: () => boolean, isProven: () => boolean): Verifier {
   return {
     name: 'claims',
-    appliesTo: ({ isMain, planning }) => isMain && !planning,
+    appliesTo: ({ isMain, planning }) => isMain && !planning && !isProven(),
     verify({ text, wrote, watched }): Objection[] {
       const { refusedWrites, failingTests } = facts();
       if (refusedWrites > 0 && !wrote)

@@ -12,7 +12,7 @@ const CheckRun = z.object({ passed: z.boolean(), tests: TestCounts.nullable() })
 export type CheckRun = z.infer<typeof CheckRun>;
 
 const Concern = z.object({
-  kind: z.enum(['tests_dropped', 'tests_changed', 'check_changed', 'silenced', 'flaky']),
+  kind: z.enum(['tests_dropped', 'tests_changed', 'check_changed', 'flaky']),
   paths: z.array(z.string()),
   message: z.string(),
 });

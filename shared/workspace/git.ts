@@ -86,7 +86,16 @@ export async function changesSince(root: string, ref: string): Promise<FileChang
   const base = await ask('merge-base', '--end-of-options', 'HEAD', ref).catch(() => {
     throw new UsageError(`${root} must be in a git repository whose HEAD shares a commit with ${ref}.`);
   });
-  const listing = await ask('diff', '--raw', '-z', '--no-renames', '--no-abbrev', '--relative', base.trim(), '--');
+  const listing = await ask(
+    'diff',
+    '--raw',
+    '-z',
+    '--no-renames',
+    '--no-abbrev',
+    '--relative',
+    base.trim(),
+    '--',
+  );
   const untracked = await ask('ls-files', '-z', '--others', '--exclude-standard');
   const before = new Map(untracked.split('\0').map((path) => [path, { mode: 0, hash: '' }]));
   for (const [, mode = '', hash = '', path = ''] of listing.matchAll(/:(\d+) \d+ (\w+) [^\0]+\0([^\0]+)\0/g))
@@ -95,7 +104,13 @@ export async function changesSince(root: string, ref: string): Promise<FileChang
   return [...before].map(([path, { mode, hash }]) => {
     const stats = tryLstat(join(root, path));
     const after = stats?.isFile() ? blobId(readFileSync(join(root, path))) : null;
-    return { path, before: mode ? hash : null, before_mode: mode || undefined, after, after_mode: stats?.mode };
+    return {
+      path,
+      before: mode ? hash : null,
+      before_mode: mode || undefined,
+      after,
+      after_mode: stats?.mode,
+    };
   });
 }
 

@@ -30,7 +30,7 @@ describe('the command', () => {
     assert.deepEqual([run.code, run.stdout, run.stderr.includes('\x1b')], [0, 'Done.\n', false]);
     assert.match(
       run.stderr,
-      /Finished \(success\).*\n.*2 turns.*200 tokens in.*\n.*files +a\n.*passed: node -v\n.*journal .*\.jsonl\n$/,
+      /Finished \(success\).*\n.*2 turns.*200 tokens in.*\n.*files +a\n.*passed: node -v\n.*proof +passing\n.*journal .*\.jsonl\n$/,
     );
   });
 

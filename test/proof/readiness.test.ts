@@ -174,7 +174,7 @@ describe('readiness', () => {
 describe('a judgement says', () => {
   const LEFT_OPEN = 'To-do items are open or lack evidence: "Ship it"';
   const BLOCKER = 'The model reported a blocker after repeated errors or refusals.';
-  const FIX = 'Use your tools to put that right, then answer again.';
+  const FIX = 'Use your tools to put that right, then answer again. If it cannot be done honestly, say so.';
   const CLOSE =
     'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one.';
   const sentBack = (reason, advice) => ({

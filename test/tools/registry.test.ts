@@ -13,6 +13,7 @@ const ALIASES = {
   job: [],
   todo_write: ['TodoWrite'],
   complete_step: [],
+  report_blocker: [],
   agent: ['Agent', 'Task'],
   ask_user: ['AskUserQuestion'],
   enter_plan_mode: ['EnterPlanMode'],

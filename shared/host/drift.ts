@@ -1,0 +1,27 @@
+// What has changed between a stored session's last run and its resumption.
+import { join } from 'node:path';
+import { listed } from '../proof/verifiers';
+import { changesIn, FILE_MODE, kindOf, NetChanges } from '../protocol/changes';
+import type { AgentEvent } from '../protocol/events';
+import { blobId } from '../workspace/contents';
+import { tryRead } from '../workspace/files';
+
+/** For the person. */
+export function lostChecks(history: readonly AgentEvent[], checks: readonly string[]): string | undefined {
+  const earlier = history.findLast((event) => event.type === 'result')?.checks ?? [];
+  const lost = earlier.flatMap(({ command }) => (checks.includes(command) ? [] : `\`${command}\``));
+  return lost.length > 0 ? `This run lacks checks that the session had: ${listed(lost)}.` : undefined;
+}
+
+/** For the model, whose history shows the files as it left them. */
+export function movedFiles(history: readonly AgentEvent[], root: string): string | undefined {
+  const net = new NetChanges();
+  for (const event of history) for (const change of changesIn(event)) net.add(change);
+  const moved = net.list().filter(({ path, after, after_mode = FILE_MODE }) => {
+    if (kindOf(after_mode) !== FILE_MODE) return false;
+    const content = tryRead(join(root, path));
+    return (content ? blobId(content) : null) !== after;
+  });
+  const paths = moved.map(({ path }) => path);
+  return paths.length > 0 ? `[These files differ from how you left them: ${listed(paths)}]` : undefined;
+}
