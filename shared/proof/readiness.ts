@@ -147,7 +147,9 @@ export class Readiness {
 
 function meansToWrite({ tool, subject }: EventOf<'tool_start'>): boolean {
   const { role } = callOf(tool, {});
-  return role === 'write' || (role === 'command' && looksLikeWrite(subject));
+  // The > of `awk '$1 > 5'` redirects nothing.
+  const unquoted = subject.replace(/'[^']*'|"[^"]*"/g, 'text');
+  return role === 'write' || (role === 'command' && looksLikeWrite(unquoted));
 }
 
 /** The guard counts type errors as failing tests too, but they refute no claim about tests. */

@@ -169,6 +169,14 @@ describe('giving up', () => {
     assert.equal(result.subtype, 'error_blocked');
   });
 
+  it('is found when a redirection was refused, but not when a comparison was', async () => {
+    const config = { permissions: { mode: 'default' } };
+    const endingAfter = async (command) =>
+      (await runSession([bash(command), done], { config })).result.subtype;
+    assert.equal(await endingAfter('echo x > "a b"'), 'error_blocked');
+    assert.equal(await endingAfter('python3 -c "print(7 > 5)"'), 'success');
+  });
+
   it('is not hidden by a pipe, which is no receipt either', async () => {
     const command = 'sh check.sh | tail -12';
     const close = call('complete_step', { step: 'Fix', evidence: { command } });
