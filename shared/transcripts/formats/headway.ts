@@ -5,8 +5,6 @@ import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
 import { isModelsWork } from '../../protocol/changes';
 import { AgentEvent, type EventOf } from '../../protocol/events';
-import { parseJson } from '../../protocol/json';
-import type { ToolCall } from '../../protocol/messages';
 import type { FileChange } from '../../protocol/outcome';
 import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
 import type { Format, RunReader, TranscriptRun, TranscriptTurn, RecordedCall } from '../format';
