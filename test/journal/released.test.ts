@@ -69,7 +69,10 @@ describe('a journal of version 1', () => {
       stored(),
     );
     assert.equal(code, 0);
-    assert.deepEqual(requests[0].body.messages.slice(1), jsonLines(textOf('version-1-resumed.jsonl')));
+    const expected = jsonLines(textOf('version-1-resumed.jsonl'));
+    // The folder here is empty.
+    expected.at(-1).content += '\n\n[These files differ from how you left them: NOTES.md, sum.js]';
+    assert.deepEqual(requests[0].body.messages.slice(1), expected);
   });
 });
 
