@@ -76,8 +76,14 @@ async function openWindow(page: Page, url: string) {
     said,
     line,
     async send(text: string) {
-      await chat().getByLabel('Message', { exact: true }).fill(text);
-      await chat().getByRole('button', { name: 'Send', exact: true }).click();
+      const button = chat().getByRole('button', { name: 'Send', exact: true });
+      // Text typed in the instant in which a new session starts can be lost.
+      for (let attempt = 0; attempt < 3; attempt++) {
+        await chat().getByLabel('Message', { exact: true }).fill(text);
+        await page.waitForTimeout(250);
+        if (await button.isEnabled()) break;
+      }
+      await button.click();
     },
     async finished(answer: string) {
       await said(answer);
