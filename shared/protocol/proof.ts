@@ -12,7 +12,7 @@ const CheckRun = z.object({ passed: z.boolean(), tests: TestCounts.nullable() })
 export type CheckRun = z.infer<typeof CheckRun>;
 
 const Concern = z.object({
-  kind: z.enum(['tests_dropped', 'tests_changed', 'check_changed', 'flaky']),
+  kind: z.enum(['tests_dropped', 'tests_changed', 'check_changed', 'silenced', 'flaky']),
   paths: z.array(z.string()),
   message: z.string(),
 });
@@ -26,5 +26,7 @@ export const Proof = z.object({
   concerns: z.array(Concern),
   /** What a reviewer should know, but is no concern. */
   notes: z.array(z.string()),
+  /** The changed files that are tests, and those that say how a check runs. Absent if there is no check. */
+  changed: z.object({ tests: z.array(z.string()), recipes: z.array(z.string()) }).optional(),
 });
 export type Proof = z.infer<typeof Proof>;
