@@ -1,6 +1,12 @@
 // How many tests passed, failed and were skipped, from the summaries that test runners print.
 import { stripVTControlCharacters } from 'node:util';
+import { noReport, type TestReport } from '../guard/runners/report';
 import type { TestCounts } from '../protocol/proof';
+
+export type { TestReport };
+export { readJUnit } from './junit';
+
+export const readTests = (output: string): TestReport => ({ ...noReport(), counts: testCounts(output) });
 
 /** Lines that give counts as "3 passed, 1 failed": mocha, jest, vitest, pytest and cargo. */
 const SUMMARY =
