@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../../shared/protocol/errors';
-import type { EventOf } from '../../shared/protocol/events';
 import type { Result } from '../../shared/protocol/result';
 import { clip } from '../../shared/views/words';
 import { ENDINGS } from '../exit-codes';
@@ -10,7 +9,7 @@ import { harmless } from '../output/harmless';
 import { stderr } from '../output/streams';
 import { brief } from '../output/words';
 import type { Sink, SinkSetting } from '../run/sink';
-import { findingLine, jobSummary } from './github-summary';
+import { findingLine, RunSummary } from './summary';
 
 /** GitHub shows ten warnings of a step. */
 const MAX_ANNOTATED_RULES = 5;
@@ -42,7 +41,7 @@ function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): str
 }
 
 export function openGitHub(setting: SinkSetting): Sink {
-  const findings: EventOf<'guard'>[] = [];
+  const summary = new RunSummary();
 
   /** Gives what went wrong, if anything did. */
   function append(variable: string, text: string): string[] {
@@ -56,18 +55,16 @@ export function openGitHub(setting: SinkSetting): Sink {
   }
 
   return {
-    add({ event }) {
-      if (event.type === 'guard') findings.push(event);
-    },
+    add: summary.add,
     finish(result) {
-      const lastOfEachRule = new Map(findings.map((finding) => [finding.rule, finding]));
+      const lastOfEachRule = new Map(summary.findings.map((finding) => [finding.rule, finding]));
       for (const finding of [...lastOfEachRule.values()].slice(-MAX_ANNOTATED_RULES))
         annotate('warning', 'Headway guard', findingLine(finding));
       const ending = `${ENDINGS[result.subtype].label} (${result.subtype}): ${result.reason}`;
       annotate(result.is_error ? 'error' : 'notice', 'Headway', ending);
       const failures = [
         ...append('GITHUB_OUTPUT', outputsOf(result, setting)),
-        ...append('GITHUB_STEP_SUMMARY', jobSummary(result, findings)),
+        ...append('GITHUB_STEP_SUMMARY', `\n${summary.markdown(result)}`),
       ];
       if (failures.length > 0) throw new Error(failures.join('\n'));
     },

@@ -159,6 +159,9 @@ export async function startRun(
       read && 'value' in read
         ? { result: JSON.stringify(read.value), structured_output: read.value }
         : { result: end.answer ?? lastText };
+    const work = workspace.modelsChanges();
+    const diffstat =
+      work[0] && (await (await import('../workspace/diffstat')).diffstat(work, { root, store }));
     return {
       type: 'result',
       subtype: end.ending,
@@ -171,6 +174,7 @@ export async function startRun(
       usage: budget.usage,
       total_cost_usd: budget.cost,
       files_changed: workspace.changedFiles(),
+      ...(diffstat && { diffstat }),
       checks: checked,
       proof,
       permission_denials: run.permissions.denials,

@@ -14,6 +14,15 @@ export const Ending = z.enum([
 ]);
 export type Ending = z.infer<typeof Ending>;
 
+const FileStat = z.object({
+  path: z.string(),
+  status: z.enum(['added', 'modified', 'deleted']),
+  lines: z.object({ added: z.number(), removed: z.number() }).optional(),
+  /** Why `lines` is missing. */
+  uncounted: z.enum(['binary', 'too_large', 'not_kept']).optional(),
+});
+export type FileStat = z.infer<typeof FileStat>;
+
 export const Result = z.object({
   type: z.literal('result'),
   subtype: Ending,
@@ -30,6 +39,8 @@ export const Result = z.object({
   /** Null when the model's price is unknown. */
   total_cost_usd: z.number().nullable(),
   files_changed: z.array(z.string()),
+  /** Line counts for those that the model had a hand in. Missing if there are none, and in older journals. */
+  diffstat: z.array(FileStat).optional(),
   /** Every declared check. `passed` holds for the workspace as the run left it; one not run on it is false. */
   checks: z.array(z.object({ command: z.string(), passed: z.boolean() })),
   /** Missing where another agent ran, and in older journals. */
