@@ -1,6 +1,8 @@
 // `sessions undo` and `sessions redo`.
+import { recoverExperiments } from '../../shared/host/experiment';
 import { journalPath } from '../../shared/journal/format';
 import { hookedAgent } from '../../shared/journal/hooked';
+import { contentStore } from '../../shared/journal/journal';
 import { ledgerPath } from '../../shared/journal/ledger-path';
 import { findSession, listSessions } from '../../shared/journal/list';
 import { lockSession } from '../../shared/journal/lock';
@@ -36,6 +38,8 @@ export async function undoOrRedo(request: UndoRequest): Promise<number> {
     const { entries: all, problems } = readJournal(journalPath(home, sessionId));
     problems.forEach(complain);
     const { root, entries } = latestRun(all, sessionId, 'workspace' in which ? which.workspace : undefined);
+    // Also for a dry run, whose plan would be of files that are out of place.
+    await recoverExperiments({ root, store: contentStore(home), warn: complain });
     const undo = new Undo({ home, sessionId, root });
     if (!dryRun) undo.recover();
     let items: Item[];

@@ -1,54 +1,45 @@
 // Takes changes back for as long as a check runs, in place, since a project may only work at its own path.
 // What they held is on disk before a file is touched, so the next start mends what a killed one left.
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import * as z from 'zod';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { lock, SessionInUse } from '../journal/lock';
-import { FILE_MODE, kindOf } from '../protocol/changes';
-import { messageOf } from '../protocol/errors';
+import { listed } from '../proof/verifiers';
+import { messageOf, UsageError } from '../protocol/errors';
 import type { FileChange } from '../protocol/outcome';
-import { blobId } from '../workspace/contents';
-import { tryLstat } from '../workspace/files';
-import { locate } from '../workspace/paths';
-import { replaceFile } from '../workspace/replace-file';
+import { blobId, isBlobId } from '../workspace/contents';
+import { planSwaps } from './swap/plan';
+import { SwapRecord } from './swap/record';
+import { Swapper } from './swap/swapper';
 
-/** `kept` is what the file must hold again, in base64, and `tried` the hash of what it holds meanwhile. */
-const Swap = z.object({
-  path: z.string(),
-  kept: z.string().nullable(),
-  mode: z.number(),
-  tried: z.string().nullable(),
-});
-type Swap = z.infer<typeof Swap>;
+export const POLL_MS = 200;
 
-const DRAFT = '.headway-draft';
+/** The folder of all records, beside the store of contents. */
+export const experimentsFolder = (store: string): string => `${store}.experiments`;
 
-/** Never through a link, which a check may have put in the file's place. */
-const read = (file: string): Buffer | null => (tryLstat(file)?.isFile() ? readFileSync(file) : null);
-const idOf = (content: Buffer | null): string | null => content && blobId(content);
+const holds = (outer: string, inner: string): boolean => join(inner, sep).startsWith(join(outer, sep));
+const overlap = (a: string, b: string): boolean => holds(a, b) || holds(b, a);
 
-function put(file: string, content: Buffer | null, mode: number): void {
-  rmSync(file + DRAFT, { force: true });
-  if (!content) {
-    rmSync(file, { force: true });
-    return;
-  }
-  // Build caches go by whole seconds, and must see a newer file each time.
-  const seconds = Math.max(Date.now(), (tryLstat(file)?.mtimeMs ?? 0) + 1000) / 1000;
-  const draft = file + DRAFT;
-  mkdirSync(dirname(file), { recursive: true });
-  replaceFile(file, content, {
-    draft,
-    prepare() {
-      chmodSync(draft, mode & 0o7777);
-      utimesSync(draft, seconds, seconds);
-    },
-  });
+/** The top of the repository that holds `root`, or else `root`. */
+export function topOf(root: string, folder = root): string {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? root : topOf(root, dirname(folder));
 }
+
+/** Undefined while another holds it. */
+export function tryLock(folder: string, id: string): (() => void) | undefined {
+  try {
+    return lock(folder, id, { waitMs: 0 });
+  } catch (error) {
+    if (error instanceof SessionInUse) return undefined;
+    throw error;
+  }
+}
+
+class SwappedNow extends UsageError {}
 
 export class Experiments {
   private readonly id: string;
-  private readonly record: string;
 
   /** `folder` is private, and outside the workspace. */
   constructor(
@@ -57,103 +48,113 @@ export class Experiments {
     private readonly warn: (message: string) => void,
   ) {
     this.id = blobId(Buffer.from(root));
-    this.record = join(folder, `${this.id}.json`);
   }
 
-  /** Puts back the files of an experiment whose process was killed. */
+  /**
+   * Puts back the files of experiments in this repository whose process was killed.
+   * Throws a `UsageError` if a record is damaged, or the files are swapped right now.
+   */
   recover(): void {
-    const unlock = existsSync(this.record) ? this.lock() : undefined;
-    try {
-      if (!unlock || !existsSync(this.record)) return;
-      const swaps = z.array(Swap).parse(JSON.parse(readFileSync(this.record, 'utf8')));
-      this.restore(swaps, 'theirs');
-      const paths = swaps.map(({ path }) => path).join(', ');
-      this.warn(
-        `An earlier run was killed while it tried the checks without its changes. Put back: ${paths}.`,
-      );
-    } finally {
-      unlock?.();
+    for (const { record, root } of this.records()) {
+      if (!existsSync(root) || !overlap(topOf(root), topOf(this.root))) continue;
+      const unlock = tryLock(this.folder, basename(record.folder));
+      if (!unlock && overlap(root, this.root))
+        throw new SwappedNow(
+          `Another Headway is trying its checks in ${root} with some files as they were. Wait for it to end.`,
+        );
+      try {
+        if (unlock && existsSync(record.folder)) this.recoverOne(record, root);
+      } finally {
+        unlock?.();
+      }
     }
   }
 
-  /** Undefined if it cannot be done safely. `olds` are the earlier contents: null for no file, undefined if lost. */
+  /**
+   * Undefined if it cannot be done safely. `olds` are the earlier contents: null for no file, undefined if lost.
+   * `run` must leave no process behind.
+   */
   async without<Value>(
     changes: FileChange[],
     olds: (Buffer | null | undefined)[],
     run: () => Promise<Value>,
   ): Promise<Value | undefined> {
-    if (olds.includes(undefined) || !changes.every((change) => this.isPlain(change))) return undefined;
-    const unlock = existsSync(this.record) ? undefined : this.lock();
-    if (!unlock) return undefined;
-    try {
-      const swaps = changes.map(({ path, before, after_mode = 0o644 }) => ({
-        path,
-        kept: read(join(this.root, path))?.toString('base64') ?? null,
-        mode: after_mode,
-        tried: before,
-      }));
-      replaceFile(this.record, JSON.stringify(swaps));
+    const record = new SwapRecord(join(this.folder, this.id));
+    let unlock: (() => void) | undefined;
+    let swapper: Swapper | undefined;
+    let isOpen = false;
+    const end = (): void => {
+      process.off('exit', end);
       try {
-        changes.forEach(({ path, before_mode = 0o644 }, index) =>
-          put(join(this.root, path), olds[index] ?? null, before_mode),
-        );
-        return await run();
+        if (swapper) swapper.restore(false);
+        else if (isOpen) record.remove();
       } finally {
-        this.restore(swaps, 'ours');
+        unlock?.();
       }
-    } finally {
-      unlock();
-    }
-  }
-
-  /** An ordinary file with one name, or none, in a folder that is there, and still as the record has it. */
-  private isPlain({ path, before, before_mode, after }: FileChange): boolean {
-    const file = join(this.root, path);
-    if (locate(this.root, dirname(path)).absolute !== dirname(file)) return false;
-    const stats = tryLstat(file);
-    if (stats ? !stats.isFile() || stats.nlink > 1 : !existsSync(dirname(file))) return false;
-    return (before === null || kindOf(before_mode) === FILE_MODE) && idOf(read(file)) === after;
-  }
-
-  private restore(swaps: Swap[], stay: 'ours' | 'theirs'): void {
-    for (const swap of swaps) {
-      const ours = swap.kept === null ? null : Buffer.from(swap.kept, 'base64');
-      try {
-        this.restoreOne(swap, ours, stay);
-      } catch (error) {
-        const copy = join(this.folder, `${idOf(ours) ?? 'empty'}.saved`);
-        replaceFile(copy, ours ?? '');
-        this.warn(`Could not put back ${swap.path}: ${messageOf(error)} What it held is in ${copy}.`);
-      }
-    }
-    rmSync(this.record, { force: true });
-  }
-
-  /** Where someone has written to the file meanwhile, the version that does not `stay` is saved beside it. */
-  private restoreOne({ path, mode, tried }: Swap, ours: Buffer | null, stay: 'ours' | 'theirs'): void {
-    const file = join(this.root, path);
-    if (locate(this.root, dirname(path)).absolute !== dirname(file))
-      throw new Error('Its folder is now a link.');
-    const theirs = read(file);
-    rmSync(file + DRAFT, { force: true });
-    if (idOf(theirs) === idOf(ours)) return;
-    const isTouched = idOf(theirs) !== tried;
-    const other = stay === 'ours' ? theirs : ours;
-    if (isTouched && other) {
-      const beside = `${path}.${blobId(other).slice(0, 7)}.saved`;
-      put(join(this.root, beside), other, mode);
-      this.warn(`${path} was written during an experiment with the checks. Its other version is ${beside}.`);
-    }
-    if (!isTouched || stay === 'ours') put(file, ours, mode);
-  }
-
-  private lock(): (() => void) | undefined {
+    };
+    // For a host that gives up on a run which does not stop.
+    process.on('exit', end);
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      return lock(this.folder, this.id, { waitMs: 0 });
-    } catch (error) {
-      if (error instanceof SessionInUse) return undefined;
-      throw error;
+      try {
+        const plan = await planSwaps(this.root, changes, olds);
+        unlock = plan && tryLock(this.folder, this.id);
+        if (!plan || !unlock || existsSync(record.folder)) return undefined;
+        record.open(this.root);
+        isOpen = true;
+        // Each shows its record before it looks, so of two that race at least one steps back.
+        if (this.records().filter(({ root }) => overlap(root, this.root)).length > 1) return undefined;
+        record.write(this.root, plan, new Map(changes.map(({ path }, index) => [path, olds[index]])));
+        swapper = new Swapper(this.root, plan, record, this.warn);
+        swapper.apply();
+      } catch (error) {
+        this.warn(`Could not try the checks without the change: ${messageOf(error)}`);
+        return undefined;
+      }
+      return await run();
+    } finally {
+      end();
     }
+  }
+
+  private records(): { record: SwapRecord; root: string }[] {
+    return (existsSync(this.folder) ? readdirSync(this.folder) : []).filter(isBlobId).flatMap((id) => {
+      const record = new SwapRecord(join(this.folder, id));
+      const root = id === this.id ? this.root : record.root;
+      return root ? { record, root } : [];
+    });
+  }
+
+  private recoverOne(record: SwapRecord, root: string): void {
+    const plan = record.read();
+    if (!plan) {
+      record.remove();
+      return;
+    }
+    const paths = new Swapper(root, plan, record, this.warn).restore(true);
+    if (paths.length > 0)
+      this.warn(
+        `An earlier run was killed while it tried the checks without its changes. ` +
+          `Put back${root === this.root ? '' : ` in ${root}`}: ${listed(paths)}.`,
+      );
+  }
+}
+
+/** For the start of a command: waits for an experiment that is under way, and mends those that were killed. */
+export async function recoverExperiments(options: {
+  root: string;
+  store: string;
+  warn: (message: string) => void;
+  signal?: AbortSignal;
+}): Promise<void> {
+  const { root, store, warn, signal } = options;
+  for (let isFirst = true; ; isFirst = false) {
+    try {
+      new Experiments(root, experimentsFolder(store), warn).recover();
+      return;
+    } catch (error) {
+      if (!(error instanceof SwappedNow)) throw error;
+      if (isFirst) warn('Waiting for another Headway to put back the files that it has swapped.');
+    }
+    await sleep(POLL_MS, undefined, { signal });
   }
 }

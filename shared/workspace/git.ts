@@ -1,10 +1,8 @@
 // What git can tell about the workspace's files. Nothing here writes to a repository.
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { UsageError } from '../protocol/errors';
-import type { FileChange } from '../protocol/outcome';
-import { blobId, Contents, isBlobId } from './contents';
+import { Contents, isBlobId } from './contents';
 import { tryLstat } from './files';
 
 const GIT_TIMEOUT_MS = 60_000;
@@ -18,14 +16,20 @@ const SETTINGS = [
   'core.trustctime=true',
   'core.checkStat=default',
 ];
-const SUBMODULE_MODE = '160000';
+export const SUBMODULE_MODE = '160000';
 const LFS_POINTER = 'version https://git-lfs';
 /** The attributes under which git changes a file's bytes on their way into the repository, line ends apart. */
 const CONVERTING = new Set(['filter', 'ident', 'working-tree-encoding']);
 
-function git(cwd: string, args: string[], input = ''): Promise<Buffer> {
+/** `index` is a file to use in place of the repository's own index. */
+export function git(cwd: string, args: string[], input = '', index?: string): Promise<Buffer> {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' };
+  const env = {
+    ...Object.fromEntries(inherited),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_NO_LAZY_FETCH: '1',
+    GIT_INDEX_FILE: index,
+  };
   const options = { cwd, env, timeout: GIT_TIMEOUT_MS, maxBuffer: MAX_GIT_OUTPUT_BYTES, windowsHide: true };
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(
@@ -80,38 +84,17 @@ export async function committedMode(root: string, path: string): Promise<string 
   return /^\d+/.exec((await git(home, args).catch(() => '')).toString())?.[0];
 }
 
-/** How the working tree, untracked files included, differs from its merge base with `ref`. */
-export async function changesSince(root: string, ref: string): Promise<FileChange[]> {
-  const ask = async (...args: string[]): Promise<string> => (await git(root, args)).toString();
-  const base = await ask('merge-base', '--end-of-options', 'HEAD', ref).catch(() => {
-    throw new UsageError(`${root} must be in a git repository whose HEAD shares a commit with ${ref}.`);
-  });
-  const listing = await ask(
-    'diff',
-    '--raw',
-    '-z',
-    '--no-renames',
-    '--no-abbrev',
-    '--relative',
-    base.trim(),
-    '--',
+/** Those of `paths` that git ignores. None outside a repository. */
+export async function ignoredAmong(root: string, paths: string[]): Promise<Set<string>> {
+  // The prefix keeps a leading colon from being read as a pattern.
+  const input = paths.map((path) => `./${path}\0`).join('');
+  const out = await git(root, ['check-ignore', '--stdin', '-z'], input).catch(() => '');
+  return new Set(
+    out
+      .toString()
+      .split('\0')
+      .map((path) => path.slice(2)),
   );
-  const untracked = await ask('ls-files', '-z', '--others', '--exclude-standard');
-  const before = new Map(untracked.split('\0').map((path) => [path, { mode: 0, hash: '' }]));
-  for (const [, mode = '', hash = '', path = ''] of listing.matchAll(/:(\d+) \d+ (\w+) [^\0]+\0([^\0]+)\0/g))
-    before.set(path, { mode: parseInt(mode, 8), hash });
-  before.delete('');
-  return [...before].map(([path, { mode, hash }]) => {
-    const stats = tryLstat(join(root, path));
-    const after = stats?.isFile() ? blobId(readFileSync(join(root, path))) : null;
-    return {
-      path,
-      before: mode ? hash : null,
-      before_mode: mode || undefined,
-      after,
-      after_mode: stats?.mode,
-    };
-  });
 }
 
 /** The repository that holds the workspace. Paths are relative to the workspace, and every question may reject. */

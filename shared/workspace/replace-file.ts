@@ -1,4 +1,5 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { codeOf } from '../protocol/errors';
 
 interface ReplaceOptions {
   /** Where the content is written first, in the same folder. */
@@ -18,5 +19,20 @@ export function replaceFile(path: string, content: string | Buffer, options: Rep
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** Waits until a file's content, or a folder's names, would outlast a power cut. */
+export function flush(path: string): void {
+  try {
+    const descriptor = openSync(path, process.platform === 'win32' ? 'r+' : 'r');
+    try {
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    // Windows and some network drives cannot flush a folder or a read-only file. Only lost data is a fault.
+    if (['EIO', 'ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
   }
 }

@@ -85,7 +85,7 @@ describe('the proof of a run', () => {
     const outside = folderWith();
     const meddler = `if [ -e test/b.js ] && [ ! -e lib/new.js ] && [ ! -L lib ]; then rm -r lib; ln -s ${outside} lib; fi`;
     const run = await runWith(
-      GREEN,
+      { ...GREEN, 'lib/old.js': '' },
       { 'lib/new.js': RIGHT, 'test/b.js': suite(EIGHT) },
       { checks: [meddler] },
     );
@@ -126,7 +126,8 @@ describe('the proof command', () => {
   it('proves an uncommitted fix, and refuses it if the file is protected', async () => {
     const { proof } = repository(RED, { 'half.js': RIGHT });
     const { code, stdout } = await proof('--check', 'sh check.sh');
-    assert.deepEqual([code, stdout], [0, 'proven: 1 failed → 0, 1 passed → 2\n']);
+    assert.equal(code, 0);
+    assert.match(stdout, /^proven: sh check.sh 1 failed → 0, 1 passed → 2/m);
     assert.equal((await proof('--check', 'sh check.sh', '--protect', 'half.js')).code, 5);
   });
 
