@@ -34,7 +34,8 @@ export function judge(
   const { steps, flaw, number } = given;
   state.turn = number;
   const excused = isExcused(state.excuses, steps, settings.maxWait);
-  if (!excused) trackErrors(state.errors, steps, number);
+  const confirms = steps.some(({ confirmsBaseline }) => confirmsBaseline);
+  if (!excused || confirms) trackErrors(state.errors, steps, number);
   const turn = { number, steps, flaw, progress: isProgress(state, steps, settings) };
   const { turns, tokens, cost } = state.spent;
   state.spent = turn.progress
@@ -52,7 +53,8 @@ export function judge(
     findings: [],
     failingTests: state.errors.failingTests ?? undefined,
   };
-  return settings.mode === 'off' || excused ? verdict : Object.assign(verdict, act(agent, turn, settings));
+  const isUnjudged = settings.mode === 'off' || excused || (confirms && !turn.progress);
+  return isUnjudged ? verdict : Object.assign(verdict, act(agent, turn, settings));
 }
 
 /** Once errors keep coming, another edit or command is one more guess, and only a new result is progress. */

@@ -1,5 +1,6 @@
 // The guard's one way in: events go in, and each finished turn gives a verdict. It does no I/O and reads no clock.
 import type { AgentEvent, EventOf } from '../protocol/events';
+import { Baseline } from './baseline';
 import { announcesAction } from './chanting';
 import { afterCompaction } from './excuses';
 import { type Agent, judge } from './judge';
@@ -45,6 +46,9 @@ export class Monitor {
   private isPlanning = false;
   /** As the latest result of any agent left it. */
   private workspace = '';
+  private baseline = new Baseline();
+  /** Baseline checks count from the main agent's next reply, which is where a recording has them. */
+  private failedAtStart: EventOf<'check'>[] = [];
 
   private readonly settings: RuleSettings;
 
@@ -60,11 +64,9 @@ export class Monitor {
 
   /** Gives a verdict for the event that ends a turn: its last result, or a reply that neither calls nor answers. */
   observe(event: AgentEvent): Verdict | undefined {
-    if (event.type === 'run_start') [this.run, this.workspace] = [event, ''];
-    if (event.type === 'run_start') this.isPlanning = event.permission_mode === 'plan';
+    if (event.type === 'run_start') this.startRun(event);
     if (event.type === 'mode') this.isPlanning = event.mode === 'plan';
-    // So that new edits which keep meeting one failing check stop counting as progress.
-    if (event.type === 'check' && !event.passed && !event.baseline) this.takeFailedCheck(event);
+    if (event.type === 'check' && !event.passed) this.takeFailedCheck(event);
     if (!('agent' in event)) return undefined;
     const agent = this.watched(event.agent);
     switch (event.type) {
@@ -88,6 +90,8 @@ export class Monitor {
         return undefined;
       case 'reply':
         if (event.purpose !== 'turn') return undefined;
+        if (event.agent === MAIN)
+          for (const { output } of this.failedAtStart.splice(0)) this.baseline.add(output);
         agent.open = { reply: event, results: new Map() };
         return (agent.verdict = this.close(agent));
       case 'tool_result':
@@ -136,6 +140,14 @@ export class Monitor {
     return this.run?.surface === 'headless' || this.run?.surface === 'interactive';
   }
 
+  private startRun(event: EventOf<'run_start'>): void {
+    this.run = event;
+    this.workspace = '';
+    this.isPlanning = event.permission_mode === 'plan';
+    this.baseline = new Baseline();
+    this.failedAtStart = [];
+  }
+
   private watched(name: string, saved?: GuardState): Watched {
     const known = this.agents.get(name);
     if (known) return known;
@@ -162,7 +174,9 @@ export class Monitor {
       screens &&= call.role !== 'write' && result.changes.length === 0;
       return { call, result: screened };
     });
-    const steps = calls.map(({ call, result }) => stepOf(agent.state.seen, call, result, reply.turn));
+    const steps = calls.map(({ call, result }) =>
+      this.baseline.mark(stepOf(agent.state.seen, call, result, reply.turn)),
+    );
     agent.isWatched = reply.agent === MAIN && this.run?.surface === 'interactive';
     return judge(agent, reply, { number: reply.turn, steps, flaw }, this.settings);
   }
@@ -212,7 +226,13 @@ export class Monitor {
     );
   }
 
-  private takeFailedCheck({ command, output }: EventOf<'check'>): void {
+  /** So that new edits which keep meeting one failing check stop counting as progress. */
+  private takeFailedCheck(check: EventOf<'check'>): void {
+    if (check.baseline) {
+      this.failedAtStart.push(check);
+      return;
+    }
+    const { command, output } = check;
     const { seen, errors, turn } = this.watched(MAIN).state;
     const result: EventOf<'tool_result'> = {
       type: 'tool_result',
@@ -228,6 +248,6 @@ export class Monitor {
     };
     // It follows an answer, which is the turn after the last one judged.
     const step = stepOf(seen, { tool: 'check', args: command, role: 'command', command }, result, turn + 1);
-    trackErrors(errors, [step], turn + 1);
+    trackErrors(errors, [this.baseline.mark(step)], turn + 1);
   }
 }

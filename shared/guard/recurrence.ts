@@ -143,7 +143,7 @@ function trackResult(errors: Errors, step: Step, turn: number): void {
     source,
     check: checkOf(step),
     // Many make a first edit before they first run the tests.
-    isOld: last?.isOld ?? edits.files <= 1,
+    isOld: step.isOld || (last?.isOld ?? edits.files <= 1),
     positions: [Math.min(lowest, position), Math.max(highest, position), position],
     turn,
     edits,

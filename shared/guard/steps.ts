@@ -26,6 +26,10 @@ export interface Step extends Call {
   error?: ErrorClass;
   /** For an error: `stuck` if it is known and nothing has got on since, `working` if something has. */
   recurs?: 'stuck' | 'working';
+  /** The checks showed this error before the work began. */
+  isOld: boolean;
+  /** It is the first call to meet the very error that they showed. That is no news, and no fault either. */
+  confirmsBaseline: boolean;
   /** How often this call has had this result, this time included. */
   met: Tally;
   /** It had this result before, and nothing new has been done since. */
@@ -109,6 +113,8 @@ export function stepOf(seen: Seen, call: Call, result: EventOf<'tool_result'>, t
     error: status === 'denied' ? DENIED : undefined,
     recurs: undefined,
     failingTests: undefined,
+    isOld: false,
+    confirmsBaseline: false,
     met: NONE,
     isRepeat: false,
     before: seen.workspace,
