@@ -15,6 +15,12 @@ const WAY_OF_WORKING = `You are Headway, a coding agent. Do the task with your t
 
 const UNATTENDED = 'Nobody can answer questions during this run: make a sensible assumption and state it.';
 const SUBAGENT = 'You work for another agent, which sees your final answer and nothing else.';
+const BLOCKER = 'If the task cannot be done, call report_blocker.';
+
+function mayReportBlocker({ tools: { allowed, disallowed } }: Config): boolean {
+  const isIn = (names: string[]): boolean => names.some((name) => name.toLowerCase() === 'report_blocker');
+  return (allowed === undefined || isIn(allowed)) && !isIn(disallowed);
+}
 
 const quoted = (items: string[]): string => items.map((item) => `\`${item}\``).join(', ');
 
@@ -37,6 +43,7 @@ export function systemPrompt(facts: PromptFacts, isMain: boolean): string {
     WAY_OF_WORKING,
     `Workspace: ${root} (${process.platform})`,
     sandbox,
+    mayReportBlocker(config) && BLOCKER,
     !isMain && SUBAGENT,
     isMain && !watched && UNATTENDED,
     isMain && checks.length > 0 && `These must pass before you are done: ${quoted(checks)}.`,

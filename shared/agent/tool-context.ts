@@ -63,14 +63,16 @@ function writeTodos({ name, run }: Agent, written: Todo[]): Outcome {
 
 function completeStep({ name, run }: Agent, step: string, evidence: Evidence): Outcome {
   const { readiness } = run.state;
-  const closing = closeTodo(readiness.of(name).todos, step, evidence, readiness.ledger);
+  const closing = closeTodo(readiness.of(name), step, evidence, readiness.ledger);
   if ('problem' in closing) return failed(closing.problem);
   run.emit({ type: 'todos', agent: name, todos: closing.todos });
   return ok(`Closed: ${closing.receipt}.`);
 }
 
 function reportBlocker(agent: Agent, reason: string): Outcome {
-  if (agent.run.state.readiness.callCount === 0)
+  const { firstCall } = agent.run.state.readiness;
+  // By the turn, since a second report in the same reply is no answer to the question.
+  if (firstCall?.tool === 'report_blocker' && firstCall.turn === agent.state.turn)
     return ok(
       'You have not looked at anything yet. Look first; if it really cannot be done, report it again.',
     );

@@ -76,18 +76,22 @@ export function withoutChant(text: string): string {
 }
 
 const VERBS =
-  'check|run|read|look|edit|fix|update|create|write|search|start|try|open|examine|inspect|add|implement|apply|make|test|verify|modify|find|change|install|explore|investigate|begin|review|take a (?:\\w+ )?look';
+  'check|run|read|look|edit|fix|update|create|write|search|start|try|open|examine|inspect|add|implement|apply|make|test|verify|modify|find|change|install|explore|investigate|begin|review|analy[sz]e|dig|debug|proceed|get started|work on|(?:take|have) a (?:\\w+ )?look';
 /** After "let me" any verb announces work, but for those with which one closes an answer. */
 const NO_CLOSING = String.raw`(?!know|summari[sz]e|recap|explain|clarify|be\b|say|hope|call|leave|keep)\w+`;
 const ANNOUNCEMENT = new RegExp(
-  String.raw`(?:^|[.!\n] *)(?:(?:ok|okay|now|next|first|so),? )*(?:(?:I(?:['’]ll| will|['’]m going to| am going to)|let['’]s) (?:now |first |next |go ahead and )?(?:${VERBS})|let me ${NO_CLOSING})\b(?:[^.!?\n]|\.(?=\S))*[.:…]*$`,
+  String.raw`(?:^|[.!\n—] *)(?:(?:ok|okay|now|next|first|so|sure|alright|great|got it|to start),? )*(?:(?:I(?:['’]ll| will|['’]m (?:now )?going to| am (?:now )?going to)|let['’]s|let us) (?:now |first |next |quickly |go ahead and )?(?:${VERBS})|let me ${NO_CLOSING})\b(?:[^.!?\n]|\.(?=\S))*[.:…]*$`,
   'i',
 );
 /** With one of these it is an offer or a plan for later, which is a fair way to end. */
 const CONDITION = /\b(?:if|once|when|after|unless|later|next time|tomorrow)\b/i;
 
+const PLEASANTRY =
+  /\s+(?:(?:just a|one|give me a) (?:moment|second)|hold on|please wait|stand by)(?:,? please)?\W*$/i;
+
 /** Whether a reply without calls ends by saying what it is about to do. */
 export function announcesAction(text: string): boolean {
-  const [sentence] = ANNOUNCEMENT.exec(text.trimEnd().slice(-400)) ?? [];
+  const end = text.trimEnd().slice(-400).replaceAll('*', '').replace(PLEASANTRY, '');
+  const [sentence] = ANNOUNCEMENT.exec(end) ?? [];
   return sentence !== undefined && !CONDITION.test(sentence);
 }

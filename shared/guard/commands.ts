@@ -36,6 +36,34 @@ export function looksLikeWrite(command: string): boolean {
   return REDIRECTS.test(command) || EDITS.test(command);
 }
 
+const FILE_PROGRAM =
+  /^\s*(?:sudo |xargs )?(?:rm|rmdir|mv|cp|ln|touch|mkdir|chmod|truncate|tee|patch|apply_patch|git (?:apply|rm|mv|restore)|(?:sed|perl)(?: -\w+)* (?:-[a-zA-Z]*i|--in-place)\S*)(?:\s|$)|\s--(?:write|fix)(?:\s|$)/;
+const WRITING_SCRIPT = /(?<!std(?:out|err))\.write(?:_text|File|FileSync)?\(|\bwriteFileSync\(/;
+
+/** Whether changing files is what a command is for. The > of `awk '$1 > 5'` redirects nothing, and `grep patch` patches nothing. */
+export function changesFiles(command: string): boolean {
+  const unquoted = command.replace(/'[^']*'|"[^"]*"/g, 'text');
+  return (
+    REDIRECTS.test(unquoted) ||
+    WRITING_SCRIPT.test(command) ||
+    partsOf(unquoted).some((part) => FILE_PROGRAM.test(part))
+  );
+}
+
+const LAUNCHER =
+  /^(?:-.*|\w+=.*|\d+s?|(?:.*\/)?(?:timeout|time|env|(?:ba)?sh|python[\d.]*|node|deno|bun|ruby|php|npx|npm|pnpm|yarn|uv|poetry|bundle|run|exec|make|just|rake|cargo|go|mvnw?|gradlew?|dotnet|mix|swift|bazel|manage\.py))$/;
+const TEST_PROGRAM =
+  /(?:^|[/_.:-])(?:(?:py|unit|vi|c|run|next)?tests?|r?spec|jest|mocha|tox|phpunit|bats)(?:$|[_.:-])/;
+
+/** Whether a command runs tests, by the name of the program, script or target that it starts. */
+export function runsTests(command: string): boolean {
+  return partsOf(command).some((part) => {
+    const words = part.trim().split(/\s+/);
+    const started = words.find((word) => word === '--test' || !LAUNCHER.test(word)) ?? '';
+    return words[0] !== 'test' && TEST_PROGRAM.test(started);
+  });
+}
+
 /** Of `sed -i … && npm test`, the part that checks. */
 export const lastCommand = (line: string): string =>
   line

@@ -129,7 +129,7 @@ export async function startRun(
         () => shell.busy,
         () => prover.proof().level === 'proven',
       ),
-      todoItems(state.readiness, config.guard.mode),
+      todoItems(state.readiness, config.guard.mode, caveats),
     ],
     systemPrompt: (isMain) => systemPrompt(facts, isMain),
     state,

@@ -1,15 +1,12 @@
 // Whether a verified answer is accepted, sent back or ends the run, given what the events have shown so far.
-import { looksLikeWrite } from '../guard/commands';
-import { callOf } from '../guard/roles';
-import { failingTests, mayRunTests } from '../guard/tests';
 import type { Verdict } from '../guard/types';
 import { GUARD_TAG } from '../guard/words';
 import { isModelsWork } from '../protocol/changes';
 import type { AgentEvent, EventOf } from '../protocol/events';
 import { MAIN_AGENT } from '../protocol/stream';
-import type { Facts } from './claims';
+import { Facts, failuresIn } from './facts';
 import { emptyLedger, recordCommand, recordWrite } from './receipts';
-import type { TodoList } from './todos';
+import { emptyList, type TodoList, updateList } from './todos';
 import type { Verification } from './verifiers';
 
 /** How often an unready answer is sent back with no progress between, and how often in all. */
@@ -57,15 +54,16 @@ export type Judgement =
 export class Readiness {
   /** Shared by all agents, so that work which a subagent did can close its parent's step. */
   readonly ledger = emptyLedger();
-  facts: Facts = { refusedWrites: 0, failingTests: 0 };
+  facts = new Facts();
   /** The calls that have ended since the last message. */
   callCount = 0;
-  /** The calls under way that mean to write. */
-  private readonly writing = new Set<string>();
+  /** The run's very first. */
+  firstCall: EventOf<'tool_start'> | undefined;
+  private isWatched = false;
   private readonly agents = new Map<string, AgentProof>();
 
   of(agent: string): AgentProof {
-    const state = this.agents.get(agent) ?? { ...FRESH, todos: [], needsEvidence: false, writesAtStart: 0 };
+    const state = this.agents.get(agent) ?? { ...FRESH, ...emptyList(), writesAtStart: 0 };
     this.agents.set(agent, state);
     return state;
   }
@@ -76,16 +74,13 @@ export class Readiness {
 
   /** `verdict` is what the guard said of this event, if it ended a turn. */
   observe(event: AgentEvent, verdict?: Verdict): void {
+    if (!('agent' in event)) {
+      this.takeRunEvent(event);
+      return;
+    }
     const { ledger } = this;
-    if (event.type === 'changes' && event.call_id === undefined)
-      recordWrite(
-        ledger,
-        event.changes.filter(isModelsWork).map(({ path }) => path),
-      );
-    if (event.type === 'check' && event.passed) this.facts.failingTests = failuresIn(event.output) ?? 0;
-    if (!('agent' in event)) return;
     if (event.type === 'user' && event.agent === MAIN_AGENT) {
-      this.facts = { refusedWrites: 0, failingTests: 0 };
+      this.facts = new Facts(event.text);
       this.callCount = 0;
     }
     const state = this.of(event.agent);
@@ -94,21 +89,37 @@ export class Readiness {
       state.writesAtStart = ledger.writes;
       state.needsEvidence = event.tools.includes('complete_step');
     }
-    if (event.type === 'todos') state.todos = event.todos;
-    if (event.type === 'tool_start' && meansToWrite(event)) this.writing.add(event.call_id);
+    if (event.type === 'todos') updateList(state, event.todos, ledger.time, this.hasWritten(event.agent));
+    if (event.type === 'tool_start') {
+      this.firstCall ??= event;
+      this.facts.takeStart(event);
+    }
     if (event.type === 'tool_result') this.takeResult(event);
     if (verdict) state.pass = nextPass(state.pass, verdict);
     if (verdict?.progress) state.sentBackSinceProgress = 0;
   }
 
+  private takeRunEvent(event: AgentEvent): void {
+    if (event.type === 'run_start') {
+      this.firstCall = undefined;
+      this.isWatched = event.surface === 'interactive';
+    }
+    if (event.type === 'changes' && event.call_id === undefined)
+      recordWrite(
+        this.ledger,
+        event.changes.filter(isModelsWork).map(({ path }) => path),
+      );
+    if (event.type === 'check' && event.passed && !event.baseline) this.facts.takePassedCheck(event);
+    // A person has now been told, and need not be with each later answer.
+    if (event.type === 'result' && this.isWatched) this.of(MAIN_AGENT).dropped = [];
+  }
+
   private takeResult(result: EventOf<'tool_result'>): void {
-    const { kind, command, written, changes, refusal, text, call_id } = result;
+    const { tool, kind, command, written, changes, text } = result;
     this.callCount++;
-    if (this.writing.delete(call_id) && (refusal?.source === 'permission' || refusal?.source === 'hook'))
-      this.facts.refusedWrites++;
-    // A pipe into `tail` hides the exit code of a failing test run.
-    const failing = command !== undefined && mayRunTests(command) ? failuresIn(text) : undefined;
-    this.facts.failingTests = failing ?? this.facts.failingTests;
+    // Whatever the command is called, a pipe into `tail` may hide the exit code of a failing test run.
+    const failing = command !== undefined || tool === 'job' ? failuresIn(text) : undefined;
+    this.facts.takeResult(result, failing);
     if (command !== undefined) recordCommand(this.ledger, command, kind === 'ok' && !failing);
     recordWrite(this.ledger, [
       ...(written === undefined ? [] : [written]),
@@ -144,17 +155,6 @@ export class Readiness {
     return { verdict: 'send_back', reason, note: paragraphs.filter(Boolean).join('\n\n') };
   }
 }
-
-function meansToWrite({ tool, subject }: EventOf<'tool_start'>): boolean {
-  const { role } = callOf(tool, {});
-  // The > of `awk '$1 > 5'` redirects nothing.
-  const unquoted = subject.replace(/'[^']*'|"[^"]*"/g, 'text');
-  return role === 'write' || (role === 'command' && looksLikeWrite(unquoted));
-}
-
-/** The guard counts type errors as failing tests too, but they refute no claim about tests. */
-const failuresIn = (output: string): number | undefined =>
-  /\bTS\d{4}\b/.test(output) ? undefined : failingTests(output);
 
 function startsOver(event: AgentEvent): boolean {
   if (event.type === 'feedback') return event.on === 'plan';

@@ -8,9 +8,12 @@ const OFFERED = 4;
 
 /** A receipt for each write and command that the host saw. Nothing that the model says is in it. */
 export interface Ledger {
-  /** Whether each command's latest run succeeded. */
-  commands: Memory<boolean>;
-  paths: Memory<true>;
+  /** When each command last ran, or false if it failed then. */
+  commands: Memory<number | false>;
+  /** When each file was last written. */
+  paths: Memory<number>;
+  /** Goes up with each record, and is never 0. */
+  time: number;
   /** The latest good receipts, in words. */
   latest: string[];
   /** How many calls have changed the workspace. */
@@ -20,6 +23,7 @@ export interface Ledger {
 export const emptyLedger = (): Ledger => ({
   commands: emptyMemory(),
   paths: emptyMemory(),
+  time: 1,
   latest: [],
   writes: 0,
 });
@@ -37,33 +41,37 @@ export function recordCommand(ledger: Ledger, command: string, succeeded: boolea
   const vouches = succeeded || recall(ledger.commands, commandKey(command));
   const parts = vouches && !/\|\||[;\n'"`(#]/.test(command) ? command.split('&&') : [];
   const commands = [command, ...parts.map((part) => part.trim())];
-  for (const each of commands) remember(ledger.commands, commandKey(each), succeeded, REMEMBERED);
+  const time = ledger.time++;
+  for (const each of commands) remember(ledger.commands, commandKey(each), succeeded && time, REMEMBERED);
   if (succeeded) offer(ledger, commandReceipt(command));
   else ledger.latest = ledger.latest.filter((receipt) => !commands.map(commandReceipt).includes(receipt));
 }
 
 export function recordWrite(ledger: Ledger, paths: readonly string[]): void {
   if (paths.length > 0) ledger.writes++;
-  for (const path of paths) remember(ledger.paths, hash(normalPath(path)), true, REMEMBERED);
+  const time = ledger.time++;
+  for (const path of paths) remember(ledger.paths, hash(normalPath(path)), time, REMEMBERED);
   for (const path of paths.slice(-OFFERED)) offer(ledger, writeReceipt(path));
 }
 
 export type Confirmation = { receipt: string } | { problem: string };
 
-/** All the evidence that is given must hold. */
-export function confirm(ledger: Ledger, { command, path }: Evidence): Confirmation {
+/** All the evidence that is given must hold, and be no older than `since`. */
+export function confirm(ledger: Ledger, { command, path }: Evidence, since = 0): Confirmation {
   const receipts: string[] = [];
   if (command) {
-    const succeeded = recall(ledger.commands, commandKey(command));
-    if (!succeeded)
+    const time = recall(ledger.commands, commandKey(command));
+    if (!time)
       return {
-        problem: `\`${preview(command)}\` ${succeeded === false ? 'failed when it last ran' : 'has not been run'}`,
+        problem: `\`${preview(command)}\` ${time === false ? 'failed when it last ran' : 'has not been run'}`,
       };
+    if (time < since) return { problem: `\`${preview(command)}\` has not run since the item was added` };
     receipts.push(commandReceipt(command));
   }
   if (path) {
-    if (!recall(ledger.paths, hash(normalPath(path))))
-      return { problem: `${preview(path)} has not been written` };
+    const time = recall(ledger.paths, hash(normalPath(path)));
+    if (!time) return { problem: `${preview(path)} has not been written` };
+    if (time < since) return { problem: `${preview(path)} has not been written since the item was added` };
     receipts.push(writeReceipt(path));
   }
   return receipts.length > 0

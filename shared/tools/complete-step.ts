@@ -4,7 +4,8 @@ import { defineTool } from './tool';
 export const completeStepTool = defineTool({
   name: 'complete_step',
   aliases: [],
-  description: 'Close a to-do item. Evidence is a command you ran that succeeded, or a file you wrote.',
+  description:
+    'Close a to-do item. Evidence is a command that succeeded, or a file you wrote, since you added it.',
   schema: z.object({
     step: z.string().describe("The item's content"),
     evidence: z.object({ command: z.string().optional(), path: z.string().optional() }),

@@ -75,7 +75,8 @@ describe('the to-do list', () => {
     { content: 'Ship it ', status: 'in_progress' },
     { content: 'Other', status: 'pending' },
   ];
-  const close = (todos, step, path) => closeTodo(todos, step, { path }, ledgerOf(['a']));
+  const close = (todos, step, path) =>
+    closeTodo({ todos, added: new Map() }, step, { path }, ledgerOf(['a']));
 
   it('closes the named item only, in any case and spacing', () => {
     assert.deepEqual(close(list, ' ship IT', 'a'), {

@@ -176,7 +176,7 @@ describe('a judgement says', () => {
   const BLOCKER = 'The model reported a blocker after repeated errors or refusals.';
   const FIX = 'Use your tools to put that right, then answer again. If it cannot be done honestly, say so.';
   const CLOSE =
-    'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one.';
+    'Close each finished item with complete_step, citing a receipt you already have; run nothing just to get one, unless yours are older than the item.';
   const sentBack = (reason, advice) => ({
     verdict: 'send_back',
     reason,
