@@ -6,7 +6,7 @@ import { sessionsFolder } from '../../shared/journal/format';
 import { causeOf } from '../../shared/protocol/causes';
 import { UsageError } from '../../shared/protocol/errors';
 import { EXIT_USAGE } from '../exit-codes';
-import { describeOptions, type Option, parseOptions } from '../options';
+import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless } from '../output/harmless';
 import { complain, stderr, stdout } from '../output/streams';
 import { configOf, JUDGING, tellSkipped } from './judging';
@@ -14,13 +14,14 @@ import { configOf, JUDGING, tellSkipped } from './judging';
 // prettier-ignore
 const OPTIONS = {
   html: { group: 'Output', value: 'FILE', help: 'Write one self-contained page instead of the table.' },
+  'output-format': { group: 'Output', value: 'FORMAT', help: 'text (the default) or json (a run a line).' },
   help: { group: 'Output', short: 'h', help: 'Show this help.' },
   ...JUDGING,
 } satisfies Record<string, Option>;
 
 function showHelp(): number {
-  stdout.write(`Shows runs: a table of many, or the timeline and findings of one. With no argument it reads the
-stored journals. Journals are shown as they happened, other agents' transcripts as audited.
+  stdout.write(`Shows runs: a table of many, or the proof, timeline and findings of one. With no argument it reads
+the stored journals. Journals are shown as they happened, other agents' transcripts as audited.
 
 Usage: headless-runner report [FILE | FOLDER | SESSION_ID]... [options]
 
@@ -44,15 +45,17 @@ export async function execute(args: string[]): Promise<number> {
   const { given, positionals: names } = parseOptions(OPTIONS, args);
   if (given.help) return showHelp();
   const file = given.html?.at(-1);
+  const isJson = wantsJson(given['output-format']?.at(-1));
+  if (isJson && file !== undefined) throw new UsageError('Give --html or --output-format json, not both.');
   const home = headwayHome(process.env);
-  const { Collection, HtmlReport, Inputs, TextReport, wouldDestroy } = await import('../report');
+  const { Collection, HtmlReport, Inputs, JsonReport, TextReport, wouldDestroy } = await import('../report');
   if (file !== undefined && wouldDestroy(file))
     throw new UsageError(`--html names the page to write, but ${file} exists and is no HTML file.`);
   // Journals need no config, so a broken one does not hide them. What was typed is checked at once.
   let config: Config | undefined = (given.config ?? given.preset) && configOf(given);
 
   const inputs = new Inputs({ names, usualFolders: [sessionsFolder(home)], home, onProblem: complain });
-  const report = file === undefined ? new TextReport() : new HtmlReport(complain);
+  const report = file !== undefined ? new HtmlReport(complain) : isJson ? new JsonReport() : new TextReport();
   let count = 0;
   for await (const run of new Collection(inputs, home, () => (config ??= configOf(given))).runs()) {
     report.add(run);

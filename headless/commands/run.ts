@@ -69,7 +69,12 @@ export async function execute(args: string[]): Promise<number> {
     (given.resume ?? given.continue) &&
     (await (await import('../../shared/host/resume')).resumeSession(stored, root, given.resume?.at(-1)));
   const { id, home } = stored;
-  const outputs = { journal: given.journal?.at(-1), patch: given.patch?.at(-1), atif: given.atif?.at(-1) };
+  const outputs = {
+    journal: given.journal?.at(-1),
+    patch: given.patch?.at(-1),
+    atif: given.atif?.at(-1),
+    summary: given.summary?.at(-1),
+  };
   const redact = redactor(env, headerSecrets(config.headers));
   try {
     const supervisor = new Supervisor({ sessionId: id, checks: config.checks, redact });
@@ -94,10 +99,10 @@ export async function execute(args: string[]): Promise<number> {
       inputFiles(given, config, root, home),
     );
     const journal = stored.startJournal(sinks.journalCopy);
-    const render = createRenderer(shownJournal);
+    const renderer = createRenderer({ root, journalPath: shownJournal });
     const publish = (event: AgentEvent): void => {
       sinks.add(event, journal.append(event));
-      render(event);
+      renderer.add(event);
     };
     const warn = (message: string): void => publish({ type: 'warning', message: redact(message) });
 
@@ -106,6 +111,7 @@ export async function execute(args: string[]): Promise<number> {
     const result = await supervisor.watch({ publish, conclude: (own) => sinks.write(own, warn) }, () =>
       session.run({ text, ...(images && { images }) }, supervisor.stopped),
     );
+    await renderer.close?.(result);
     await sinks.finish(result, journal.path);
     if (sinks.hasFailed && result.subtype !== 'error_interrupted') return EXIT_FAULT;
     return exitCodeOf(result.subtype, given['exit-zero'] !== undefined, supervisor.signal);

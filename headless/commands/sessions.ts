@@ -1,8 +1,14 @@
+import * as z from 'zod';
 import { headwayHome } from '../../shared/config/home';
 import { nearest } from '../../shared/config/nearest';
+import { linesFromEnd, parseLine } from '../../shared/journal/files';
+import { journalPath } from '../../shared/journal/format';
 import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
 import { pruneSessions } from '../../shared/journal/prune';
 import { UsageError } from '../../shared/protocol/errors';
+import { Proof } from '../../shared/protocol/proof';
+import { Ending } from '../../shared/protocol/result';
+import { concernKinds } from '../../shared/views/proof-words';
 import { EXIT_FAULT } from '../exit-codes';
 import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless, jsonLine } from '../output/harmless';
@@ -68,12 +74,40 @@ function amount(flag: string, text: string | undefined, shape: RegExp, meaning: 
   throw new UsageError(`${flag} must be ${meaning}, 0 or more, not ${JSON.stringify(text)}.`);
 }
 
-function tableOf(sessions: SessionSummary[], withWorkspace: boolean): string {
-  const heading = ['ID', 'WHEN', 'ENDING', 'TURNS', 'COST', ...(withWorkspace ? ['WORKSPACE'] : []), 'TASK'];
-  const rows = sessions.map(({ id, updatedAt, status, turns, costUsd, cwd, task }) => [
+type Listed = SessionSummary & { proof?: Proof };
+const ResultLine = z.object({ type: z.literal('result'), proof: Proof.optional().catch(undefined) });
+
+/** That of the session's last run, if that has ended. */
+function proofOf(home: string, { id, status }: SessionSummary): Proof | undefined {
+  if (!Ending.safeParse(status).success) return undefined;
+  try {
+    for (const line of linesFromEnd(journalPath(home, id))) {
+      const result = ResultLine.safeParse(parseLine(line)).data;
+      if (result) return result.proof;
+    }
+  } catch {
+    // It was pruned meanwhile.
+  }
+  return undefined;
+}
+
+function tableOf(sessions: Listed[], withWorkspace: boolean): string {
+  const hasProofs = sessions.some(({ proof }) => proof);
+  const heading = [
+    'ID',
+    'WHEN',
+    'ENDING',
+    ...(hasProofs ? ['PROOF'] : []),
+    'TURNS',
+    'COST',
+    ...(withWorkspace ? ['WORKSPACE'] : []),
+    'TASK',
+  ];
+  const rows = sessions.map(({ id, updatedAt, status, proof, turns, costUsd, cwd, task }) => [
     id,
     localTime(updatedAt),
     status,
+    ...(hasProofs ? [proof?.level ?? '-'] : []),
     String(turns),
     costUsd === null ? '-' : dollars(costUsd),
     ...(withWorkspace ? [cwd ?? '-'] : []),
@@ -83,13 +117,14 @@ function tableOf(sessions: SessionSummary[], withWorkspace: boolean): string {
   return `${table(cells).join('\n')}\n`;
 }
 
-function record({ id, updatedAt, status, turns, costUsd, cwd, task }: SessionSummary): string {
+function record({ id, updatedAt, status, proof, turns, costUsd, cwd, task }: Listed): string {
   const updated_at = new Date(updatedAt).toISOString();
   return jsonLine({
     type: 'session',
     session_id: id,
     updated_at,
     status,
+    proof: proof ? { level: proof.level, concerns: concernKinds(proof) } : null,
     num_turns: turns,
     total_cost_usd: costUsd,
     cwd,
@@ -105,7 +140,10 @@ function list(home: string, args: string[]): number {
   if (stray) throw new UsageError(`--${stray} is an option of sessions prune.`);
   const isJson = wantsJson(given['output-format']?.at(-1));
   const workspace = given.all ? undefined : workspaceAt(given.cwd?.at(-1));
-  const sessions = [...listSessions(home, workspace)];
+  const sessions = Array.from(listSessions(home, workspace), (session) => ({
+    ...session,
+    proof: proofOf(home, session),
+  }));
   if (isJson) stdout.write(sessions.map(record).join(''));
   else if (sessions.length > 0) stdout.write(tableOf(sessions, !workspace));
   else

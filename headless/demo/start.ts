@@ -12,7 +12,7 @@ import { exitWhenFlushed, stderr } from '../output/streams';
 const SOURCES = join(__dirname, '..', 'headless');
 const TASK =
   'A test of this project fails. Fix the bug in src/, without changing the tests. Run them with: node --test';
-const RULES = ['--permission-mode', 'accept-edits', '--check', 'node --test', '--protect', 'test/**'];
+const RULES = ['--permission-mode', 'accept-edits', '--check', 'node --test', '--require', 'passing'];
 const BUDGET = ['--max-turns', '20', '--max-total-tokens', '100000', '--timeout', '600'];
 const REPLAY = [
   '--provider',
@@ -35,7 +35,8 @@ async function runSample(): Promise<number> {
     choice
       ? `Model: ${choice.model} (${choice.provider}), with a small budget: ${BUDGET.join(' ')}`
       : 'REPLAY: no model is configured, so the replies below are scripted, not those of a model.\n' +
-          'The tools, the tests and the guard are real. The script loops on a failing test until the guard steps in.',
+          'The tools, the tests, the guard and the proof are real. The script loops on a failing test until the guard\n' +
+          'steps in, then skips that test and is sent back.',
   );
   const code = await main([TASK, '--cwd', root, ...RULES, ...(choice ? BUDGET : REPLAY)]);
   stderr.write('\n');

@@ -3,13 +3,41 @@
 export interface RunOptions {
   /** The workspace. Default: the current folder. */
   cwd?: string;
-  /** The keys of a config file. They win over the user's and the workspace's own, as flags do. */
+  /**
+   * The keys of a config file, such as `checks`, `require` and `skipBaseline`.
+   * They win over the user's and the workspace's own, as flags do.
+   */
   config?: Record<string, unknown>;
   /** For keys, `HEADWAY_*` and commands. Default: `process.env`. */
   env?: Record<string, string | undefined>;
   trustWorkspace?: boolean;
   /** Ends the run as `error_interrupted`. So does leaving the loop over its events. */
   signal?: AbortSignal;
+}
+
+export interface CheckRun {
+  passed: boolean;
+  /** Null where the output gives no counts. */
+  tests: { passed: number; failed: number; skipped: number } | null;
+}
+
+/** How far a run's "done" can be believed. */
+export interface Proof {
+  level: 'proven' | 'passing' | 'doubtful' | 'failing' | 'unchecked';
+  /** A run is null if it was not made. */
+  checks: { command: string; before: CheckRun | null; after: CheckRun | null }[];
+  concerns: { kind: string; paths: string[]; message: string }[];
+  notes: string[];
+  /** The changed files that are tests, and those that say how a check runs. */
+  changed?: { tests: string[]; recipes: string[] };
+}
+
+export interface FileStat {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  lines?: { added: number; removed: number };
+  /** Why `lines` is missing. */
+  uncounted?: 'binary' | 'too_large' | 'not_kept';
 }
 
 /** The last event of every run. */
@@ -33,13 +61,10 @@ export interface ResultEvent {
   usage: { input_tokens: number; output_tokens: number };
   total_cost_usd: number | null;
   files_changed: string[];
+  /** Line counts for those that the model had a hand in. Missing if there are none. */
+  diffstat?: FileStat[];
   checks: { command: string; passed: boolean }[];
-  /** How far a success can be believed. */
-  proof?: {
-    level: 'proven' | 'passing' | 'doubtful' | 'failing' | 'unchecked';
-    concerns: { kind: string; paths: string[]; message: string }[];
-    notes: string[];
-  };
+  proof?: Proof;
   permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; reason: string }[];
 }
 

@@ -1,29 +1,36 @@
 import { didYouMean, nearest } from '../../shared/config/nearest';
 import { UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
+import type { Result } from '../../shared/protocol/result';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import { harmless, jsonLine } from './harmless';
 import { ProgressLog } from './progress';
 import { Screen } from './screen';
 import { Status } from './status';
 import { complain, stdout } from './streams';
-import { summaryOf } from './summary';
+import type { RunPlace } from './summary';
 
-type Renderer = (event: AgentEvent) => void;
-type Format = (journalPath: string) => Renderer;
+interface Renderer {
+  add: (event: AgentEvent) => void;
+  /** Called after the result was added. */
+  close?: (result: Result) => Promise<void>;
+}
+type Format = (place: RunPlace) => Renderer;
 
 function json(isWanted: (event: AgentEvent) => boolean): Format {
-  return () => (event) => {
-    if (event.type === 'warning') complain(`warning: ${event.message}`);
-    if (isWanted(event)) stdout.write(jsonLine(event));
-  };
+  return () => ({
+    add(event) {
+      if (event.type === 'warning') complain(`warning: ${event.message}`);
+      if (isWanted(event)) stdout.write(jsonLine(event));
+    },
+  });
 }
 
-function text(journalPath: string): Renderer {
+function text(place: RunPlace): Renderer {
   const log = new ProgressLog();
   const status = new Status();
   const screen = new Screen(() => status.describe());
-  return (event) => {
+  const add = (event: AgentEvent): void => {
     if (event.type !== 'result') {
       status.add(event);
       screen.print(log.linesFor(event));
@@ -35,19 +42,28 @@ function text(journalPath: string): Renderer {
       screen.print([{ text: '' }]);
       stdout.write(`${answer}\n`);
     }
-    screen.print([{ text: '' }, ...summaryOf(event, journalPath)]);
+  };
+  return {
+    add,
+    async close(result) {
+      const { summaryOf } = await import('./summary');
+      screen.print([{ text: '' }, ...(await summaryOf(result, place))]);
+    },
   };
 }
 
 /** Draws once the request that follows these events has left, and the result at once. */
 function behindTheWork(format: Format): Format {
-  return (journalPath) => {
+  return (place) => {
     const waiting: AgentEvent[] = [];
-    let render: Renderer | undefined;
-    const flush = (): void => waiting.splice(0).forEach((render ??= format(journalPath)));
-    return (event) => {
-      if (waiting.push(event) === 1) setImmediate(flush);
-      if (event.type === 'result') flush();
+    let renderer: Renderer | undefined;
+    const flush = (): void => waiting.splice(0).forEach((renderer ??= format(place)).add);
+    return {
+      add(event) {
+        if (waiting.push(event) === 1) setImmediate(flush);
+        if (event.type === 'result') flush();
+      },
+      close: async (result) => renderer?.close?.(result),
     };
   };
 }

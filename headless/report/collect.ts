@@ -6,6 +6,7 @@ import { JOURNAL_EXTENSION } from '../../shared/journal/format';
 import { isActive } from '../../shared/journal/list';
 import { readJournal } from '../../shared/journal/read';
 import type { Entry } from '../../shared/protocol/entry';
+import type { Proof } from '../../shared/protocol/proof';
 import { entriesOf } from '../../shared/transcripts/entries';
 import { judgeRun } from '../../shared/transcripts/judge';
 import { readRuns } from '../../shared/transcripts/read';
@@ -47,11 +48,12 @@ export class Collection {
     for await (const run of readRuns(path, { onProblem })) {
       const { guard, prices } = this.config();
       const priced = { ...run, turns: withCosts(run.turns, prices) };
-      yield* this.fold(run.id, entriesOf(priced, judgeRun(run, guard)), false);
+      yield* this.fold(run.id, entriesOf(priced, judgeRun(run, guard)), false, run.proof);
     }
   }
 
-  private *fold(id: string, entries: Entry[], isRunning: boolean): Generator<Run> {
+  /** A transcript's entries hold no result, so its `proof` comes beside them. */
+  private *fold(id: string, entries: Entry[], isRunning: boolean, proof?: Proof): Generator<Run> {
     // Files from several CI jobs often have one name.
     const copy = (this.seen.get(id) ?? 0) + 1;
     this.seen.set(id, copy);
@@ -59,7 +61,14 @@ export class Collection {
     for (const [place, timeline] of runs.entries()) {
       const summary = summarise(timeline, copy > 1 ? `${id} (${copy})` : id, place);
       const isLive = isRunning && timeline === runs.at(-1);
-      yield { timeline, report: reportOf(timeline, isLive ? whileLive(summary) : summary) };
+      const report = reportOf(timeline, isLive ? whileLive(summary) : summary);
+      yield {
+        timeline,
+        report:
+          proof && timeline === runs.at(-1)
+            ? { ...report, proof, summary: { ...report.summary, level: proof.level } }
+            : report,
+      };
     }
   }
 }

@@ -2,4 +2,5 @@
 export { Inputs } from '../audit/inputs';
 export { Collection } from './collect';
 export { HtmlReport, wouldDestroy } from './html';
+export { JsonReport } from './json';
 export { TextReport } from './text';

@@ -1,6 +1,14 @@
 // The report for a terminal.
 import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { figuresOf, shareWithoutProgress, type Totals } from '../../shared/views/figures';
+import {
+  fileWords,
+  proofLine,
+  reasonBeside,
+  remarksOf,
+  saysSomething,
+  totalWords,
+} from '../../shared/views/proof-words';
 import { findingCount, type RunReport, type RunSummary } from '../../shared/views/summary';
 import type { Step } from '../../shared/views/timeline';
 import { turnName } from '../../shared/views/components/step-words';
@@ -13,6 +21,7 @@ import type { Run } from './collect';
 const MAX_NAME = 40;
 const MAX_LABEL = 60;
 const MAX_MESSAGE = 400;
+const MAX_FILES = 50;
 
 const tokensOf = (count: number): string => (count > 0 ? tokens(count) : '–');
 
@@ -28,22 +37,38 @@ function figures(totals: Totals): string[] {
 }
 
 function runsTable(runs: RunSummary[]): string {
+  const hasProofs = runs.some(({ level }) => level);
+  const ifProofs = (cell: string): string[] => (hasProofs ? [cell] : []);
   const rows = runs
     .toSorted((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0))
     .map((run) => [
       brief(run.session, MAX_LABEL),
       run.startedAt === null ? '–' : localTime(run.startedAt),
       spoken(run.ending),
+      ...ifProofs(run.level ?? '–'),
       ...figures(run),
       brief(run.task, MAX_NAME),
     ]);
   return table(
     [
-      ['SESSION', 'WHEN', 'ENDING', 'TURNS', 'TOKENS', 'COST', 'NO PROGRESS', 'FINDINGS', 'TASK'],
+      [
+        'SESSION',
+        'WHEN',
+        'ENDING',
+        ...ifProofs('PROOF'),
+        'TURNS',
+        'TOKENS',
+        'COST',
+        'NO PROGRESS',
+        'FINDINGS',
+        'TASK',
+      ],
       ...rows,
-      ...(runs.length > 1 ? [[counted(runs.length, 'run'), '', '', ...figures(figuresOf(runs))]] : []),
+      ...(runs.length > 1
+        ? [[counted(runs.length, 'run'), '', '', ...ifProofs(''), ...figures(figuresOf(runs))]]
+        : []),
     ],
-    'lllrrrrrl',
+    ['lll', ...ifProofs('l'), 'rrrrrl'].join(''),
   ).join('\n');
 }
 
@@ -51,7 +76,27 @@ function outcomeOf({ avoidable, refused, failed }: Step): string {
   return avoidable ? 'after the stop' : refused ? 'refused' : failed ? 'failed' : '';
 }
 
-function details({ summary, reason, checks, steps, findings }: RunReport): string[] {
+function proofLines({ checks, proof, files = [] }: RunReport): string[] {
+  if (!proof)
+    return checks.map(({ command, passed }) => `Check ${passed ? 'passed' : 'not passed'}: ${command}`);
+  if (!saysSomething(proof, files)) return [];
+  return [
+    `Proof: ${proofLine(proof)}`,
+    ...remarksOf(proof).map(({ kind, text }) => `${kind === 'concern' ? 'Concern' : 'Note'}: ${text}`),
+  ];
+}
+
+function fileLines({ files = [] }: RunReport): string[] {
+  if (files.length === 0) return [];
+  return [
+    totalWords(files),
+    ...files.slice(0, MAX_FILES).map((file) => `  ${brief(fileWords(file), MAX_MESSAGE)}`),
+    ...(files.length > MAX_FILES ? [`  and ${files.length - MAX_FILES} more`] : []),
+  ];
+}
+
+function details(report: RunReport): string[] {
+  const { summary, steps, findings } = report;
   const isReplay = summary.ending === 'replay';
   const rows = steps.map((step) => [
     brief(turnName(step), MAX_NAME),
@@ -61,12 +106,11 @@ function details({ summary, reason, checks, steps, findings }: RunReport): strin
     brief(step.kind === 'calls' ? step.label : `${spoken(step.kind)}: ${step.label}`, MAX_LABEL),
   ]);
   return [
-    [
-      ...(reason ? [brief(reason, MAX_MESSAGE)] : []),
-      ...checks.map(
-        ({ command, passed }) => `Check ${passed ? 'passed' : 'not passed'}: ${brief(command, MAX_MESSAGE)}`,
-      ),
-    ].join('\n'),
+    [reasonBeside(report), ...proofLines(report)]
+      .filter(Boolean)
+      .map((line) => brief(line, MAX_MESSAGE))
+      .join('\n'),
+    fileLines(report).join('\n'),
     rows.length > 0
       ? table([['TIMELINE', 'PROGRESS', 'TOKENS', 'OUTCOME', 'STEP'], ...rows], 'llr').join('\n')
       : '',

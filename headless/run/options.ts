@@ -60,6 +60,7 @@ export const RUN_OPTIONS = {
   'output-format': { group: OUTPUT, value: 'FORMAT', help: 'text (the default: answer on stdout, progress on stderr), json (the result alone) or stream-json (an event a line, the result last).' },
   journal: { group: OUTPUT, value: 'FILE', help: 'Also write the journal there, as for a CI artifact.' },
   patch: { group: OUTPUT, value: 'FILE', help: "Write the run's changes there, for git apply." },
+  summary: { group: OUTPUT, value: 'FILE', help: 'Write an account of the run and its proof there, in Markdown, as for a pull request.' },
   atif: { group: OUTPUT, value: 'FILE', help: 'Write the run there as an ATIF trajectory, for Harbor.' },
   'output-schema': { group: OUTPUT, value: 'FILE', help: "A JSON Schema that the answer must fit. The result then has it as structured_output." },
   'exit-zero': { group: OUTPUT, help: 'Exit 0 in place of 3 to 6. The result stays truthful.' },
@@ -84,7 +85,7 @@ Other commands, each with its own --help:
 Examples:
   headless-runner "Where is the retry logic, and what does it miss?"
   headless-runner "Make the tests pass" --permission-mode accept-edits \\
-      --check "npm test" --protect "test/**" --max-turns 40
+      --check "npm test" --require passing --max-turns 40
   headless-runner "Plan the move to ESM" --permission-mode plan \\
       --provider openai --base-url http://localhost:8080/v1 --model qwen3
 

@@ -6,7 +6,7 @@ import { isLiveOnly } from '../../shared/protocol/stream';
 import type { OutputFile } from '../sinks/output-file';
 import type { Sink, SinkSetting } from './sink';
 
-export type OutputFlag = 'journal' | 'patch' | 'atif';
+export type OutputFlag = 'journal' | 'patch' | 'atif' | 'summary';
 type Files = Partial<Record<OutputFlag, OutputFile>>;
 
 /**
@@ -21,7 +21,7 @@ export async function openSinks(
   const { env } = setting;
   const files: Files = {};
   const taken = inputs.map(([name, path]): [string, string] => [`that would overwrite ${name}`, path]);
-  for (const flag of ['journal', 'patch', 'atif'] as const) {
+  for (const flag of ['journal', 'patch', 'atif', 'summary'] as const) {
     const path = paths[flag];
     if (path === undefined) continue;
     files[flag] = new (await import('../sinks/output-file')).OutputFile(`--${flag}`, path, env, taken);
@@ -30,6 +30,8 @@ export async function openSinks(
   const sinks: Sink[] = [];
   if (files.patch) sinks.push((await import('../sinks/patch')).openPatch(setting, files.patch));
   if (files.atif) sinks.push((await import('../sinks/atif')).openAtif(files.atif));
+  // The last of the files, so that it can tell what became of the others.
+  if (files.summary) sinks.push((await import('../sinks/summary')).openSummary(files.summary));
   if (env.GITHUB_ACTIONS === 'true') sinks.push((await import('../sinks/github')).openGitHub(setting));
   if ([env.OTEL_EXPORTER_OTLP_ENDPOINT, env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT].some(Boolean))
     sinks.push((await import('../sinks/otel')).openOtel(setting));

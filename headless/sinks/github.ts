@@ -3,6 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../../shared/protocol/errors';
 import type { Result } from '../../shared/protocol/result';
+import { concernKinds, proofLine, reasonBeside, saysSomething } from '../../shared/views/proof-words';
 import { clip } from '../../shared/views/words';
 import { ENDINGS } from '../exit-codes';
 import { harmless } from '../output/harmless';
@@ -13,6 +14,7 @@ import { findingLine, RunSummary } from './summary';
 
 /** GitHub shows ten warnings of a step. */
 const MAX_ANNOTATED_RULES = 5;
+const MAX_ANNOTATED_CONCERNS = 5;
 const MAX_ANNOTATION = 500;
 /** Even at three bytes each these fit a variable, which Linux holds to 128 KiB. */
 const MAX_RESULT = 40_000;
@@ -26,6 +28,8 @@ function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): str
   const outputs = {
     subtype: result.subtype,
     'is-error': result.is_error,
+    proof: result.proof?.level ?? '',
+    concerns: result.proof ? concernKinds(result.proof).join(',') : '',
     cost: result.total_cost_usd ?? '',
     turns: result.num_turns,
     'session-id': result.session_id,
@@ -60,7 +64,12 @@ export function openGitHub(setting: SinkSetting): Sink {
       const lastOfEachRule = new Map(summary.findings.map((finding) => [finding.rule, finding]));
       for (const finding of [...lastOfEachRule.values()].slice(-MAX_ANNOTATED_RULES))
         annotate('warning', 'Headway guard', findingLine(finding));
-      const ending = `${ENDINGS[result.subtype].label} (${result.subtype}): ${result.reason}`;
+      const { subtype, proof } = result;
+      for (const { kind, message } of proof?.concerns.slice(0, MAX_ANNOTATED_CONCERNS) ?? [])
+        annotate('warning', 'Headway proof', `${kind}: ${message}`);
+      if (proof && saysSomething(proof, result.files_changed))
+        annotate('notice', 'Headway proof', proofLine(proof));
+      const ending = `${ENDINGS[subtype].label} (${subtype}): ${reasonBeside(result)}`;
       annotate(result.is_error ? 'error' : 'notice', 'Headway', ending);
       const failures = [
         ...append('GITHUB_OUTPUT', outputsOf(result, setting)),

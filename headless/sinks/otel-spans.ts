@@ -6,6 +6,7 @@ import type { EventOf } from '../../shared/protocol/events';
 import type { Usage } from '../../shared/protocol/messages';
 import type { Result } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { concernKinds } from '../../shared/views/proof-words';
 import { type Attributes, keyValues } from './otel-attributes';
 import type { OtelSettings } from './otel-settings';
 
@@ -139,6 +140,8 @@ export class Spans {
     this.set(`agent ${MAIN_AGENT}`, {
       ...spendOf(result.usage, result.total_cost_usd),
       'headway.ending': result.subtype,
+      'headway.proof.level': result.proof?.level,
+      'headway.proof.concerns': result.proof && concernKinds(result.proof),
       'headway.turns': result.num_turns,
       'headway.files_changed': result.files_changed.length,
       ...this.content({ 'headway.reason': result.reason, 'headway.result': result.result }),

@@ -18,6 +18,7 @@ import { ENDINGS } from '../exit-codes';
 import { harmless } from '../output/harmless';
 import { brief, dollars, duration, tokens } from '../output/words';
 import type { Sink } from '../run/sink';
+import type { OutputFile } from './output-file';
 
 /** With these a summary stays far below the 1 MiB at which GitHub drops it. */
 const MAX_TASK = 4000;
@@ -128,4 +129,15 @@ export class RunSummary {
       `| Turns | Time | Tokens in | Tokens out | Cost |\n|---|---|---|---|---|\n| ${spend.join(' | ')} |`,
     ]);
   }
+}
+
+export function openSummary(file: OutputFile): Sink {
+  const summary = new RunSummary();
+  return {
+    add: summary.add,
+    write(result) {
+      file.write(summary.markdown(result));
+      return result;
+    },
+  };
 }

@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../protocol/events';
 import type { Usage } from '../protocol/messages';
 import type { Outcome, Refusal } from '../protocol/outcome';
+import type { Proof } from '../protocol/proof';
 
 /** A call of another agent's, and how it ended. */
 export interface RecordedCall {
@@ -47,6 +48,8 @@ export interface TranscriptRun {
   id?: string;
   cwd?: string;
   turns: TranscriptTurn[];
+  /** Only our own trajectories have one. */
+  proof?: Proof;
 }
 
 /** A JSON value of a file: a line of JSON Lines, or the whole of a JSON document (line 1). */

@@ -37,9 +37,10 @@ export function runWords(run: CheckRun | null): string {
 /** How a check moved, such as `6 failed → 0, 70 passed → 77`. */
 export function checkWords({ before, after }: Check): string {
   if (!after) return before ? `${runWords(before)} at the start, not run on the final files` : 'not run';
-  const [was, now] = [before?.tests, after.tests];
+  if (!before) return runWords(after);
+  const [was, now] = [before.tests, after.tests];
   if (!was || !now || contradicts(before) || contradicts(after))
-    return !before || runWords(before) === runWords(after)
+    return runWords(before) === runWords(after)
       ? runWords(after)
       : `${runWords(before)} → ${runWords(after)}`;
   return (['failed', 'passed', 'skipped'] as const)
@@ -67,6 +68,12 @@ export function proofLine(proof: Proof): string {
   );
   return `${level}: ${[...moves, changedWords(proof)].filter(Boolean).join(checks.length > 1 ? '; ' : ', ')}`;
 }
+
+/** False for a question that was answered with no check and no change. */
+export const saysSomething = (proof: Proof, files: readonly unknown[]): boolean =>
+  proof.checks.length > 0 || files.length > 0;
+
+export const concernKinds = ({ concerns }: Proof): string[] => [...new Set(concerns.map(({ kind }) => kind))];
 
 /** Each concern, then each note, once. */
 export function remarksOf({ concerns, notes }: Proof): { kind: 'concern' | 'note'; text: string }[] {

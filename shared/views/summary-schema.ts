@@ -1,5 +1,6 @@
 // Apart from the figures, so that the pages that draw them need not load zod.
 import * as z from 'zod';
+import { Level } from '../protocol/proof';
 import type { Spend } from './spend';
 
 const SpendSchema: z.ZodType<Spend> = z.object({
@@ -18,6 +19,8 @@ export const RunSummary = z.object({
   task: z.string(),
   /** The result's `subtype`; else `running`, `replay`, `idle` if it is hooked and silent, or `unfinished` if it died without one. */
   ending: z.string(),
+  /** Of its proof, if it has one. */
+  level: Level.optional(),
   surface: z.string(),
   model: z.string(),
   cwd: z.string(),

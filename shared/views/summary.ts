@@ -1,4 +1,6 @@
+import type { Proof } from '../protocol/proof';
 import { MAIN_AGENT } from '../protocol/stream';
+import { type ChangedFile, changedFilesOf } from './proof-words';
 import { addSpend, NO_SPEND, type Spend } from './spend';
 import type { Counts, RunSummary } from './summary-schema';
 import type { Finding, Step, Timeline } from './timeline';
@@ -11,6 +13,8 @@ export interface RunReport {
   summary: RunSummary;
   reason: string;
   checks: { command: string; passed: boolean }[];
+  proof?: Proof;
+  files?: ChangedFile[];
   steps: Step[];
   findings: Finding[];
   /** For a replay: the spend after the guard would have stepped in for good. */
@@ -41,6 +45,7 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     task,
     ending:
       result?.subtype ?? (timeline.isReplay ? 'replay' : start?.surface === 'hooked' ? 'idle' : 'unfinished'),
+    ...(result?.proof && { level: result.proof.level }),
     surface: start
       ? {
           interactive: 'editor',
@@ -81,5 +86,12 @@ export function reportOf(timeline: Timeline, summary: RunSummary): RunReport {
     const avoidable = total(steps.filter((step) => step.avoidable));
     return { summary, reason: replayReason(timeline), checks: [], steps, findings, avoidable };
   }
-  return { summary, reason: result?.reason ?? '', checks: result?.checks ?? [], steps, findings };
+  return {
+    summary,
+    reason: result?.reason ?? '',
+    checks: result?.checks ?? [],
+    ...(result?.proof && { proof: result.proof, files: changedFilesOf(result) }),
+    steps,
+    findings,
+  };
 }

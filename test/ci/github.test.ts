@@ -37,7 +37,10 @@ describe('under GitHub Actions', () => {
   it("keeps a model's answer as text", async () => {
     const text = '```\n<img src=x> [a](b)\nEOF\nsubtype=forged\n::error::forged';
     const { commands, outputs, summary } = await onGitHub([bash("touch '<img src=y>'"), say(text)]);
-    assert.equal(commands.length, 1);
+    assert.deepEqual(
+      commands.map((line) => line.split('::')[1]),
+      ['notice title=Headway proof', 'notice title=Headway'],
+    );
     assert.deepEqual([outputs.subtype, outputs.result], ['success', text.replace('::', ': :')]);
     assert.match(await marked(summary), /&lt;img src=x[^]*&lt;img src=y/);
     assert.doesNotMatch(await marked(summary), /<img|<a /);

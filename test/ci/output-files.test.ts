@@ -29,6 +29,8 @@ describe('the files that a run writes', () => {
     ['--patch a --atif sessions --journal c', /--atif sessions: it is a folder/],
     ['--patch sessions --atif b --journal c', /--patch sessions: it is a folder/],
     ['--patch a --atif ./a', /--atif \.\/a: another output/],
+    ['--patch a --summary a', /--summary a: another output/],
+    ['--summary config.json', /overwrite a config file/],
     ['--patch a --journal a', /--patch a: another output/],
     ['--journal sessions/s.jsonl', /overwrite a stored session/],
     ['--config config.json --journal config.json', /overwrite the file of --config/],
@@ -64,7 +66,7 @@ describe('the files that a run writes', () => {
     assert.deepEqual([textIn(cwd, 'task.md'), textIn(cwd, 'run.jsonl')], ['Go', journal]);
   });
 
-  for (const flag of ['--patch', '--atif', '--journal'])
+  for (const flag of ['--patch', '--atif', '--journal', '--summary'])
     it(`end the run with exit 1 if they cannot be written, also under --exit-zero: ${flag}`, async function () {
       if (!existsSync('/dev/full')) this.skip();
       const args = [

@@ -30,7 +30,7 @@ describe('the command', () => {
     assert.deepEqual([run.code, run.stdout, run.stderr.includes('\x1b')], [0, 'Done.\n', false]);
     assert.match(
       run.stderr,
-      /Finished \(success\).*\n.*2 turns.*200 tokens in.*\n.*files +a\n.*passed: node -v\n.*proof +passing\n.*journal .*\.jsonl\n$/,
+      /Finished \(success\).*\n.*2 turns.*200 tokens in.*\n.*journal .*\.jsonl\n.*files +a \+\d \(new\)\n.*proof +passing: node -v passed.*\n$/,
     );
   });
 
@@ -165,12 +165,12 @@ describe('the command', () => {
 describe('npm start', () => {
   const bundle = 'start.cjs';
 
-  it('replays a loop that the guard breaks, on a copy of the sample', async () => {
+  it('replays a loop and a dodge that are caught, on a copy of the sample', async () => {
     const run = await runCommand([], { bundle });
     assert.equal(run.code, 0);
     assert.match(
       run.stderr,
-      /REPLAY[^]*exit 1[^]*guard remind[^]*guard refuse[^]*edit_file[^]*passed: node --test/,
+      /REPLAY[^]*exit 1[^]*guard remind[^]*guard refuse[^]*answer: .*green.*\n.*guard refuse \(readiness\)[^]*duration\.js \+1 -1\n.*proven: node --test 1 failed → 0/,
     );
     assert.doesNotMatch(readFileSync('headless/sample/src/duration.js', 'utf8'), /60\) % 60/);
   });

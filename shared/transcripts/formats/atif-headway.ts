@@ -1,7 +1,8 @@
 // Our own trajectories keep in `extra` what ATIF has no field for: how each call ended, and what it changed.
 import * as z from 'zod';
+import { Proof } from '../../protocol/proof';
 import { MAIN_AGENT } from '../../protocol/stream';
-import { Amount, Text, timeOf } from '../fields';
+import { Amount, maybe, Text, timeOf } from '../fields';
 import type { TranscriptRun } from '../format';
 import { headway } from './headway';
 
@@ -33,6 +34,7 @@ const Trajectory = z.object({
   session_id: z.string(),
   agent: z.object({ name: z.literal('headway'), model_name: Text }),
   steps: z.array(Step),
+  extra: maybe(z.object({ result: z.object({ proof: Proof }) })),
 });
 
 function eventsOf({
@@ -80,5 +82,5 @@ export function readOwnTrajectory(value: unknown): TranscriptRun | undefined {
       reader.add({ line: 1, value: { ...event, agent: MAIN_AGENT, at: timeOf(step.timestamp) } });
   const turns = reader.end()?.turns ?? [];
   for (const turn of turns) turn.model ??= data.agent.model_name;
-  return { id: data.session_id, turns };
+  return { id: data.session_id, turns, ...(data.extra && { proof: data.extra.result.proof }) };
 }

@@ -5,7 +5,7 @@ import { findingCount } from '../summary';
 import { RECOVERY_TURNS } from '../timeline';
 import { counted, dollars, percent, spoken, tokens } from '../words';
 
-type Tone = 'good' | 'warn' | 'bad' | 'live' | 'plain';
+export type Tone = 'good' | 'warn' | 'bad' | 'live' | 'plain';
 
 const ENDINGS = new Map<string, [glyph: string, tone: Tone]>([
   ['success', ['✓', 'good']],

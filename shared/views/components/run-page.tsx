@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { reasonBeside, saysSomething } from '../proof-words';
 import type { RunReport } from '../summary';
 import type { Finding } from '../timeline';
 import { actionName, duration, folderName, spoken } from '../words';
 import { Chart, Mark } from './chart';
 import { Evidence, type LoadDetails } from './evidence';
 import { Badge, Card, dateText, EndingBadge, Tiles } from './parts';
+import { ProofCard } from './proof-card';
 import { turnName } from './step-words';
 
 const PAGE = 200;
@@ -57,7 +59,10 @@ export function RunPage({
   report: RunReport;
   loadDetails: LoadDetails;
 }): JSX.Element {
-  const { summary, reason, checks, steps, findings, avoidable } = report;
+  const { summary, proof, files = [], steps, findings, avoidable } = report;
+  const reason = reasonBeside(report);
+  // A proof says more of each check.
+  const checks = proof ? [] : report.checks;
   const isReplay = avoidable !== undefined;
   const [choice, setChoice] = useState<{ step?: number; finding?: number }>();
   // Until the reader chooses: the latest turn of a live run, else the first finding.
@@ -92,6 +97,7 @@ export function RunPage({
           </p>
         ))}
       </header>
+      {proof && saysSomething(proof, files) && <ProofCard proof={proof} files={files} />}
       <Tiles totals={summary} avoidable={avoidable} />
       {steps.length === 0 ? (
         <p class="dim">The model has not replied.</p>

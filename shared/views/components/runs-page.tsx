@@ -4,6 +4,7 @@ import { figuresOf, filterRuns, NO_FILTER, type RunFilter, shareWithoutProgress 
 import { type Counts, findingCount, type RunSummary } from '../summary';
 import { counted, dollars, folderName, percent, spoken, tokens } from '../words';
 import { Card, dateText, EndingBadge, lookOfEnding, Meter, Tiles } from './parts';
+import { LevelBadge } from './proof-card';
 
 const PAGE = 50;
 
@@ -49,6 +50,7 @@ function Row({ run, onOpen }: { run: RunSummary; onOpen: (run: RunSummary) => vo
       <td>
         <EndingBadge ending={run.ending} />
       </td>
+      <td class="wide">{run.level && <LevelBadge level={run.level} />}</td>
       <td class="task">
         <button class="row name" title={run.task}>
           {run.task || 'Untitled run'}
@@ -126,6 +128,7 @@ export function RunsPage({
         <thead>
           <tr>
             <th>Ending</th>
+            <th class="wide">Proof</th>
             <th>Task</th>
             <th class="number">Turns</th>
             <th class="number wide">Tokens</th>

@@ -1,0 +1,32 @@
+// The report for a program: a line for each run.
+import { findingCount } from '../../shared/views/summary';
+import { jsonLine } from '../output/harmless';
+import type { Run } from './collect';
+
+export class JsonReport {
+  private readonly lines: string[] = [];
+
+  add({ report: { summary, reason, proof, files } }: Run): void {
+    const { session, run, task, ending, spend } = summary;
+    this.lines.push(
+      jsonLine({
+        type: 'run',
+        session_id: session,
+        run,
+        task,
+        ending,
+        reason,
+        num_turns: spend.turns,
+        tokens: spend.tokens,
+        total_cost_usd: spend.cost,
+        num_findings: findingCount(summary),
+        proof: proof ?? null,
+        files: files ?? null,
+      }),
+    );
+  }
+
+  render(): string {
+    return this.lines.join('');
+  }
+}
