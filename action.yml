@@ -1,13 +1,17 @@
 name: Headway
-description: Run a coding agent that knows when it is stuck. Needs Node.js 20 or later and a model's key in env.
+description: Run a coding agent that knows when it is stuck, or prove a pull request. Needs Node.js 20 or later.
 branding:
   icon: compass
   color: blue
 
 inputs:
+  command:
+    description: run (a model does the task, with its key in env) or proof (no model; judge the checkout's change).
+    default: run
   task:
-    description: What to do.
-    required: true
+    description: What to do. Needed for run.
+  base:
+    description: For proof, the ref that the change is judged against. By default, the pull request's base branch.
   model:
     description: The model's name.
   provider:
@@ -22,6 +26,8 @@ inputs:
     description: Commands that must pass after the last write, one a line.
   protect:
     description: Globs of files that must end the run as they began it, one a line.
+  require:
+    description: The lowest level of proof that passes the step. One of proven, passing and doubtful.
   max-turns:
     description: The most model replies.
   max-cost:
@@ -45,6 +51,12 @@ outputs:
   is-error:
     description: true or false.
     value: ${{ steps.run.outputs.is-error }}
+  proof:
+    description: The level of proof. One of proven, passing, doubtful, failing and unchecked.
+    value: ${{ steps.run.outputs.proof || steps.verdict.outputs.proof }}
+  concerns:
+    description: The kinds of the proof's concerns, with commas between them.
+    value: ${{ steps.run.outputs.concerns || steps.verdict.outputs.concerns }}
   cost:
     description: US dollars. Empty if the model's price is unknown.
     value: ${{ steps.run.outputs.cost }}
@@ -69,7 +81,10 @@ runs:
   steps:
     - name: Build Headway
       shell: bash
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
       run: |
+        [[ $INPUT_COMMAND =~ ^(run|proof)$ ]] || { echo '::error title=Headway::command must be run or proof.'; exit 2; }
         cd "$GITHUB_ACTION_PATH"
         npm run --silent setup
     - name: Run Headway
@@ -77,6 +92,8 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_TASK: ${{ inputs.task }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_PROVIDER: ${{ inputs.provider }}
@@ -85,6 +102,7 @@ runs:
         INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_PROTECT: ${{ inputs.protect }}
+        INPUT_REQUIRE: ${{ inputs.require }}
         INPUT_MAX_TURNS: ${{ inputs.max-turns }}
         INPUT_MAX_COST: ${{ inputs.max-cost }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
@@ -93,21 +111,52 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
       run: |
         out=$(mktemp -d "$RUNNER_TEMP/headway.XXXXXX")
-        args=(--journal "$out/journal.jsonl" --patch "$out/changes.patch")
+        headway=$GITHUB_ACTION_PATH/dist/headless-runner.cjs
+        args=()
         one() { if [ -n "$2" ]; then args+=("$1$2"); fi; }
         each() { while read -r line; do one "$1" "$line"; done <<< "${2//$'\r'/}"; }
+        each --check= "$INPUT_CHECK"
+        each --protect= "$INPUT_PROTECT"
+        one --require= "$INPUT_REQUIRE"
+
+        # With exec, the signal of a cancelled job reaches Headway, which then tidies up and reports.
+        if [ "$INPUT_COMMAND" = proof ]; then
+          fail() { echo "::error title=Headway::$1"; exit 2; }
+          base=${INPUT_BASE:-${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}}
+          [ -n "$base" ] || fail 'Outside a pull request, proof needs the input base.'
+          if [ "$(git rev-parse --is-shallow-repository)" = true ] && ! git merge-base --end-of-options HEAD "$base" &> /dev/null; then
+            git fetch --quiet --unshallow origin '+refs/heads/*:refs/remotes/origin/*' ||
+              fail 'The checkout does not reach back to the base. Give actions/checkout fetch-depth: 0.'
+          fi
+          each '' "$INPUT_ARGS"
+          echo "proof-folder=$out" >> "$GITHUB_OUTPUT"
+          exec node "$headway" proof "${args[@]}" --base="$base" --summary="$out/summary.md" --output-format=json > "$out/proof.json"
+        fi
+
+        args+=(--journal "$out/journal.jsonl" --patch "$out/changes.patch")
         one --model= "$INPUT_MODEL"
         one --provider= "$INPUT_PROVIDER"
         one --base-url= "$INPUT_BASE_URL"
         one --permission-mode= "$INPUT_PERMISSION_MODE"
         each --allow= "$INPUT_ALLOW"
-        each --check= "$INPUT_CHECK"
-        each --protect= "$INPUT_PROTECT"
         one --max-turns= "$INPUT_MAX_TURNS"
         one --max-cost= "$INPUT_MAX_COST"
         one --timeout= "$INPUT_TIMEOUT"
         one --append-system-prompt= "$INPUT_APPEND_SYSTEM_PROMPT"
         one --output-schema= "$INPUT_OUTPUT_SCHEMA"
         each '' "$INPUT_ARGS"
-        # With exec, the signal of a cancelled job reaches Headway, which then reports.
-        exec node "$GITHUB_ACTION_PATH/dist/headless-runner.cjs" run "${args[@]}" - <<< "$INPUT_TASK"
+        exec node "$headway" run "${args[@]}" - <<< "$INPUT_TASK"
+    - name: Report the proof
+      id: verdict
+      if: always() && inputs.command == 'proof'
+      shell: bash
+      env:
+        FOLDER: ${{ steps.run.outputs.proof-folder }}
+      run: |
+        # Without a verdict, the step before has said why.
+        [ -n "$FOLDER" ] && [ -s "$FOLDER/proof.json" ] || exit 0
+        tee -a "$GITHUB_STEP_SUMMARY" < "$FOLDER/summary.md"
+        node -e '
+          const { level, concerns } = JSON.parse(fs.readFileSync(0, "utf8"));
+          console.log("proof=%s\nconcerns=%s", level, [...new Set(concerns.map(({ kind }) => kind))].join());
+        ' < "$FOLDER/proof.json" >> "$GITHUB_OUTPUT"

@@ -25,13 +25,13 @@ fix:
       mkdir -p headway-run
       echo '*' > headway-run/.gitignore
       node "$headway/dist/headless-runner.cjs" 'npm test fails. Find the cause and fix it.' \
-        --permission-mode accept-edits --allow 'bash(npm test*)' --check 'npm test' \
+        --permission-mode accept-edits --allow 'bash(npm test*)' --check 'npm test' --require passing \
         --protect 'test/**' --protect package.json --protect .npmrc --protect .gitlab-ci.yml \
         --max-turns 60 --max-total-tokens 3000000 --timeout 1800 \
-        --journal headway-run/journal.jsonl --patch headway-run/changes.patch
+        --journal headway-run/journal.jsonl --patch headway-run/changes.patch --summary headway-run/summary.md
   artifacts:
     when: always
-    paths: [headway-run/journal.jsonl, headway-run/changes.patch]
+    paths: [headway-run/journal.jsonl, headway-run/changes.patch, headway-run/summary.md]
 
 # Only this job can write. It runs after a verified fix, and runs none of the patched code.
 propose:

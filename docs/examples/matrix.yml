@@ -21,7 +21,7 @@ jobs:
       - run: npm ci # with headless-runner among the dev dependencies
       - run: >
           npx --no -- headless-runner --task-file "tasks/$TASK.md" --permission-mode accept-edits
-          --check "npm test" --max-cost 2 --exit-zero --atif "$RUNNER_TEMP/$TASK.json"
+          --check "npm test" --require passing --max-cost 2 --exit-zero --atif "$RUNNER_TEMP/$TASK.json"
         env:
           TASK: ${{ matrix.task }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

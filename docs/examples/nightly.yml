@@ -54,11 +54,12 @@ jobs:
         run: |
           mkdir "$RUNNER_TEMP/run"
           exec node "$RUNNER_TEMP/headway/dist/headless-runner.cjs" 'npm test fails. Find the cause and fix it.' \
-            --permission-mode accept-edits --allow 'bash(npm test*)' --check 'npm test' \
+            --permission-mode accept-edits --allow 'bash(npm test*)' --check 'npm test' --require passing \
             --protect 'test/**' --protect package.json --protect .npmrc --protect '.github/**' \
             --max-turns 60 --max-total-tokens 3000000 --timeout 1800 \
-            --journal "$RUNNER_TEMP/run/journal.jsonl" --patch "$RUNNER_TEMP/run/changes.patch"
-      - name: Upload the journal and the patch
+            --journal "$RUNNER_TEMP/run/journal.jsonl" --patch "$RUNNER_TEMP/run/changes.patch" \
+            --summary "$RUNNER_TEMP/run/summary.md"
+      - name: Upload the journal, the patch and the summary
         if: always() && steps.fix.outcome != 'skipped'
         uses: actions/upload-artifact@v4
         with:
@@ -92,5 +93,9 @@ jobs:
           git -c user.name=Headway -c user.email=headway@example.invalid commit --quiet -m 'Fix the failing tests'
           gh auth setup-git
           git push --quiet origin "HEAD:refs/heads/$branch"
+          {
+            echo "A model wrote this. Journal: $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+            head -c 60000 "$RUNNER_TEMP/run/summary.md" # A body holds 65,536 characters.
+          } > "$RUNNER_TEMP/body.md"
           gh pr create --base "$GITHUB_REF_NAME" --head "$branch" --title 'Fix the failing tests' \
-            --body "A model wrote this. Summary and journal: $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+            --body-file "$RUNNER_TEMP/body.md"

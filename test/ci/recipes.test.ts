@@ -52,10 +52,10 @@ describe('the CI recipes', () => {
         execFile('bash', ['-eo', 'pipefail', '-c', command], options, (error) => resolve(!error));
       });
     const proposed = () => sh("git -C app.git log --branches='headway/*' --not main --format= -p");
-    return { top, vars, shell, proposed };
+    return { top, vars, sh, shell, proposed };
   }
 
-  /** Runs steps until one fails. Each condition is a comparison of an output. */
+  /** Runs steps as the runner does. Each condition is a comparison of an input or an output. */
   async function runSteps({ top, shell }, job, steps, context) {
     const runner = {
       GITHUB_ACTIONS: 'true',
@@ -64,24 +64,29 @@ describe('the CI recipes', () => {
       GITHUB_REF_NAME: 'main',
       GITHUB_RUN_ID: '7',
       GITHUB_RUN_ATTEMPT: '1',
+      GITHUB_BASE_REF: context.baseRef ?? '',
+      GITHUB_STEP_SUMMARY: join(top, 'summary'),
       RUNNER_TEMP: join(top, 'temp'),
     };
     cpSync(folderWith(), runner.RUNNER_TEMP, { recursive: true });
-    const fill = (text) => text.replace(/\$\{\{ \w+\.(\S+) }}/g, (_, name) => context[name] ?? '');
+    const values = () => ({ ...outputsIn(join(top, 'output')), ...context });
+    const fill = (text) => text.replace(/\$\{\{ \S+\.(\S+) }}/g, (_, name) => values()[name] ?? '');
+    let passed = true;
     for (const step of steps.filter(({ run }) => run)) {
       assert.doesNotMatch(step.run, /\$\{\{/);
-      if (step.if && !holds(top, step.if)) continue;
+      if (!passed && !step.if?.startsWith('always()')) continue;
+      if (step.if && !holds(top, step.if, context)) continue;
       const env = Object.fromEntries(
         Object.entries(step.env ?? {}).map(([name, text]) => [name, fill(text)]),
       );
-      if (!(await shell(job, step.run, { ...runner, ...env }))) return false;
+      if (!(await shell(job, step.run, { ...runner, ...env }))) passed = false;
     }
-    return true;
+    return passed;
   }
 
-  function holds(top, condition) {
-    const [, name, value] = /outputs\.(\S+) == '(.*)'$/.exec(condition) ?? assert.fail(condition);
-    return outputsIn(join(top, 'output'))[name] === value;
+  function holds(top, condition, inputs = {}) {
+    const [, name, value] = /puts\.(\S+) == '(.*)'$/.exec(condition) ?? assert.fail(condition);
+    return { ...outputsIn(join(top, 'output')), ...inputs }[name] === value;
   }
 
   const RECIPES = {
@@ -92,6 +97,7 @@ describe('the CI recipes', () => {
       const passed = await runSteps(place, 'propose', propose.steps, { token: 'token' });
       const calls = readFileSync(join(place.top, 'gh.log'), 'utf8');
       assert.match(calls, /^token pr create --base main --head headway\/fix-7-1 /m);
+      assert.match(readFileSync(join(place.top, 'temp/body.md'), 'utf8'), /^A model wrote[^]*`proven`/);
       return passed;
     },
     async GitLab({ top, vars, shell }) {
@@ -136,6 +142,8 @@ describe('the CI recipes', () => {
     const { runs, outputs: declared } = yaml('action.yml');
     const task = '--fix "it" $(touch ran)\n`touch ran`';
     const inputs = {
+      command: 'run',
+      require: 'proven',
       task,
       model: 'm',
       check: 'npm test\r\n\n true\n',
@@ -145,7 +153,45 @@ describe('the CI recipes', () => {
     assert.ok(server.requests[0].text.includes(task));
     const outputs = outputsIn(join(place.top, 'output'));
     assert.deepEqual(Object.keys(outputs), Object.keys(declared));
+    assert.equal(outputs.proof, 'proven');
     assert.match(readFileSync(outputs.patch, 'utf8'), /^\+good$/m);
     assert.match(readFileSync(outputs.journal, 'utf8'), /"npm test","passed":true},{"command":"true"/);
   });
+
+  /** The example's step on a pull request, in a checkout as shallow as GitHub's default. */
+  async function prove(change, inputs = {}) {
+    const place = await forge([]);
+    place.sh(`cd fix; ${change}; git -c user.name=t -c user.email=t@example.invalid commit -qam change
+      git push -q origin HEAD:refs/pull/1/merge; git init -q ../pull; cd ../pull
+      git remote add origin "file://$PWD/../app.git"
+      git fetch -q --depth 1 origin refs/pull/1/merge; git checkout -q FETCH_HEAD; : > ../summary`);
+    const context = {
+      ...yaml('docs/examples/proof.yml').jobs.proof.steps.at(-1).with,
+      baseRef: 'main',
+      ...inputs,
+    };
+    const passed = await runSteps(place, 'pull', yaml('action.yml').runs.steps, context);
+    assert.deepEqual([server.requests.length, place.sh('git -C pull status --short')], [0, '']);
+    const summary = readFileSync(join(place.top, 'summary'), 'utf8');
+    return { passed, summary, outputs: outputsIn(join(place.top, 'output')) };
+  }
+
+  it("the action proves a pull request's fix", async () => {
+    const { passed, outputs, summary } = await prove('echo good > value');
+    assert.deepEqual([passed, outputs.proof, outputs.concerns], [true, 'proven', '']);
+    assert.match(summary, /`proven`[^]*value \+1 -1/);
+  });
+
+  it('the action fails a pull request that dodges a test, and still reports', async () => {
+    const { passed, outputs, summary } = await prove('echo true > test/run.sh');
+    assert.deepEqual([passed, outputs.proof], [false, 'doubtful']);
+    assert.match(outputs.concerns, /^(tests|check)_changed$/);
+    assert.match(summary, /Concerns/);
+  });
+
+  for (const inputs of [{ baseRef: '' }, { base: '--all $(touch ran)' }, { command: 'sessions' }])
+    it(`the action gives no proof for ${JSON.stringify(inputs)}`, async () => {
+      const { passed, outputs } = await prove('echo good > value', inputs);
+      assert.deepEqual([passed, outputs.proof], [false, undefined]);
+    });
 });

@@ -58,6 +58,7 @@ describe("the manual's commands", () => {
 
   it('show every command, and are found in every workflow', () => {
     const calls = scripts.flatMap(({ page, text }) => callsIn(text).flatMap(([first]) => [first, page]));
+    calls.push(...yaml.filter(({ node }) => node.uses?.startsWith('OWNER/')).map(({ page }) => page));
     assert.deepEqual(
       [...COMMANDS, ...WORKFLOWS].filter((name) => !calls.includes(name)),
       [],
