@@ -1,10 +1,12 @@
+import { appendFileSync } from 'node:fs';
 import { headwayHome } from '../../shared/config/home';
 import { recoverExperiments } from '../../shared/host/experiment';
 import { proveTree, type TreeProof } from '../../shared/host/prove-tree';
 import { loadRunConfig } from '../../shared/host/setup';
 import { contentStore } from '../../shared/journal/journal';
-import { UsageError } from '../../shared/protocol/errors';
+import { messageOf, UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
+import type { Proof } from '../../shared/protocol/proof';
 import { type ChangedFile, fileWords, proofLine, remarksOf } from '../../shared/views/proof-words';
 import { diffstat } from '../../shared/workspace/diffstat';
 import { exitCodeOf } from '../exit-codes';
@@ -48,6 +50,21 @@ function asText({ proof, objections }: TreeProof, files: ChangedFile[]): string 
   const said = new Set([...objections, ...remarksOf(proof).map(({ text }) => text)]);
   const names = files.map((file) => fileWords(file).replaceAll('\n', '\\n'));
   return `${harmless([...names, proofLine(proof), ...said].join('\n'))}\n`;
+}
+
+function tellGitHub({ level, concerns }: Proof, markdown: string, env: NodeJS.ProcessEnv): void {
+  const kinds = new Set(concerns.map(({ kind }) => kind));
+  const texts = {
+    GITHUB_OUTPUT: `proof=${level}\nconcerns=${[...kinds].join()}\n`,
+    GITHUB_STEP_SUMMARY: `\n${markdown}`,
+  };
+  for (const [variable, text] of Object.entries(texts)) {
+    try {
+      if (env[variable]) appendFileSync(env[variable], text);
+    } catch (error) {
+      warn(`Cannot write to ${variable}: ${messageOf(error)}`);
+    }
+  }
 }
 
 export async function execute(args: string[]): Promise<number> {
@@ -114,7 +131,9 @@ export async function execute(args: string[]): Promise<number> {
     const { proof, objections, changes } = judged;
     const files = await diffstat(changes, { root, store });
     stdout.write(asJson ? jsonLine({ type: 'proof', ...proof }) : asText(judged, files));
-    summary?.write(proofMarkdown(proof, files, objections));
+    const markdown = proofMarkdown(proof, files, objections);
+    if (env.GITHUB_ACTIONS === 'true') tellGitHub(proof, markdown, env);
+    summary?.write(markdown);
     return exitCodeOf(objections.length > 0 ? 'error_unverified' : 'success', false);
   } catch (error) {
     if (!signal.aborted) throw error;

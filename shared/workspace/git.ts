@@ -85,10 +85,15 @@ export async function committedMode(root: string, path: string): Promise<string 
 }
 
 /** Those of `paths` that git ignores. None outside a repository. */
-export async function ignoredAmong(root: string, paths: string[]): Promise<Set<string>> {
+export async function ignoredAmong(
+  root: string,
+  paths: string[],
+  evenIfTracked = false,
+): Promise<Set<string>> {
   // The prefix keeps a leading colon from being read as a pattern.
   const input = paths.map((path) => `./${path}\0`).join('');
-  const out = await git(root, ['check-ignore', '--stdin', '-z'], input).catch(() => '');
+  const args = ['check-ignore', '--stdin', '-z', ...(evenIfTracked ? ['--no-index'] : [])];
+  const out = await git(root, args, input).catch(() => '');
   return new Set(
     out
       .toString()

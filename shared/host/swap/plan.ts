@@ -90,12 +90,15 @@ async function addedFolders(root: string, folders: string[], swaps: Map<string, 
     ]),
   );
   const others = [...entries.values()].flat().filter((path) => !swaps.has(path));
-  const ignored = others.length > 0 ? await ignoredAmong(root, [...folders, ...others]) : new Set();
+  const ignored = others.length > 0 ? await ignoredAmong(root, others) : new Set();
+  const ignoredFolders = ignored.size > 0 ? await ignoredAmong(root, folders, true) : ignored;
   const added = new Set<string>();
   for (const [folder, paths] of [...entries].reverse()) {
     // In an ignored folder, such as that of the dependencies, being ignored says nothing.
     const goes = (path: string): boolean =>
-      entries.has(path) ? added.has(path) : swaps.has(path) || (ignored.has(path) && !ignored.has(folder));
+      entries.has(path)
+        ? added.has(path)
+        : swaps.has(path) || (ignored.has(path) && !ignoredFolders.has(folder));
     if (paths.every(goes)) added.add(folder);
   }
   return added;

@@ -52,10 +52,11 @@ export class Swapper {
     this.withFoldersOpen(() => {
       for (const [index, swap] of swaps.toReversed()) this.park(index, swap);
       for (const [index, { path, tried }] of swaps) {
+        if (!tried.mode) continue;
         const file = join(this.root, path);
         if (tryLstat(file)) throw new Error(`${path} has just changed.`);
         if (tried.hash) this.place(this.record.content(index, 'tried'), file, tried.mode);
-        else if (tried.mode) fs.mkdirSync(file, (tried.mode & PERMISSIONS) | OWNER_ALL);
+        else fs.mkdirSync(file, (tried.mode & PERMISSIONS) | OWNER_ALL);
       }
     });
   }
