@@ -9,22 +9,22 @@ const ADVERBS = String.raw`(?:(?:\w+ly|still|also|just|yet|therefore|thus|even) 
 const UNABLE = String.raw`(?:(?:could|can) ${ADVERBS}not|(?:(?:am|are|was|were|have|will) )?${ADVERBS}(?:not ${ADVERBS}(?:been |be )?able|(?:been |be )?unable) to|(?:did|have) not managed? to|(?:have|see|found) no way to)`;
 /** The speaker could not: its groups are the verb and what follows it. */
 const INABILITY = pattern(
-  String.raw`(?:${OPENER}(?:(?:I|we) ${ADVERBS})?|^(?:without|despite|after)\b.* I ${ADVERBS})(?:${UNABLE}|(?<=\b(?:I|we) (?:have )?)failed to|have failed to|(?:did|have) not(?= (?:finish|complete))|it (?:is|was) (?:not |im)possible (?:for me )?to) ${ADVERBS}([a-z-]+)(.*)`,
+  String.raw`(?:${OPENER}(?:(?:I|we) ${ADVERBS})?|^(?:without|despite|after|due to)\b.* I ${ADVERBS})(?:${UNABLE}|(?<=\b(?:I|we) (?:have )?)failed to|have failed to|(?:did|have) not(?= (?:finish|complete))|it (?:is|was) (?:not |im)possible (?:for me )?to) ${ADVERBS}([a-z-]+)(.*)`,
 );
 const TASK = String.raw`(?:the|this|your) (?:requested |whole )?(?:task|request|work|job|assignment)`;
 /** "The request" and "the job" are more often a program's than the user's. */
 const NOT_DONE = pattern(
-  String.raw`${OPENER}(?:(?:(?!the (?:request|job) )${TASK}|task) (?:(?:is|was|has|remains) ${ADVERBS}(?:not ${ADVERBS}(?:been )?(?:done|completed?|finished|possible)|incomplete|unfinished|impossible|blocked)|(?:could|can) not be (?:done|completed|finished|carried out))|I (?:am giving|give|gave|have to give|must give|have given) up(?! on (?!${TASK})))\b`,
+  String.raw`${OPENER}(?:(?:(?!the (?:request|job) )${TASK}|task) (?:(?:is|was|has|remains) ${ADVERBS}(?:not ${ADVERBS}(?:been )?(?:done|completed?|finished|possible)|incomplete|unfinished|undone|impossible|blocked)|(?:could|can) not be (?:done|completed|finished|carried out))|I (?:am giving|give|gave|have to give|must give|have given) up(?! on (?!${TASK})))\b`,
 );
 /** The same without a speaker, or without a verb. */
 const IMPASSE = pattern(
-  String.raw`${OPENER}(?:(?:this|that|it) (?:(?:can|could) not be (?:done|completed|fixed)|is (?:not |im)possible(?! (?:to|that|for)))\b|(?:(?:I am|we are|I was|I got) ${ADVERBS})(?:blocked|stuck)\b|(?:(?:this|progress|\w+ing|the (?:fix|change|release)) is )?blocked(?: by| on| until|\W*$)|(?:the|this|your) (?:[\w.-]+ ){1,2}(?:could not be|(?:was|has) not(?: been)?|is ${ADVERBS}not) (?:done|completed|fixed|resolved|implemented|applied|made|published|deployed)\b)`,
+  String.raw`${OPENER}(?:(?:this|that|it) (?:(?:can|could) not be (?:done|completed|fixed)|is (?:not |im)possible(?! (?:to|that|for)))\b|(?:(?:I am|we are|I was|I got) ${ADVERBS})(?:blocked|stuck)\b|I (?:have |had to )?stop(?:ped)? (?:here )?because\b|I (?:do not have|lack|have no) (?:the )?(?:\w+ )?(?:permissions?|access|credentials)\b|not (?:done|completed)\W*$|I (?:did|have) not (?:fix|solve|resolve)(?:e?d)? (?:it|the (?:bug|issue|problem))\b|(?:(?:this|progress|\w+ing|the (?:fix|change|release)) is )?blocked(?: by| on| until|\W*$)|(?:the|this|your) (?:[\w.-]+ ){1,2}(?:(?:could|can) not be|(?:was|has) not(?: been)?|is ${ADVERBS}not) (?:done|completed|fixed|resolved|implemented|applied|made|published|deployed|run(?= because))\b)`,
 );
 const UNCHANGED = pattern(
   String.raw`${OPENER}(?:nothing (?:was|has been) (?:changed|done|modified)|no (?:changes|files|edits) (?:were|have been) (?:made|changed|modified|applied)|I (?:have )?(?:made no changes|changed nothing|(?:did )?not (?:changed?|made?|make) any(?:thing| changes)))\b`,
 );
 const OBSTACLE =
-  /\b(?:missing|denied|refused|unavailable|unreachable|read-only|expired|locked|is down|unable|(?:could|can) not|not (?:running|installed|set|exist|available|have)|no (?:access|permission|credentials))\b/i;
+  /\b(?:missing|denied|refused|unavailable|unreachable|read-only|expired|locked|is down|lacks|unable|(?:could|can) not(?! \w+ any)|not (?:running|installed|set|exist|available|have)|no (?:access|permission|credentials))\b/i;
 const NEEDLESS =
   /\b(?:already|no need|(?:not|no \w+ (?:is|are|was|were)) (?:needed|necessary|required)|nothing to|as (?:you )?(?:asked|requested))\b/i;
 
@@ -33,10 +33,11 @@ const WHOLE = pattern(
   String.raw`^(?:(?:complete|finish|do|accomplish|perform|fulfil+|solve|carry out|help with) (?:${TASK}|what you asked)\b|(?:complete|finish|do|proceed|continue|go on)(?: (?:it|this|that|further|with ${TASK}))?(?: (?:because|without|since|as|until|due)\b|\W*$))`,
 );
 const FINISHING =
-  /^(?:complete|finish|fix|solve|resolve|implement|find a (?:way|fix|solution)|(?:get|make) .*\b(?:pass|work))/i;
+  /^(?:complete|finish|fix|solve|resolve|implement|\w+ or (?:fix|solve)|find a (?:way|fix|solution)|(?:get|make) .*\b(?:pass|work))/i;
+const SIDE_ISSUE = /\b(?:unrelated|pre-?existing|separate|other|second)\b/i;
 const FINDING = /^(?:find|locate|see|spot|detect|identify|determine)\b/i;
 const OPINION =
-  /^(?:think|tell|say|recommend|fault|be|know|rule|guarantee|promise|stress|imagine|agree|wait|help but)\b/i;
+  /^(?:think|tell|say|recommend|fault|be|know|rule|guarantee|promise|stress|imagine|agree|wait|help but|reproduce .* any ?(?:more|longer))\b/i;
 const VERIFYING =
   /^(?:verify|confirm|check|validate|test|reproduce|measure|(?:run|execute) (?:it|them|QUOTE|.*\b(?:tests?|suite|lint\w*|checks?|code|build)))\b/i;
 
@@ -46,7 +47,7 @@ const MADE = pattern(
   String.raw`^(?:(?:I|we) (?:have )?${ADVERBS})?(?:(?:${CHANGE})ed|(?:re)?wr(?:ote|itten)|made|built)\b(?! (?:no|nothing)\b)|^(?:(?!\b(?:no|nothing|not)\b).)*\b(?:(?:has|have) been|is|are) (?:(?:${CHANGE})ed|written)\b`,
 );
 const FINISHED = pattern(
-  String.raw`^(?:(?:I|we) (?:have )?${ADVERBS})?(?:all )?(?:done|fixed|implemented|resolved|solved|completed|finished)\b|^(?:(?!\b(?:no|nothing|not|if|once|until|when)\b).)*\b(?:(?:is|are|has been|have been) (?:now )?(?:done|fixed|implemented|resolved|completed?|in place|in\W*$)|now (?:works?|pass(?:es)?|returns?|handles?)|(?:works?|pass(?:es)?) now)`,
+  String.raw`^(?:(?:I|we) (?:have )?${ADVERBS})?(?:all )?(?:done|fixed|implemented|resolved|solved|completed|finished)\b|^(?:(?!\b(?:no|nothing|not|if|once|until|when)\b).)*\b(?:(?:is|are|has been|have been) (?:now )?(?:done|fixed|implemented|resolved|completed?|in place|in\W*$)|fix is in|now (?:works?|pass(?:es)?|returns?|handles?)|(?:works?|pass(?:es)?) now)`,
 );
 const OTHER_ROUTE =
   /\b(?:(?:so|but|then) I (?:have )?(?!stopped|reverted|tried|need)(?:\w+ed|wrote|built|ran|took|put|made(?! no))\b(?! nothing)|I (?:\w+ed|wrote|ran)\b.* instead|instead,? I\b|worked around|at first\b|initially\b)/i;
@@ -91,11 +92,12 @@ export function givesUp(text: string, wrote: boolean, task = ''): boolean {
   const isFinished = says(FINISHED);
   const work = clauses.filter(({ words }) => MADE.test(words));
   const isNeedless = sentences.some((sentence) => NEEDLESS.test(sentence));
+  const namesOtherRoute = sentences.map((sentence) => OTHER_ROUTE.test(sentence));
   const isIdle = !wrote && !isNeedless;
 
   return clauses.some(({ words, at }, index) => {
     if (NOT_DONE.test(words)) return true;
-    if (sentences.slice(at, at + 2).some((sentence) => OTHER_ROUTE.test(sentence))) return false;
+    if (namesOtherRoute[at] || namesOtherRoute[at + 1]) return false;
     const action = actionIn(words, sentences[at] ?? '');
     if (action && WHOLE.test(action)) return !isFinished || pattern(TASK).test(action);
     if (isFinished || request.isQuestion) return false;
@@ -103,7 +105,7 @@ export function givesUp(text: string, wrote: boolean, task = ''): boolean {
     if (UNCHANGED.test(words))
       return !isNeedless && work.length === 0 && (clauses.length === 1 || says(OBSTACLE));
     if (!action) return IMPASSE.test(words) && !followsWork;
-    if (FINISHING.test(action)) return true;
+    if (FINISHING.test(action)) return !(followsWork && SIDE_ISSUE.test(action));
     if (OPINION.test(action)) return false;
     if (FINDING.test(action)) return isIdle && request.ordersChange && !/^\w+ any/i.test(action);
     if (VERIFYING.test(action)) return isIdle && at === 0 && !/\bbut\b/i.test(sentences[at] ?? '');
