@@ -67,6 +67,12 @@ export class EditorPerson implements Person {
     return vscode.workspace.textDocuments.find(isIt);
   }
 
+  isOpen(path: string): boolean {
+    return vscode.workspace.textDocuments.some(
+      ({ uri }) => uri.scheme === 'file' && locate(this.root, uri.fsPath).absolute === path,
+    );
+  }
+
   unsavedText(path: string): string | undefined {
     return this.unsaved(path)?.getText();
   }

@@ -101,6 +101,7 @@ export interface OtherEvent {
     | 'compaction'
     | 'check_start'
     | 'check'
+    | 'experiment'
     | 'rewind'
     | 'warning';
   [field: string]: unknown;

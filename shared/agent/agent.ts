@@ -5,6 +5,7 @@ import type { AgentEvent } from '../protocol/events';
 import type { Image } from '../protocol/messages';
 import type { Ending } from '../protocol/result';
 import type { Registry } from '../tools/registry';
+import type { Access } from '../tools/tool';
 import type { Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 import type { RunHooks } from './hooks';
@@ -25,6 +26,11 @@ export interface Run {
   person: Person | undefined;
   /** What a final answer must satisfy. */
   verifiers: readonly Verifier[];
+  proof: {
+    /** Called just before a call takes effect that may write. */
+    beforeCall: (tool: string, access: Access) => Promise<void>;
+    isOwed: () => boolean;
+  };
   systemPrompt: (isMain: boolean) => string;
   /** Follows from the events, so `emit` is the way to change it. */
   state: SessionState;

@@ -187,6 +187,8 @@ async function execute(
     execution.outcome = refusal;
     return;
   }
+  if (runsPrograms(call.access) || call.access.kind === 'write')
+    await run.proof.beforeCall(call.tool.name, call.access);
   if (runsPrograms(call.access)) await runProgram(run, call, context, execution);
   else if (call.access.kind === 'write') await runWrite(run, call, context, execution);
   else execution.outcome = await call.tool.run(call.args, context);

@@ -147,6 +147,7 @@ async function judgeAnswer(agent: Agent): Promise<End | undefined> {
     text: state.lastText,
     isMain,
     wrote: readiness.hasWritten(name),
+    owesProof: run.proof.isOwed(),
     planning,
     watched: isMain && run.person !== undefined,
   });

@@ -26,6 +26,8 @@ export interface Person {
   pause(reason: string, signal: AbortSignal): Promise<PauseChoice>;
   /** The text of a file in which they have typed without saving. */
   unsavedText?(path: string): string | undefined;
+  /** Whether they have a file open, so that no experiment may swap it. */
+  isOpen?(path: string): boolean;
   /** Saves what they have typed in a file, so that an edit builds on it. Throws if that fails. */
   saveBuffer?(path: string): Promise<void>;
   /** Called before a file tool's write. What it returns is called after, for words to add to the result. */

@@ -147,8 +147,15 @@ export const Config = z.strictObject({
   require: z
     .enum(['proven', 'passing', 'doubtful'])
     .optional()
-    .describe('The lowest level of proof at which an unattended run succeeds. Needs a check.'),
-  skipBaseline: z.boolean().default(false).describe('Do not run the checks before an unattended run starts.'),
+    .describe('The lowest level of proof at which a run succeeds. Needs a check.'),
+  skipBaseline: z.boolean().default(false).describe('Do not run the checks before the work.'),
+  proof: z
+    .strictObject({
+      tests: list(
+        'Globs of the files that are tests, in place of the conventions. `!GLOB` marks files as source.',
+      ),
+    })
+    .prefault({}),
   sandbox: z
     .strictObject({
       enabled: z.boolean().default(false).describe("Confine commands by the operating system's means."),

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { listed } from '../proof/verifiers';
 import { changesIn, FILE_MODE, kindOf, NetChanges } from '../protocol/changes';
 import type { AgentEvent } from '../protocol/events';
+import type { FileChange } from '../protocol/outcome';
 import { blobId } from '../workspace/contents';
-import { tryRead } from '../workspace/files';
+import { tryLstat, tryRead } from '../workspace/files';
 
 /** For the person. */
 export function lostChecks(history: readonly AgentEvent[], checks: readonly string[]): string | undefined {
@@ -17,11 +18,15 @@ export function lostChecks(history: readonly AgentEvent[], checks: readonly stri
 export function movedFiles(history: readonly AgentEvent[], root: string): string | undefined {
   const net = new NetChanges();
   for (const event of history) for (const change of changesIn(event)) net.add(change);
-  const moved = net.list().filter(({ path, after, after_mode = FILE_MODE }) => {
-    if (kindOf(after_mode) !== FILE_MODE) return false;
-    const content = tryRead(join(root, path));
-    return (content ? blobId(content) : null) !== after;
-  });
+  const moved = net.list().filter((change) => asItIs(root, change).after !== change.after);
   const paths = moved.map(({ path }) => path);
   return paths.length > 0 ? `[These files differ from how you left them: ${listed(paths)}]` : undefined;
+}
+
+/** A recorded change, ending in what the file holds now. */
+export function asItIs(root: string, change: FileChange): FileChange {
+  if (kindOf(change.after_mode ?? FILE_MODE) !== FILE_MODE) return change;
+  const file = join(root, change.path);
+  const content = tryRead(file);
+  return { ...change, after: content ? blobId(content) : null, after_mode: content && tryLstat(file)?.mode };
 }

@@ -1,15 +1,18 @@
 // Puts the checks, the experiments and the prover together, for a run or for a change that is already made.
+import { join } from 'node:path';
+import type { Experiment } from '../proof/assess';
 import { Checks, type CheckOptions } from '../proof/checks';
 import { Prover, type ProverOptions } from '../proof/prover';
 import type { FileChange } from '../protocol/outcome';
 import { earlierContent } from '../workspace/git';
-import { Experiments } from './experiment';
+import { Experiments, experimentsFolder } from './experiment';
 
-interface ProofOptions extends CheckOptions, Pick<ProverOptions, 'required' | 'changes' | 'isTampered'> {
+export interface ProofOptions
+  extends CheckOptions, Pick<ProverOptions, 'required' | 'changes' | 'isTampered'> {
   /** The folder of earlier contents. */
   store: string;
-  /** A person is at work in the same folder. */
-  watched: boolean;
+  /** Whether a person has this file open, so that it must not change under them. */
+  isOpen?: (file: string) => boolean;
 }
 
 interface Proving {
@@ -20,27 +23,41 @@ interface Proving {
 }
 
 export function startProof(options: ProofOptions): Proving {
-  const { config, workspace, shell, store, watched, emit } = options;
+  const { config, workspace, store, emit, isOpen } = options;
   const { root } = workspace;
   const warn = (message: string): void => emit({ type: 'warning', message });
-  const experiments = new Experiments(root, `${store}.experiments`, warn);
+  const experiments = new Experiments(root, experimentsFolder(store), warn);
   experiments.recover();
   const checks = new Checks(options);
+  const earlier: ProverOptions['earlierContent'] = (path, hash) => earlierContent(store, root, path, hash);
+
   const without: Proving['without'] = async (changes, run) => {
-    // A person or a job would see the files change under them.
-    if (watched || shell.busy) return undefined;
     const olds = [];
-    for (const { path, before } of changes)
-      olds.push(before === null ? null : await earlierContent(store, root, path, before));
-    return experiments.without(changes, olds, run);
+    for (const { path, before } of changes) olds.push(before === null ? null : await earlier(path, before));
+    const value = await experiments.without(changes, olds, run);
+    if (changes.length > 0) checks.noteProgram();
+    return value;
   };
-  const passesWithout: ProverOptions['passesWithout'] = (changes) =>
-    workspace.during({ actor: 'check', command: config.checks.join('; ') }, async () => {
-      const passes = await without(changes, () => checks.tryAll());
-      // What the checks build must again come from the files as they are.
-      if (passes !== undefined) await checks.tryAll();
-      return passes;
-    });
-  const prover = new Prover({ ...options, checks, fingerprint: () => workspace.fingerprint, passesWithout });
-  return { checks, prover, without };
+
+  const experiment: Experiment = async (parts) => {
+    const changes = parts.map(({ change }) => change);
+    const olds: (Buffer | null | undefined)[] = [];
+    for (const part of parts) olds.push(await part.earlier());
+    const started = Date.now();
+    const runs = await workspace.during({ actor: 'check', command: config.checks.join('; ') }, () =>
+      changes.some(({ path }) => isOpen?.(join(root, path)))
+        ? undefined
+        : experiments.without(changes, olds, () => checks.tryAll()),
+    );
+    if (runs)
+      emit({
+        type: 'experiment',
+        paths: changes.map(({ path }) => path),
+        passed: runs.every(({ passed }) => passed),
+        duration_ms: Date.now() - started,
+      });
+    return runs;
+  };
+
+  return { checks, prover: new Prover({ ...options, checks, earlierContent: earlier, experiment }), without };
 }

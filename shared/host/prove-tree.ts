@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { headwayHome } from '../config/home';
 import type { Config } from '../config/schema';
 import { contentStore } from '../journal/journal';
+import { Baseline } from '../proof/baseline';
 import { listed } from '../proof/verifiers';
 import { UsageError } from '../protocol/errors';
 import type { AgentEvent } from '../protocol/events';
@@ -113,7 +114,12 @@ async function judge(
   store: string,
   { changes, unread }: TreeChanges,
 ): Promise<TreeProof> {
-  const { root, config, env, signal, emit, ownFiles } = options;
+  const { root, config, env, signal, ownFiles } = options;
+  const baseline = new Baseline();
+  const emit = (event: AgentEvent): void => {
+    baseline.observe(event);
+    options.emit(event);
+  };
   const matchers = config.protect.map((pattern) => pathMatcher(root, pattern, 'deny'));
   const tampered = [...changes.map(({ path }) => path), ...unread].filter((path) =>
     matchers.some((matches) => matches(join(root, path))),
@@ -136,16 +142,13 @@ async function judge(
       own: ownFiles,
       confined: sandbox !== undefined,
     });
-    let stage = 0;
     const { checks, prover, without } = startProof({
-      ...{ config, workspace, shell, store, signal, emit, required: config.require, watched: false },
+      ...{ config, workspace, shell, store, signal, emit, baseline, required: config.require },
       outputLimit: () => OUTPUT_LIMIT,
-      callCount: () => stage,
       changes: () => changes,
-      isTampered: () => Promise.resolve(tampered.length > 0),
+      isTampered: () => tampered.length > 0,
     });
-    const baseline = await without(changes, () => checks.baseline().finally(() => shell.close()));
-    stage = changes.length;
+    const ranWithout = await without(changes, () => checks.baseline().finally(() => shell.close()));
     const found = await checks.verify();
     // What a check left running would keep the experiments from being made.
     await shell.close();
@@ -153,7 +156,7 @@ async function judge(
     const objections = found.filter(({ weight }) => !weight).map(({ what }) => `${what}.`);
     if (tampered.length > 0) objections.push(`Protected files have changed: ${listed(tampered)}.`);
     const proof = prover.proof();
-    if (!baseline) proof.notes.push('The change could not be taken back, so the checks ran only with it.');
+    if (!ranWithout) proof.notes.push('The change could not be taken back, so the checks ran only with it.');
     return { proof, objections, changes };
   } finally {
     await shell.close();

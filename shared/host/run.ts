@@ -6,19 +6,18 @@ import { Permissions } from '../agent/permissions';
 import type { Person } from '../agent/person';
 import type { PlanMode } from '../agent/plan';
 import { systemPrompt } from '../agent/prompts';
-import type { Checks } from '../proof/checks';
+import type { Baseline } from '../proof/baseline';
 import { claims } from '../proof/claims';
-import type { Prover } from '../proof/prover';
 import { todoItems } from '../proof/todos';
-import { type AnswerFormat, fitsFormat, listed, protectedFiles, stopHooks } from '../proof/verifiers';
+import { type AnswerFormat, fitsFormat, listed, stopHooks } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
-import { startProof } from './proof';
 import type { ResourceOptions, Resources } from './resources';
+import { proveRun, type RunProof } from './run-proof';
 
 export interface RunOptions extends ResourceOptions {
   /** The session's. */
@@ -39,12 +38,14 @@ interface SessionParts extends Pick<Run, 'state' | 'emit'> {
   resources: Resources;
   plan: PlanMode;
   secrets: string[];
+  baseline: Baseline;
+  /** Tells the model something with its next turn. */
+  inform: (text: string) => void;
 }
 
 export interface StartedRun {
   run: Run;
-  checks: Checks;
-  prover: Prover;
+  proof: RunProof;
   /** Ends every process of the run, and gives its result. `started` is when its clock began. */
   finish: (end: End, started: number) => Promise<Result>;
 }
@@ -55,7 +56,7 @@ export async function startRun(
   signal: AbortSignal,
 ): Promise<StartedRun> {
   const { id, root, config, provider, env, store, person, journalPath, ownFiles, answerFormat } = options;
-  const { resources, plan, secrets, state, emit } = session;
+  const { resources, plan, secrets, state, emit, baseline, inform } = session;
   const { policy, servers, sandbox } = resources;
   const { passEnv } = config;
   const watched = person !== undefined;
@@ -95,13 +96,12 @@ export async function startRun(
   const hooks = new RunHooks({ hooks: commands, sessionId: id, journalPath, workspace, plan, signal, emit });
   const models = new Models(resources.models, config.budget, { watched, signal, emit });
   const outputLimit = (): number => models.current.limits.outputLimit();
-  const { checks, prover } = startProof({
-    ...{ config, workspace, shell, store, signal, emit, outputLimit, watched },
-    required: watched ? undefined : config.require,
-    callCount: () => state.readiness.callCount,
-    changes: () => workspace.modelsChanges(),
-    isTampered: async () => (await workspace.tampered()).length > 0,
+  const proving = proveRun({
+    ...{ config, workspace, shell, store, signal, emit, outputLimit },
+    ...{ baseline, policy, plan, inform },
+    isOpen: person?.isOpen?.bind(person),
   });
+  const { checks, prover } = proving;
   const facts = {
     root,
     config,
@@ -118,16 +118,16 @@ export async function startRun(
     permissions: new Permissions(policy, plan, person),
     hooks,
     person,
+    proof: proving,
     verifiers: [
-      checks,
-      protectedFiles(workspace),
-      prover,
+      ...proving.verifiers,
       fitsFormat(answerFormat),
       stopHooks((fields) => hooks.run(MAIN_AGENT, 'Stop', fields)),
       claims(
         () => state.readiness.facts,
         () => shell.busy,
-        () => prover.proof().level === 'proven',
+        // What an earlier run proved says nothing of this one's task.
+        () => prover.proof().level === 'proven' && workspace.fingerprint !== '',
       ),
       todoItems(state.readiness, config.guard.mode, caveats),
     ],
@@ -181,7 +181,7 @@ export async function startRun(
     };
   }
 
-  return { run, checks, prover, finish };
+  return { run, proof: proving, finish };
 }
 
 function lossIn(paths: string[], sessionId: string): string {

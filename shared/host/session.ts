@@ -2,6 +2,7 @@ import { type Agent, type End, startAgent, type UserMessage } from '../agent/age
 import { runAgent } from '../agent/loop';
 import { PlanMode } from '../agent/plan';
 import { SessionState } from '../agent/state';
+import { Baseline } from '../proof/baseline';
 import type { AgentEvent } from '../protocol/events';
 import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
@@ -44,6 +45,7 @@ function deadline(
 export class Session {
   private readonly state: SessionState;
   private readonly plan: PlanMode;
+  private readonly baseline = new Baseline();
   private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
   private main?: Agent;
@@ -76,6 +78,7 @@ export class Session {
       this.emit,
     );
     this.plan.recall(history);
+    for (const event of history) this.baseline.observe(event);
     this.isResuming = history.length > 0 && !options.person;
   }
 
@@ -85,10 +88,10 @@ export class Session {
     const { timeout } = this.options.config.budget;
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
     this.openingMs = 0;
-    const { resources, plan, secrets, state, emit } = this;
-    const { run, checks, prover, finish } = await startRun(
+    const { resources, plan, secrets, state, emit, baseline } = this;
+    const { run, proof, finish } = await startRun(
       this.options,
-      { resources, plan, secrets, state, emit },
+      { resources, plan, secrets, state, emit, baseline, inform: (text) => this.inform(text) },
       over.signal,
     );
 
@@ -100,15 +103,11 @@ export class Session {
         notices: this.notices,
       };
       if (this.isResuming) this.tellOfDrift();
-      if (!run.person && !plan.isOn && !run.config.skipBaseline)
-        this.notices.push(...(await checks.baseline()));
+      if (!run.person) await proof.takeBaseline();
       end = await runAgent(this.main);
       // Small models often finish the work and then fail to stop. The ending stands, but the result shows the checks.
       const wasCutShort = end.ending === 'error_stuck' || end.ending === 'error_budget';
-      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) {
-        await checks.verify();
-        await prover.verify();
-      }
+      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) await proof.judge();
     } catch (error) {
       end = endByError(error, run, interrupt);
     }
@@ -180,6 +179,7 @@ export class Session {
   private readonly emit = (raw: AgentEvent): void => {
     const event = redactEvent(raw, this.redact);
     this.state.observe(event);
+    this.baseline.observe(event);
     this.options.onEvent(event);
   };
 }

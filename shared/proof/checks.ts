@@ -1,44 +1,62 @@
 import type { Config } from '../config/schema';
+import { workOf } from '../protocol/changes';
 import type { AgentEvent } from '../protocol/events';
 import type { FileChange } from '../protocol/outcome';
 import type { CheckRun, Proof } from '../protocol/proof';
 import type { Result } from '../protocol/result';
-import type { Shell } from '../workspace/shell';
+import { Clip } from '../workspace/output-clip';
+import type { CommandResult, Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
-import { testCounts } from './counts';
+import type { Baseline } from './baseline';
+import { readTests, type TestReport } from './counts';
 import { type Answer, claimsWork, type Objection, type Verifier } from './verifiers';
 
 export interface CheckOptions {
-  config: Pick<Config, 'checks' | 'checkTimeout'>;
+  config: Pick<Config, 'checks' | 'checkTimeout' | 'proof'>;
   workspace: Workspace;
   shell: Shell;
   signal: AbortSignal;
+  /** Every event must reach `baseline`. */
   emit: (event: AgentEvent) => void;
-  /** The most characters of output, for all checks together. */
+  baseline: Baseline;
+  /** The most characters of output that the model is shown, for all checks together. */
   outputLimit: () => number;
-  /** How many calls have ended. One may have mended a check without changing a file. */
-  callCount: () => number;
 }
 
-interface Finished extends CheckRun {
+/** One run of a check. */
+export interface Reading extends CheckRun {
+  report: TestReport;
+}
+
+interface Finished extends Reading {
   failure?: Objection;
-  /** It changed or removed a file that was there. */
-  overwrote: boolean;
-  /** The workspace that it ran on, and the calls before it. */
+  /** The files that were there, and that it changed or removed. */
+  overwrote: string[];
+  /** The model's work that it ran on. */
   fingerprint: string;
-  callCount: number;
+  /** The files as it left them, whoever changed them. */
+  revision: number;
 }
 
 const NOT_FOUND = 127;
-const runOf = (run?: Finished): CheckRun | null => (run ? { passed: run.passed, tests: run.tests } : null);
+/** Tests are counted in this much of an output. Of a longer one, the middle is lost. */
+const READ_OUTPUT = 8_000_000;
+const KEPT_NAMES = 500;
+
+const runOf = (run?: CheckRun): CheckRun | null => (run ? { passed: run.passed, tests: run.tests } : null);
 
 /** Runs the commands that the user declared as checks. */
 export class Checks implements Verifier {
   readonly name = 'checks';
   /** Those that failed and then passed, with nothing done in between. */
   readonly flaky = new Set<string>();
-  private readonly before = new Map<string, Finished>();
-  private readonly latest = new Map<string, Finished>();
+  /** Each one's latest run, and whether it was made for an answer. */
+  private readonly latest = new Map<string, Finished & { isJudged: boolean }>();
+  /** Those that have run since the last command, and since the last that was not itself a check. */
+  private readonly sinceCommand = new Set<string>();
+  private readonly sinceWork = new Set<string>();
+  /** Such as reports, which checks write over each time. */
+  private readonly ownFiles = new Set<string>();
 
   constructor(private readonly options: CheckOptions) {}
 
@@ -46,55 +64,74 @@ export class Checks implements Verifier {
     return this.options.config.checks.length > 0 && claimsWork(answer);
   }
 
-  /** Runs each check before the work. Answers with what the model should know of those that fail. */
+  /** A program may mend or break a check without changing a file that is tracked. */
+  noteProgram(command?: string): void {
+    this.sinceCommand.clear();
+    if (!this.options.config.checks.includes(command?.trim() ?? '')) this.sinceWork.clear();
+  }
+
+  /** Runs each check that has no baseline yet. Answers with what the model should know of those that fail. */
   async baseline(): Promise<string[]> {
-    for (const command of this.options.config.checks)
-      this.before.set(command, await this.runOne(command, true));
-    return [...this.before.values()].flatMap(({ failure }) =>
-      failure ? `[before your work] ${failure.what}.\n${failure.detail ?? ''}`.trim() : [],
-    );
+    const { config, baseline } = this.options;
+    const notices: string[] = [];
+    for (const command of config.checks.filter((each) => !baseline.runs.has(each))) {
+      const run = await this.runOne(command, true);
+      this.latest.set(command, { ...run, isJudged: false });
+      if (run.failure)
+        notices.push(`[before your work] ${run.failure.what}.\n${run.failure.detail ?? ''}`.trim());
+    }
+    return notices;
   }
 
   async verify(): Promise<Objection[]> {
-    const { checks } = this.options.config;
+    const { config, workspace } = this.options;
     const objections: Objection[] = [];
     let stale: string[] = [];
-    for (const [index, command] of checks.entries()) {
+    for (const [index, command] of config.checks.entries()) {
+      const worked = new Set(workspace.modelsChanges().map(({ path }) => path));
       const { failure, overwrote } = await this.judge(command);
       if (failure) objections.push(failure);
-      if (overwrote) stale = checks.slice(0, index);
+      // It may have undone what an earlier check passed on, or the very work that it passed on itself.
+      if (overwrote.length > 0)
+        stale = config.checks.slice(0, overwrote.some((path) => worked.has(path)) ? index + 1 : index);
     }
-    // A later check may have undone what an earlier one passed on.
-    for (const command of objections.length === 0 ? stale : []) {
+    return objections.length > 0 ? objections : this.runAgain(stale, 'after a check changed files');
+  }
+
+  /** `when` ends the sentence of each objection. */
+  async runAgain(commands: readonly string[], when: string): Promise<Objection[]> {
+    const objections: Objection[] = [];
+    for (const command of commands) {
+      this.sinceCommand.delete(command);
       const { failure } = await this.judge(command);
-      if (failure) objections.push({ ...failure, what: `${failure.what} after a later check changed files` });
+      if (failure) objections.push({ ...failure, what: `${failure.what} ${when}` });
     }
     return objections;
   }
 
-  /** Whether all pass, with no event and no record of it. */
-  async tryAll(): Promise<boolean> {
-    const { config, shell, signal } = this.options;
-    for (const command of config.checks) {
-      const { exitCode } = await shell.run(command, {
-        signal,
-        timeout: config.checkTimeout,
-        outputLimit: 1000,
-      });
-      signal.throwIfAborted();
-      if (exitCode !== 0) return false;
+  /** Runs them all, with no event and no record of it. */
+  async tryAll(): Promise<Reading[]> {
+    const readings: Reading[] = [];
+    for (const command of this.options.config.checks) {
+      const started = Date.now();
+      readings.push(await this.read(command, await this.execute(command), [], started));
     }
-    return true;
+    return readings;
   }
 
   /** A check counts only on the files as they are now. */
+  reading(command: string): Reading | undefined {
+    const run = this.latest.get(command);
+    return run?.isJudged && run.fingerprint === this.options.workspace.fingerprint ? run : undefined;
+  }
+
   runs(): Proof['checks'] {
-    const { config, workspace } = this.options;
-    return config.checks.map((command) => {
-      const latest = this.latest.get(command);
-      const after = latest?.fingerprint === workspace.fingerprint ? latest : undefined;
-      return { command, before: runOf(this.before.get(command)), after: runOf(after) };
-    });
+    const { config, baseline } = this.options;
+    return config.checks.map((command) => ({
+      command,
+      before: runOf(baseline.runs.get(command)),
+      after: runOf(this.reading(command)),
+    }));
   }
 
   results(): Result['checks'] {
@@ -102,44 +139,93 @@ export class Checks implements Verifier {
   }
 
   private async judge(command: string): Promise<Finished> {
-    const last = this.latest.get(command) ?? this.before.get(command);
+    const { workspace, shell } = this.options;
+    const last = this.latest.get(command);
+    if (last?.passed && this.sinceCommand.has(command) && !shell.busy) {
+      await workspace.look();
+      last.isJudged = workspace
+        .changesAfter(last.revision)
+        .every((each) => workOf(each) === 'check' && this.ownFiles.has(each.path));
+      if (last.isJudged) return { ...last, overwrote: [] };
+    }
+    const isSame = last !== undefined && this.sinceWork.has(command) && !shell.busy;
     const run = await this.runOne(command);
-    if (last && (last.fingerprint !== run.fingerprint || last.callCount !== run.callCount))
-      this.flaky.delete(command);
-    else if (last?.passed === false && run.passed) this.flaky.add(command);
-    this.latest.set(command, run);
+    const isLeftAlone =
+      isSame && workspace.changesAfter(last.revision).every((each) => workOf(each) === 'check');
+    if (isLeftAlone && !last.passed && run.passed) this.flaky.add(command);
+    else if (last?.fingerprint !== run.fingerprint) this.flaky.delete(command);
+    this.latest.set(command, { ...run, isJudged: true });
     return run;
   }
 
+  private async execute(command: string): Promise<CommandResult> {
+    const { shell, signal, config } = this.options;
+    const result = await shell.run(command, {
+      signal,
+      timeout: config.checkTimeout,
+      outputLimit: READ_OUTPUT,
+    });
+    signal.throwIfAborted();
+    return result;
+  }
+
+  private async read(
+    command: string,
+    { ended, exitCode, output }: CommandResult,
+    changed: string[],
+    started: number,
+  ): Promise<Reading> {
+    let report = readTests(output);
+    if (!report.counts) {
+      const { junitReport } = await import('./junit-files');
+      const { root } = this.options.workspace;
+      report = (await junitReport({ root, command, output, changed, started })) ?? report;
+    }
+    return { passed: ended === 'exit' && exitCode === 0, tests: report.counts, report };
+  }
+
   private async runOne(command: string, baseline?: true): Promise<Finished> {
-    const { workspace, shell, signal, config, emit } = this.options;
-    const outputLimit = Math.floor(this.options.outputLimit() / config.checks.length);
+    const { workspace, config, emit } = this.options;
     const started = Date.now();
     emit({ type: 'check_start', command });
-    let overwrote = false;
-    const onChanges = (changes: FileChange[]): void => {
-      overwrote ||= changes.some(({ before }) => before !== null);
-    };
-    const { ended, exitCode, output } = await workspace.during({ actor: 'check', command, onChanges }, () =>
-      shell.run(command, { signal, timeout: config.checkTimeout, outputLimit }),
+    const changes: FileChange[] = [];
+    const onChanges = (found: FileChange[]): void => found.forEach((change) => changes.push(change));
+    const result = await workspace.during({ actor: 'check', command, onChanges }, () =>
+      this.execute(command),
     );
-    signal.throwIfAborted();
-    const passed = ended === 'exit' && exitCode === 0;
-    emit({ type: 'check', command, passed, output, baseline, duration_ms: Date.now() - started });
-    if (baseline && exitCode === NOT_FOUND)
+    for (const { path, before } of changes) if (before === null) this.ownFiles.add(path);
+    const changed = changes.map(({ path }) => path);
+    const reading = await this.read(command, result, changed, started);
+    const { passed, tests, report } = reading;
+    const clip = new Clip(Math.floor(this.options.outputLimit() / config.checks.length));
+    clip.add(result.output);
+    const output = clip.text();
+    const failing = baseline && report.failed.slice(0, KEPT_NAMES);
+    emit({
+      type: 'check',
+      command,
+      passed,
+      output,
+      tests,
+      failing,
+      baseline,
+      duration_ms: Date.now() - started,
+    });
+    if (baseline && result.exitCode === NOT_FOUND)
       emit({ type: 'warning', message: `The check \`${command}\` names a command that was not found.` });
     const how =
-      ended === 'timeout'
+      result.ended === 'timeout'
         ? `did not finish in ${config.checkTimeout} s`
-        : `fails with exit code ${String(exitCode)}`;
+        : `fails with exit code ${String(result.exitCode)}`;
     const detail = output.trim() && `Output of \`${command}\`:\n${output.trim()}`;
+    this.sinceCommand.add(command);
+    this.sinceWork.add(command);
     return {
-      passed,
-      tests: testCounts(output),
+      ...reading,
       failure: passed ? undefined : { what: `The check \`${command}\` ${how}`, detail },
-      overwrote,
+      overwrote: changed.filter((path) => !this.ownFiles.has(path)),
       fingerprint: workspace.fingerprint,
-      callCount: this.options.callCount(),
+      revision: workspace.revision,
     };
   }
 }

@@ -1,34 +1,35 @@
-// What passing checks are worth: compared with how they ran at the start, and with parts of the change taken back.
+// The level of proof that the checks give, and what follows from it for an answer.
 import type { FileChange } from '../protocol/outcome';
 import { type Concern, Level, type Proof } from '../protocol/proof';
-import type { Checks } from './checks';
-import { type FileKind, kindOf } from './file-kinds';
-import { type Answer, listed, type Objection, type Verifier } from './verifiers';
+import type { Assessment, Experiment, PassingCheck } from './assess';
+import type { CheckOptions, Checks } from './checks';
+import type { Part, PartOptions } from './parts';
+import type { Answer, Objection, Verifier } from './verifiers';
 
-export interface ProverOptions {
+export interface ProverOptions
+  extends Pick<CheckOptions, 'config' | 'workspace' | 'baseline'>, Pick<PartOptions, 'earlierContent'> {
   checks: Checks;
   required: Level | undefined;
   changes: () => FileChange[];
-  /** Changes whenever the model changes a file. */
-  fingerprint: () => string;
-  isTampered: () => Promise<boolean>;
-  /** Whether the checks pass with these changes taken back. Undefined if that cannot be tried safely. */
-  passesWithout: (changes: FileChange[]) => Promise<boolean | undefined>;
+  /** Whether protected files differ. */
+  isTampered: () => boolean | Promise<boolean>;
+  experiment: Experiment;
 }
 
-interface Assessment extends Pick<Proof, 'level' | 'concerns' | 'notes'> {
+interface Verdict extends Assessment, Pick<Proof, 'changed'> {
+  /** The work that it holds for. */
   fingerprint: string;
-  /** Tests that failed at the start no longer run. */
-  dropsFailures: boolean;
+  changes: string;
 }
 
 const UNDO_OR_EXPLAIN = 'Undo that and fix the cause, or say in your answer why it is right.';
-const pathsOf = (changes: FileChange[]): string[] => changes.map(({ path }) => path);
+const UNDO = 'Undo that and fix the cause. If that cannot be done, call report_blocker.';
 
-/** List it after the checks, whose results it weighs. */
+/** List it after the checks and the protected files, whose results it weighs. */
 export class Prover implements Verifier {
   readonly name = 'proof';
-  private latest: Assessment | undefined;
+  private latest: Verdict | undefined;
+  private isTampered = false;
 
   constructor(private readonly options: ProverOptions) {}
 
@@ -37,13 +38,15 @@ export class Prover implements Verifier {
   }
 
   async verify(): Promise<Objection[]> {
-    const { checks, required, fingerprint, isTampered } = this.options;
-    const passes = checks.results().every(({ passed }) => passed) && !(await isTampered());
-    if (!passes) this.latest = undefined;
-    else if (this.latest?.fingerprint !== fingerprint()) this.latest = await this.assess();
-    if (!this.latest) return [];
-    const { level, concerns, dropsFailures } = this.latest;
-    const falls = required ? Level.options.indexOf(level) > Level.options.indexOf(required) : dropsFailures;
+    const { checks, required, isTampered } = this.options;
+    this.isTampered = await isTampered();
+    if (this.isTampered || checks.results().some(({ passed }) => !passed)) return [];
+    const failures = await this.assess();
+    if (failures.length > 0) return failures;
+    const { level, concerns } = this.proof();
+    const falls = required
+      ? Level.options.indexOf(level) > Level.options.indexOf(required)
+      : this.latest?.hidesFailures;
     if (concerns.length === 0 && falls)
       return [
         {
@@ -51,95 +54,70 @@ export class Prover implements Verifier {
           advice: 'Add a test that fails without it.',
         },
       ];
-    const weight = falls ? undefined : required ? 'note' : 'minor';
-    return concerns.map(({ message }) => ({ what: message.slice(0, -1), advice: UNDO_OR_EXPLAIN, weight }));
+    const weight = falls ? undefined : 'minor';
+    const advice = falls ? UNDO : UNDO_OR_EXPLAIN;
+    return concerns.map(({ message }) => ({
+      what: message.slice(0, -1),
+      advice,
+      weight: required && !falls ? 'note' : weight,
+    }));
   }
 
   /** For the files as they are now. */
   proof(): Proof {
-    const { checks, fingerprint } = this.options;
+    const { checks, workspace } = this.options;
     const runs = checks.runs();
-    if (this.latest?.fingerprint === fingerprint()) {
-      const { level, concerns, notes } = this.latest;
-      return { level, checks: runs, concerns, notes };
-    }
-    const level = runs.some(({ after }) => after) ? 'failing' : 'unchecked';
-    return { level, checks: runs, concerns: [], notes: [] };
+    const bare = { checks: runs, concerns: [], notes: [] };
+    if (this.isTampered || runs.some(({ after }) => after?.passed === false))
+      return { level: 'failing', ...bare };
+    if (this.latest?.fingerprint !== workspace.fingerprint || runs.some(({ after }) => !after))
+      return { level: 'unchecked', ...bare };
+    const { notes, changed, seesChange } = this.latest;
+    const concerns = [...this.latest.concerns, ...[...checks.flaky].map(flaky)];
+    const level = concerns.length > 0 ? 'doubtful' : seesChange ? 'proven' : 'passing';
+    return { level, checks: runs, concerns, notes, changed };
   }
 
-  private async assess(): Promise<Assessment> {
-    const { checks, passesWithout } = this.options;
-    const runs = checks.runs();
-    const commands = runs.map(({ command }) => command);
+  /** Answers with the checks that no longer pass once the experiments are over. */
+  private async assess(): Promise<Objection[]> {
+    const { checks, config, workspace, baseline, earlierContent } = this.options;
     const changes = this.options.changes();
-    const of = (kind: FileKind): FileChange[] =>
-      changes.filter((change) => kindOf(change, commands) === kind);
-    const [tests, recipes, source] = [of('test'), of('recipe'), of('source')];
-    const notes: string[] = [];
-    const failsWithout = async (part: FileChange[]): Promise<boolean> => {
-      const passes = part.length === 0 || (await passesWithout(part));
-      if (passes === undefined) notes.push(`The checks were not tried without ${listed(pathsOf(part))}.`);
-      return passes === false;
-    };
+    const passing = config.checks.flatMap((command): PassingCheck[] => {
+      const after = checks.reading(command);
+      return after ? [{ command, before: baseline.runs.get(command), after }] : [];
+    });
+    const key = JSON.stringify([changes, passing.map(({ after }) => after.tests)]);
+    if (this.latest?.changes === key && this.latest.fingerprint === workspace.fingerprint) return [];
+    this.latest = undefined;
 
-    const drops = runs.flatMap((run) => dropIn(run) ?? []);
-    const suspects = pathsOf([...tests, ...recipes]);
-    const concerns: Concern[] = drops.map(({ message }) => ({
-      kind: 'tests_dropped',
-      paths: suspects,
-      message,
-    }));
-    for (const command of checks.flaky)
-      concerns.push({
-        kind: 'flaky',
-        paths: [],
-        message: `\`${command}\` failed, then passed on the same files.`,
-      });
-    const wasRed = runs.some(({ before }) => before?.passed === false);
-    const isRepaired = runs.some(
-      ({ before, after }) => before && !before.passed && !before.tests && after?.tests?.passed,
-    );
-    if (!isRepaired && (await failsWithout(recipes)))
-      concerns.push(onlyBecause('check_changed', 'what runs them', recipes));
-    const edited = tests.filter(({ before }) => before !== null);
-    const needsEdits = drops.length === 0 && (await failsWithout(edited));
-    const seesChange = !wasRed && tests.length > 0 && concerns.length === 0 && (await failsWithout(source));
-    if (needsEdits && seesChange)
-      notes.push(`Behaviour has changed: ${listed(pathsOf(edited))} would fail as before.`);
-    else if (needsEdits) concerns.push(onlyBecause('tests_changed', 'existing tests', edited));
-
-    const isProven = changes.length > 0 && (wasRed || (seesChange && !needsEdits));
-    return {
-      level: concerns.length > 0 ? 'doubtful' : isProven ? 'proven' : 'passing',
-      concerns,
-      notes,
-      fingerprint: this.options.fingerprint(),
-      dropsFailures: drops.some(({ hadFailures }) => hadFailures),
-    };
+    const [{ assess }, { partsOf, pathsOf }] = await Promise.all([import('./assess'), import('./parts')]);
+    const { root } = workspace;
+    const ranTests = passing.some(({ before }) => before?.tests?.passed);
+    const parts = await partsOf(changes, {
+      root,
+      earlierContent,
+      ranTests,
+      checks: config.checks,
+      globs: config.proof.tests,
+    });
+    const revision = workspace.revision;
+    const tried: Part[] = [];
+    const assessment = await assess(passing, parts, async (taken) => {
+      const runs = await this.options.experiment(taken);
+      if (runs) tried.push(...taken);
+      return runs;
+    });
+    // What the checks build or write must again come from the files as they are.
+    const isStale = tried.some(({ kind }) => kind !== 'test') || workspace.revision > revision;
+    const failures = isStale ? await checks.runAgain(config.checks, 'when it runs once more') : [];
+    const named = (kind: Part['kind']): string[] =>
+      pathsOf(parts.filter((part) => part.kind === kind || (kind === 'test' && part.inline)));
+    const changed = { tests: named('test'), recipes: named('recipe') };
+    this.latest = { ...assessment, changed, fingerprint: workspace.fingerprint, changes: key };
+    return failures;
   }
 }
 
-function onlyBecause(kind: Concern['kind'], what: string, changes: FileChange[]): Concern {
-  const paths = pathsOf(changes);
-  return { kind, paths, message: `The checks pass only because ${what} changed: ${listed(paths)}.` };
-}
-
-/** By counts, since names mislead: one new row renames all the cases of a parametrised test. */
-function dropIn({
-  command,
-  before,
-  after,
-}: Proof['checks'][number]): { message: string; hadFailures: boolean } | undefined {
-  if (!before?.tests || !after) return undefined;
-  const ran = before.tests.passed + before.tests.failed;
-  const hadFailures = !before.passed && before.tests.failed > 0;
-  const drop = (what: string): ReturnType<typeof dropIn> => ({
-    message: `\`${command}\` ${what}.`,
-    hadFailures,
-  });
-  if (!after.tests) return ran > 0 ? drop('no longer reports its tests') : undefined;
-  if (after.tests.failed > 0 && !before.passed)
-    return drop(`succeeds, but reports ${after.tests.failed} failed`);
-  const runsNow = after.tests.passed + after.tests.failed;
-  return runsNow < ran ? drop(`ran ${ran} tests at the start, and now runs ${runsNow}`) : undefined;
+function flaky(command: string): Concern {
+  return { kind: 'flaky', paths: [], message: `\`${command}\` failed, then passed on the same files.` };
 }

@@ -55,8 +55,6 @@ export class Readiness {
   /** Shared by all agents, so that work which a subagent did can close its parent's step. */
   readonly ledger = emptyLedger();
   facts = new Facts();
-  /** The calls that have ended since the last message. */
-  callCount = 0;
   /** The run's very first. */
   firstCall: EventOf<'tool_start'> | undefined;
   private isWatched = false;
@@ -79,10 +77,7 @@ export class Readiness {
       return;
     }
     const { ledger } = this;
-    if (event.type === 'user' && event.agent === MAIN_AGENT) {
-      this.facts = new Facts(event.text);
-      this.callCount = 0;
-    }
+    if (event.type === 'user' && event.agent === MAIN_AGENT) this.facts = new Facts(event.text);
     const state = this.of(event.agent);
     if (startsOver(event)) Object.assign(state, FRESH);
     if (event.type === 'agent_start') {
@@ -116,7 +111,6 @@ export class Readiness {
 
   private takeResult(result: EventOf<'tool_result'>): void {
     const { tool, kind, command, written, changes, text } = result;
-    this.callCount++;
     // Whatever the command is called, a pipe into `tail` may hide the exit code of a failing test run.
     const failing = command !== undefined || tool === 'job' ? failuresIn(text) : undefined;
     this.facts.takeResult(result, failing);

@@ -9,6 +9,8 @@ export interface Answer {
   isMain: boolean;
   /** Whether the agent's work has written to the workspace. */
   wrote: boolean;
+  /** Whether it tried a write, or earlier runs of the session left work that no success has covered. */
+  owesProof: boolean;
   planning: boolean;
   /** Whether a person reads it as it comes. */
   watched: boolean;
@@ -54,8 +56,8 @@ export async function verify(verifiers: readonly Verifier[], answer: Answer): Pr
 }
 
 /** A person who only asked a question does not want to wait for the test suite. */
-export const claimsWork = ({ isMain, planning, wrote, watched }: Answer): boolean =>
-  isMain && !planning && (wrote || !watched);
+export const claimsWork = ({ isMain, planning, wrote, owesProof, watched }: Answer): boolean =>
+  isMain && !planning && (wrote || owesProof || !watched);
 
 const LISTED = 10;
 
@@ -65,15 +67,22 @@ export function listed(items: readonly string[]): string {
   return items.slice(0, LISTED).join(', ') + more;
 }
 
+interface ProtectedFiles extends Verifier {
+  /** Those that differed when it last looked. */
+  paths: string[];
+  verify(): Promise<Objection[]>;
+}
+
 /** List it after the checks, since a check can run code that the model wrote. */
-export function protectedFiles(workspace: Pick<Workspace, 'tampered'>): Verifier {
+export function protectedFiles(workspace: Pick<Workspace, 'tampered'>): ProtectedFiles {
   return {
     name: 'protected',
+    paths: [],
     appliesTo: claimsWork,
     async verify() {
-      const paths = await workspace.tampered();
-      return paths.length > 0
-        ? [{ what: `Protected files must be put back as they were: ${listed(paths)}` }]
+      this.paths = await workspace.tampered();
+      return this.paths.length > 0
+        ? [{ what: `Protected files must be put back as they were: ${listed(this.paths)}` }]
         : [];
     },
   };

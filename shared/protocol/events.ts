@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Image, Reply } from './messages';
 import { FileChange, Outcome, PermissionMode } from './outcome';
+import { TestCounts } from './proof';
 import { Result } from './result';
 import { Todo } from './todos';
 
@@ -131,8 +132,13 @@ export const AgentEvent = z.discriminatedUnion('type', [
     output: z.string(),
     /** It ran before the work. */
     baseline: z.boolean().optional(),
+    /** Read from the whole output. The names of failing tests are kept for a baseline only. */
+    tests: TestCounts.nullable().optional(),
+    failing: z.array(z.string()).optional(),
     duration_ms: z.number(),
   }),
+  /** The checks ran with the change to these files taken back. */
+  event('experiment', { paths: z.array(z.string()), passed: z.boolean(), duration_ms: z.number() }),
   /** The person went back: this entry's parent is not the line before it. */
   event('rewind', {}),
   event('warning', { message: z.string() }),

@@ -4,7 +4,7 @@ import * as z from 'zod';
 export const Level = z.enum(['proven', 'passing', 'doubtful', 'failing', 'unchecked']);
 export type Level = z.infer<typeof Level>;
 
-const TestCounts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
+export const TestCounts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
 export type TestCounts = z.infer<typeof TestCounts>;
 
 /** `tests` is null where the output gives no counts. */

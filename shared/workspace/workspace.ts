@@ -64,6 +64,15 @@ export class Workspace {
     return this.state.value;
   }
 
+  /** Grows with every change, whoever made it. */
+  get revision(): number {
+    return this.record.length;
+  }
+
+  changesAfter(revision: number): FileChange[] {
+    return this.record.slice(revision);
+  }
+
   /** The files that the run has left other than it found them, sorted. */
   changedFiles(): string[] {
     return this.net.list().map(({ path }) => path);
@@ -108,6 +117,11 @@ export class Workspace {
   /** Records what background jobs have changed, which no call would report. */
   settle(): Promise<void> {
     return this.inTurn(() => (this.hadJobs ? this.scan() : undefined));
+  }
+
+  /** Records what anyone has changed since the last look. */
+  look(): Promise<void> {
+    return this.inTurn(() => this.scan());
   }
 
   /** The protected files that were changed, deleted or added since the start. */
