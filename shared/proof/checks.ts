@@ -1,4 +1,6 @@
 import type { Config } from '../config/schema';
+import { readTests } from '../guard/runners/read';
+import type { TestReport } from '../guard/runners/report';
 import { workOf } from '../protocol/changes';
 import type { AgentEvent } from '../protocol/events';
 import type { FileChange } from '../protocol/outcome';
@@ -8,7 +10,6 @@ import { Clip } from '../workspace/output-clip';
 import type { CommandResult, Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 import type { Baseline } from './baseline';
-import { readTests, type TestReport } from './counts';
 import { type Answer, claimsWork, type Objection, type Verifier } from './verifiers';
 
 export interface CheckOptions {

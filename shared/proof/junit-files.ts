@@ -1,8 +1,9 @@
 // The JUnit files that a check wrote, for runners whose output gives no counts.
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { TestReport } from '../guard/runners/report';
 import { tryLstat, tryRead } from '../workspace/files';
-import { readJUnit, type TestReport } from './counts';
+import { readJUnit } from './junit';
 import { namedFiles } from './named-files';
 
 /** Where Maven, Gradle and common reporters put them, in the project or one of its modules. */

@@ -1,5 +1,5 @@
 // The tests of a JUnit XML file, which most runners can write.
-import { count, noReport, type Outcome, type TestReport } from '../guard/runners/report';
+import { Tally, type Outcome, type TestReport } from '../guard/runners/report';
 
 /** The children of a `testcase` that say it did not pass. */
 const OUTCOMES = new Map<string, Outcome>([
@@ -12,11 +12,11 @@ const OUTCOMES = new Map<string, Outcome>([
 export async function readJUnit(xml: string): Promise<TestReport> {
   const { default: sax } = await import('sax');
   const parser = sax.parser(true);
-  const report = noReport();
+  const tally = new Tally();
   let test: { name: string; outcome: Outcome } | undefined;
   // Suites nest, and some writers' totals leave tests out, so the cases are counted.
   parser.onopentag = ({ name: tag, attributes: { classname, name = '', status } }) => {
-    if (tag === 'testsuites' || tag === 'testsuite') count(report, 'passed', 0);
+    if (tag === 'testsuites' || tag === 'testsuite') tally.count({});
     else if (tag === 'testcase')
       test = {
         name: classname && classname !== name ? `${classname}.${name}` : name,
@@ -27,8 +27,8 @@ export async function readJUnit(xml: string): Promise<TestReport> {
   };
   parser.onclosetag = (tag) => {
     if (tag !== 'testcase' || !test) return;
-    count(report, test.outcome, 1);
-    report[test.outcome].push(test.name);
+    tally.count({ [test.outcome]: 1 });
+    tally.name(test.outcome, test.name);
     test = undefined;
   };
   parser.onerror = (error) => {
@@ -37,7 +37,7 @@ export async function readJUnit(xml: string): Promise<TestReport> {
   try {
     parser.write(xml).close();
   } catch {
-    return noReport();
+    return new Tally().report();
   }
-  return report;
+  return tally.report();
 }

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { givesUp, saysTestsPass } from '../../shared/proof/claims';
-import { testCounts } from '../../shared/proof/counts';
 import { folderWith } from '../support/folder';
 import { itSorts } from '../support/guard';
 import { runCommand } from '../support/runner';
@@ -214,21 +213,4 @@ describe('giving up', () => {
       'The tests should pass now.',
     ],
   });
-});
-
-describe('the counts of a test run', () => {
-  for (const [runner, output, expected] of [
-    ['mocha', '  4 passing (9ms)\n  1 pending\n  2 failing\n', [4, 2, 1]],
-    ['pytest, in colour', '\x1b[31m== 2 failed, 4 passed, 1 xfailed in 0.1s ==\x1b[0m\r\n', [4, 2, 1]],
-    [
-      'jest',
-      'Test Suites: 1 failed, 1 total\nTests:       2 failed, 1 skipped, 4 passed, 7 total\n',
-      [4, 2, 1],
-    ],
-    ['unittest', 'Ran 7 tests in 0.001s\n\nFAILED (failures=1, errors=1, skipped=1)\n', [4, 2, 1]],
-    ['cargo, twice', 'test result: FAILED. 2 passed; 1 failed; 0 ignored; 0 measured\n'.repeat(2), [4, 2, 0]],
-  ])
-    it(`are read from ${runner}`, () => assert.deepEqual(Object.values(testCounts(output)), expected));
-
-  it('are null without a summary', () => assert.equal(testCounts('built 3 files\n'), null));
 });
