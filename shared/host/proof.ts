@@ -27,7 +27,6 @@ export function startProof(options: ProofOptions): Proving {
   const { root } = workspace;
   const warn = (message: string): void => emit({ type: 'warning', message });
   const experiments = new Experiments(root, experimentsFolder(store), warn);
-  experiments.recover();
   const checks = new Checks(options);
   const earlier: ProverOptions['earlierContent'] = (path, hash) => earlierContent(store, root, path, hash);
 

@@ -16,6 +16,7 @@ import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
+import { recoverExperiments } from './experiment';
 import type { ResourceOptions, Resources } from './resources';
 import { proveRun, type RunProof } from './run-proof';
 
@@ -70,8 +71,12 @@ export async function startRun(
     permission_mode: plan.mode,
     guard_mode: config.guard.mode,
   });
-  for (const message of [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])])
-    emit({ type: 'warning', message });
+  const warn = (message: string): void => emit({ type: 'warning', message });
+  [...policy.warnings.splice(0), ...(servers?.warnings.splice(0) ?? [])].forEach(warn);
+  // Before the workspace is first looked at. A run that is stopped while it waits ends with its first turn.
+  await recoverExperiments({ root, store, warn, signal }).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
   const defaultTimeout = config.commandTimeout;
   const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
   const workspace = new Workspace({
@@ -87,7 +92,7 @@ export async function startRun(
   const caveats = workspace
     .idlePatterns()
     .map((pattern) => `The protected pattern ${pattern} matches no file.`);
-  for (const message of caveats) emit({ type: 'warning', message });
+  caveats.forEach(warn);
 
   const commands =
     Object.keys(config.hooks).length > 0
@@ -148,10 +153,10 @@ export async function startRun(
       await Promise.all([shell.close(), commands?.close()]);
       await workspace.settle();
       const lost = lossIn(await workspace.discarded(), id);
-      if (lost) emit({ type: 'warning', message: lost });
+      if (lost) warn(lost);
       notes.push(lost);
     } catch (error) {
-      emit({ type: 'warning', message: `Could not tidy up after the run: ${messageOf(error)}` });
+      warn(`Could not tidy up after the run: ${messageOf(error)}`);
     }
     const { lastText } = state.of(MAIN_AGENT);
     const read = end.ending === 'success' ? answerFormat?.read(lastText) : undefined;
