@@ -21,12 +21,13 @@ async function changed(start, change, home = folderWith()) {
   sh(root, change);
   const contents = new Contents(join(folderWith(), 'store'));
   const { changes } = await changesSince(root, 'HEAD', contents);
+  const olds = new Map(changes.map(({ before }) => [before, before && contents.get(before)]));
   const warnings = [];
   const experiments = (at = root) => new Experiments(at, home, (message) => warnings.push(message));
   const without = (run, part = changes) =>
     experiments().without(
       part,
-      part.map(({ before }) => before && contents.get(before)),
+      part.map(({ before }) => olds.get(before)),
       async () => run(),
     );
   /** Leaves the tree and the record as a kill during the check would. */
