@@ -2,12 +2,11 @@
 import { changesFiles, onlyLooks, runsTests } from '../guard/commands';
 import { endsInError } from '../guard/errors';
 import { callOf } from '../guard/roles';
-import { failingTests } from '../guard/tests';
+import { tallyTests } from '../guard/runners/read';
 import type { EventOf } from '../protocol/events';
 
-/** The guard counts type errors as failing tests too, but they refute no claim about tests. */
-export const failuresIn = (output: string): number | undefined =>
-  failingTests(output.replace(/^.*\bTS\d{4}\b.*|^Found \d+ errors?\b.*/gm, ''));
+/** Unlike the guard's count, this takes in a test file that did not load, and leaves out type errors. */
+export const failuresIn = (output: string): number | undefined => tallyTests(output).failures();
 
 export class Facts {
   /** Set while the latest test run is one that failed. It has no count if the runner is unknown. */

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { failingTests } from '../../shared/guard/tests';
 import { readTests } from '../../shared/guard/runners/read';
+import { failuresIn } from '../../shared/proof/facts';
 import { readJUnit } from '../../shared/proof/junit';
 import { CASES, isJUnit, read, recording } from '../runners/cases';
 
@@ -56,8 +57,15 @@ describe('the recorded output of a real test runner', () => {
     assert.deepEqual(failing('ava-green', 'cargo-filtered', 'jest-files'), [0, 0, 1]);
     assert.deepEqual(failing('pytest-collection', 'pytest-none'), [undefined, undefined]);
   });
+
+  it('refutes a claim that the tests pass even if only a file did not load', () => {
+    const outputs = ['pytest-collection', 'rspec-broken', 'go', 'mocha-green', 'pytest-none'].map(recorded);
+    assert.deepEqual(outputs.map(failuresIn), [1, 1, 1, 0, undefined]);
+    assert.equal(failuresIn('a.ts(1,1): error TS2322: no\nFound 1 error.'), undefined);
+  });
 });
 
+// These were not recorded from a real runner.
 describe('forms that newer runners print', () => {
   for (const [runner, output, counts, failed] of [
     [

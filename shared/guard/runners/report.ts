@@ -88,6 +88,12 @@ export class Tally {
     this.name(outcome, name);
   }
 
+  /** Undefined unless something failed or passed. */
+  failures(): number | undefined {
+    const failed = (this.counts?.failed ?? 0) + (this.uncounted ?? 0);
+    return failed > 0 || this.counts?.passed || this.uncounted === 0 ? failed : undefined;
+  }
+
   report(): TestReport {
     const { counts, names, stoppedEarly, silentOnSuccess, uncounted = 0 } = this;
     const outsideTests = this.broken + this.hooks;
