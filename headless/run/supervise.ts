@@ -118,6 +118,12 @@ export class Supervisor {
       total_cost_usd: this.tally.cost,
       files_changed: [...this.tally.filesTouched].sort(),
       checks: this.about.checks.map((command) => ({ command, passed: false })),
+      proof: {
+        level: 'unchecked',
+        checks: this.about.checks.map((command) => ({ command, before: null, after: null })),
+        concerns: [],
+        notes: [],
+      },
       permission_denials: [],
     };
   }
