@@ -46,7 +46,10 @@ function readBuild(lines: Line[], tally: Tally): void {
     events[outcome]++;
     if (!SET_UP.test(name)) tally.name(outcome, name);
   }
-  if (events.passed > 0) return tally.count(events);
+  if (events.passed > 0) {
+    tally.count(events);
+    return;
+  }
   for (const summary of summaries) {
     const { failed, skipped } = countsIn(summary);
     tally.count({ passed: parseInt(summary) - failed - skipped, failed, skipped });
