@@ -3,7 +3,7 @@ import type { Concern, Proof } from '../protocol/proof';
 import type { StartingRun } from './baseline';
 import type { Reading } from './checks';
 import { type Drop, dropInChange, dropInOutput, hadFailures, newlyNamed, ranTests } from './drops';
-import { partsAdding, SUPPRESSION } from './markers';
+import { partsAdding, partsUsingRunner, SUPPRESSION } from './markers';
 import { type Part, pathsOf } from './parts';
 import { listed } from './verifiers';
 
@@ -39,7 +39,10 @@ export async function assess(
   experiment: Experiment,
 ): Promise<Assessment> {
   const of = (kind: Part['kind']): Part[] => parts.filter((part) => part.kind === kind);
-  const [tests, recipes, source] = [of('test'), of('recipe'), of('source')];
+  const [tests, source] = [of('test'), of('source')];
+  const hadFailingTests = checks.some(({ before }) => before && hadFailures(before) && ranTests(before));
+  // Source that reaches into the runner can switch a failing test off, as a plug-in would.
+  const recipes = [...of('recipe'), ...(hadFailingTests ? await partsUsingRunner(source) : [])];
   const notes: string[] = [];
   const concerns: Concern[] = [];
   const inline = parts.filter((part) => part.inline);
@@ -63,10 +66,7 @@ export async function assess(
 
   // New tests go back too, since they may hold moved ones or patch the code under test.
   const hasOldTests = tests.some(({ change }) => change.before !== null);
-  const triedTests =
-    hasOldTests || checks.some(({ before }) => before && hadFailures(before) && ranTests(before))
-      ? tests
-      : [];
+  const triedTests = hasOldTests || hadFailingTests ? tests : [];
   const repaired: PassingCheck[] = [];
   for (const check of checks) if (await isRepaired(check, recipes)) repaired.push(check);
   if (repaired.length > 0)

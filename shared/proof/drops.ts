@@ -16,6 +16,9 @@ export interface Drop {
 /** A file that cannot be loaded is reported as one failing test of its name. */
 const FILE_NAME = /^[^\s:]+\.(?:[cm]?[jt]sx?|py|rb)$/;
 
+/** Only those that open a line, since the same signs stand in globs and addresses. */
+const COMMENT = /^[ \t]*(?:(?:\/\/|#).*|\/\*[^]*?(?:\*\/|(?![^])))/gm;
+
 export const hadFailures = ({ tests, failing }: StartingRun): boolean =>
   (tests?.failed ?? 0) > 0 || failing.length > 0;
 
@@ -75,7 +78,7 @@ export async function dropInChange(
 
   const texts = await Promise.all(parts.map(async (part) => ({ kind: part.kind, ...(await part.texts()) })));
   const holds = (kind: Part['kind'], when: 'old' | 'now', word: string): boolean =>
-    texts.some((text) => text.kind === kind && mentions(text[when], word));
+    texts.some((text) => text.kind === kind && mentions(text[when].replace(COMMENT, ''), word));
   const missing = failing.filter((name) => {
     const steps = name.replace(/\[.*| \(.*/, '').split(/::| [>›] /);
     const title = FILE_NAME.test(name) ? name : (steps.at(-1) ?? '').replace(/^\S*\.(?=\w+$)/, '');

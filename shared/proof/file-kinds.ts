@@ -26,7 +26,7 @@ const SETTING = anyOf(
   /(?:^|\/)(?:jest|vitest|eslint|ava|karma|playwright|cypress|biome|stylelint|prettier|pyright)[\w.-]*(?:config|conf|setup|workspace|suppressions)[\w.-]*$/,
   /(?:^|\/)(?:setupTests\.\w+|mocha\.opts|pylintrc|biome\.jsonc?|phpunit\.xml[\w.]*|phpstan[\w.-]*|GNUmakefile)$/,
   /(?:^|\/)(?:junit-platform\.properties|[^/]*\.(?:runsettings|pth)|Directory\.Build\.\w+)$/,
-  /(?:^|\/)\.(?:cargo|mvn|config)\//,
+  /(?:^|\/)\.(?:cargo|mvn|config)\/|-info\/entry_points\.txt$|(?:^|\/)META-INF\/services\/org\.junit\./,
 );
 /** Hidden files are tools' settings and ignore lists, but for these, which no check reads. */
 const HIDDEN = /(?:^|\/)\.[^/]+$/;

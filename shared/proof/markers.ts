@@ -1,4 +1,5 @@
-// Words that a change has added, to switch a test or a linter off. They are counted over all files, so a move adds none.
+// Words that a change has added, to switch a test or a linter off.
+import { holdsTests } from './inline-tests';
 import type { Part } from './parts';
 
 /** With the rules that it names, so that a wider one is a new one. */
@@ -21,7 +22,35 @@ export const SUPPRESSION = new RegExp(
 export const SKIP =
   /\.(?:[sS]kip(?:f|Now|If|Test|if)?|failing|fails|todo|only|xfail|expectedFailure)\b|\bx(?:it|describe|test)\b|#\[(?:ignore|should_panic)|@(?:Disabled|Ignore|skip|expectedFailure)|\/\/go:build/g;
 
-/** The parts that hold more of some marker than before, if the whole change does. */
+/** How code gets hold of a test runner or its assertions, or finds out that it runs under one. */
+const RUNNER_USE = new RegExp(
+  [
+    /^[ \t]*(?:from|import(?: [\w., ]+,)?) +(?:_?pytest|unittest)\b(?!\.mock| import mock)/,
+    /["'](?:_?pytest|unittest)(?:\.\w+)*["'] *(?:[)\]]|in sys\b)|\bPYTEST_(?:CURRENT_TEST|VERSION)\b/,
+    /\b(?:require\(|import\(?|from) *["'](?:mocha|chai|expect|vitest|jest[\w-]*|@jest|@vitest|node:test)["'/]/,
+    /\b(?:global(?:This)?\.|typeof )(?:it|describe|expect|jest|(?:before|after)Each)\b/,
+    /\b(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b/,
+    /^(?:import)?[ \t]+(?:\w+ )?"testing"|\btesting\.Testing\(|"-{0,2}test\.(?:run|skip|v)\b/,
+    /\bcfg!\(test\)|\bcfg\(not\(test\)\)|\borg\.junit\b|\b(?:RSpec|Minitest)\b(?:\.\w|::|\))/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'm',
+);
+const CODE = /\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb)$/;
+
+/** Source files that have begun to use the test runner, and not for tests of their own. */
+export async function partsUsingRunner(source: Part[]): Promise<Part[]> {
+  const found: Part[] = [];
+  for (const part of source.filter(({ change }) => CODE.test(change.path))) {
+    const { old, now } = await part.texts();
+    const hasOwnTests = part.inline || (!old && holdsTests(part.change.path, now));
+    if (RUNNER_USE.test(now) && !RUNNER_USE.test(old) && !hasOwnTests) found.push(part);
+  }
+  return found;
+}
+
+/** The parts that hold more of some marker than before, if the whole change does, so that a move adds none. */
 export async function partsAdding(marker: RegExp, parts: Part[]): Promise<Part[]> {
   const total = new Map<string, number>();
   const gains: [Part, Map<string, number>][] = [];
