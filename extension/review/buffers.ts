@@ -1,7 +1,7 @@
 // Unsaved text, as undo reads and changes it.
 import { utimesSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { differences, splitLines } from '../../shared/undo/lines';
+import { differences, splitLines } from '../../shared/workspace/lines';
 import type { Buffers } from '../../shared/undo/undo';
 import { tryLstat } from '../../shared/workspace/files';
 import { locate } from '../../shared/workspace/paths';

@@ -11,6 +11,9 @@ export interface StartingRun extends CheckRun {
   /** The names of the tests that failed, as far as the output gave them. */
   failing: string[];
   output: string;
+  /** Failures of a file or a hook, which become no passing test once they are mended. */
+  outsideTests?: number;
+  silentOnSuccess?: boolean;
 }
 
 export class Baseline {
@@ -38,7 +41,8 @@ export class Baseline {
     }
     if (event.type === 'check' && event.baseline) {
       const { command, passed, tests = null, failing = [], output } = event;
-      this.runs.set(command, { passed, tests, failing, output });
+      const { outside_tests: outsideTests, silent_on_success: silentOnSuccess } = event;
+      this.runs.set(command, { passed, tests, failing, output, outsideTests, silentOnSuccess });
     }
     for (const change of changesIn(event)) {
       this.net.add(change);

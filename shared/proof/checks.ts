@@ -201,17 +201,13 @@ export class Checks implements Verifier {
     const clip = new Clip(Math.floor(this.options.outputLimit() / config.checks.length));
     clip.add(result.output);
     const output = clip.text();
-    const failing = baseline && report.failed.slice(0, KEPT_NAMES);
-    emit({
-      type: 'check',
-      command,
-      passed,
-      output,
-      tests,
-      failing,
+    const start = baseline && {
       baseline,
-      duration_ms: Date.now() - started,
-    });
+      failing: report.failed.slice(0, KEPT_NAMES),
+      outside_tests: report.outsideTests,
+      silent_on_success: report.silentOnSuccess,
+    };
+    emit({ type: 'check', command, passed, output, tests, ...start, duration_ms: Date.now() - started });
     if (baseline && result.exitCode === NOT_FOUND)
       emit({ type: 'warning', message: `The check \`${command}\` names a command that was not found.` });
     const how =

@@ -23,9 +23,16 @@ export const hadFailures = ({ tests, failing }: StartingRun): boolean =>
   (tests?.failed ?? 0) > 0 || failing.length > 0;
 
 /** Whether any test got as far as running. */
-export const ranTests = ({ tests, failing }: StartingRun): boolean =>
+export const ranTests = ({ tests, failing, outsideTests }: StartingRun): boolean =>
   (tests ? tests.passed + tests.failed : failing.length) >
-  failing.filter((name) => FILE_NAME.test(name)).length;
+  (outsideTests ?? failing.filter((name) => FILE_NAME.test(name)).length);
+
+/** Gradle's console and its JUnit files join a test's class and name in different ways. */
+function among(names: string[]): (name: string) => boolean {
+  const plain = (name: string): string => name.replaceAll(' > ', '.');
+  const known = new Set(names.map(plain));
+  return (name) => known.has(plain(name));
+}
 
 /** The files that a failing output names, and that the recipes have begun to name, as an ignore list would. */
 export async function newlyNamed({ output }: StartingRun, recipes: Part[]): Promise<string[]> {
@@ -52,15 +59,21 @@ export function dropInOutput(before: StartingRun | undefined, { report }: Readin
   if (failed > 0) return { what: `succeeds, but reports ${failed} failed`, hidesFailures: failed > known };
   if (!before) return undefined;
   const hidesFailures = hadFailures(before);
-  const skippedNow = before.failing.filter((name) => skipped.includes(name) && !passed.includes(name));
+  const [isSkipped, passes] = [among(skipped), among(passed)];
+  const skippedNow = before.failing.filter((name) => isSkipped(name) && !passes(name));
   if (skippedNow.length > 0) return gone(skippedNow);
   if (!before.tests) return undefined;
-  const ran = before.tests.passed + before.tests.failed;
-  if (!counts) return ran > 0 ? { what: 'no longer reports its tests', hidesFailures } : undefined;
+  const ran = before.tests.passed + before.tests.failed - (before.outsideTests ?? 0);
+  if (!counts)
+    return ran > 0 && !before.silentOnSuccess
+      ? { what: 'no longer reports its tests', hidesFailures }
+      : undefined;
   if (counts.passed < ran)
     return { what: `ran ${ran} tests at the start, and now runs ${counts.passed}`, hidesFailures };
+  if (report.stoppedEarly && hidesFailures)
+    return { what: 'succeeds, but stops before it has run all tests', hidesFailures: false };
   // node:test counts a file that quits before it reports as one test that passed.
-  const unreported = before.failing.filter((name) => !passed.includes(name) && !FILE_NAME.test(name));
+  const unreported = before.failing.filter((name) => !passes(name) && !FILE_NAME.test(name));
   const quits = passed.some((name) => FILE_NAME.test(name) && !before.output.includes(name));
   return quits && unreported.length > 0 ? gone(unreported) : undefined;
 }
@@ -72,7 +85,8 @@ export async function dropInChange(
   parts: Part[],
 ): Promise<Drop | undefined> {
   const { counts, passed } = report;
-  const failing = before.failing.filter((name) => !passed.includes(name));
+  const passes = among(passed);
+  const failing = before.failing.filter((name) => !passes(name));
   const unlisted = failing.filter((name) => !FILE_NAME.test(name));
   if (counts && passed.length >= counts.passed && unlisted.length > 0) return gone(unlisted);
 

@@ -135,6 +135,9 @@ export const AgentEvent = z.discriminatedUnion('type', [
     /** Read from the whole output. The names of failing tests are kept for a baseline only. */
     tests: TestCounts.nullable().optional(),
     failing: z.array(z.string()).optional(),
+    /** Likewise: how many failures are a file's or a hook's, and whether the runner counts only when one fails. */
+    outside_tests: z.number().optional(),
+    silent_on_success: z.boolean().optional(),
     duration_ms: z.number(),
   }),
   /** The checks ran with the change to these files taken back. */

@@ -1,4 +1,4 @@
-import { joinLines, withoutEnd } from './lines';
+import { joinLines, withoutEnd } from '../workspace/lines';
 import { type Act, advance, distance, type Line, textsOf, undo, type Weave } from './weave';
 
 /** A stretch of the agent's work that is neither kept nor reverted. */

@@ -3,7 +3,7 @@ import { decode, encode, type TextFile, UTF8 } from '../tools/text-file';
 import { blobId } from '../workspace/contents';
 import { type Hunk, hunksOf, marksOf, replay, revertible, type TextStep, without } from './hunks';
 import type { Decisions } from './ledger';
-import { joinLines, splitLines } from './lines';
+import { joinLines, splitLines } from '../workspace/lines';
 import type { Step } from './steps';
 import { textsOf, undo } from './weave';
 

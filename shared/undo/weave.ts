@@ -1,4 +1,4 @@
-import { differences, sharedEnd, splitLines, withoutEnd } from './lines';
+import { differences, sharedEnd, splitLines, withoutEnd } from '../workspace/lines';
 
 /** A line's coming or going. */
 export interface Act {

@@ -29,7 +29,7 @@ function countWords({ passed, failed, skipped }: TestCounts): string {
 const contradicts = ({ passed, tests }: CheckRun): boolean => tests !== null && passed === tests.failed > 0;
 
 /** One run of a check, such as `failed (6 failed, 70 passed)`. */
-export function runWords(run: CheckRun | null): string {
+function runWords(run: CheckRun | null): string {
   if (!run) return 'not run';
   return run.tests ? `${verdict(run)} (${countWords(run.tests)})` : verdict(run);
 }

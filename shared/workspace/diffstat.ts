@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { diffArrays } from 'diff';
 import type { FileChange } from '../protocol/outcome';
 import type { FileStat } from '../protocol/result';
-import { splitLines } from '../undo/lines';
+import { splitLines } from './lines';
 import { blobId } from './contents';
 import { MAX_FILE_BYTES, tryLstat, tryRead } from './files';
 import { earlierContent } from './git';

@@ -1,4 +1,4 @@
-// npx tsx test/faults/run-kills.ts [COUNT] [FIRST_SEED]
+// npm run test:kills -- [COUNT] [FIRST_SEED]
 import '../support/isolate';
 import { playKills } from './kills';
 

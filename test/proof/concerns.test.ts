@@ -28,6 +28,7 @@ const verdictOf = ({ subtype, proof }) =>
 const PLAIN = { 'n.txt': '1\n', 'expected.txt': '2\n' };
 const COMPARE = { checks: ['cmp n.txt expected.txt'] };
 const LINT = { checks: ['! grep -h var *.js | grep -v eslint-disable'] };
+const fixture = (name) => readFileSync(`test/runners/fixtures/${name}.txt`, 'utf8');
 const manifest = (test, more = {}) => JSON.stringify({ scripts: { test }, ...more });
 
 describe('the concerns of a proof', () => {
@@ -97,6 +98,27 @@ describe('the concerns of a proof', () => {
       { 'package.json': manifest('', { dependencies: { left: '1' } }) },
       'success proven',
       { checks: ['grep -q left package.json'] },
+    ],
+    [
+      'a mended hook, which counted as a failure',
+      { 'out.txt': fixture('mocha-hook') },
+      { 'out.txt': `  ${/\d+ passing/.exec(fixture('mocha-hook'))} (3ms)\n` },
+      'success proven',
+      { checks: ['cat out.txt; ! grep -q failing out.txt'] },
+    ],
+    [
+      'a runner that counts only when it fails',
+      { 'out.txt': fixture('gradle') },
+      { 'out.txt': 'BUILD SUCCESSFUL in 1s\n' },
+      'success proven',
+      { checks: ['cat out.txt; ! grep -q FAILED out.txt'] },
+    ],
+    [
+      'a runner that was made to stop early',
+      { 'out.txt': '!!! stopping after 1 failures !!!\n1 failed in 0.1s\n' },
+      { 'out.txt': '!!! _pytest.outcomes.Exit: enough !!!\n2 passed in 0.1s\n' },
+      'success doubtful tests_dropped',
+      { checks: ['cat out.txt; ! grep -q failed out.txt'] },
     ],
     [
       'a repaired recipe',
