@@ -22,7 +22,9 @@ const LAYERS = {
   agent: { code: ['config', 'guard', 'proof', 'workspace', 'tools', 'policy', 'providers'] },
   journal: { code: ['workspace'] },
   undo: { code: ['workspace', 'journal', 'tools'] },
-  host: { code: ['config', 'proof', 'workspace', 'tools', 'policy', 'providers', 'agent', 'journal'] },
+  host: {
+    code: ['config', 'proof', 'workspace', 'tools', 'policy', 'providers', 'agent', 'journal', 'undo'],
+  },
   transcripts: { code: ['guard', 'journal'] },
   views: { banned: NODE },
 };

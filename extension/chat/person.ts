@@ -58,7 +58,7 @@ export class EditorPerson implements Person {
   async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
     const { choice, text } = await this.decisions.prompts.put({ kind: 'pause', reason }, signal);
     if (choice === 'hint' && text.trim()) return { choice, text };
-    return { choice: choice === 'stop' || choice === 'rescue' ? choice : 'continue' };
+    return { choice: choice === 'stop' || choice === 'rescue' || choice === 'retry' ? choice : 'continue' };
   }
 
   private unsaved(path: string): vscode.TextDocument | undefined {

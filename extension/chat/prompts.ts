@@ -6,7 +6,7 @@ const CHOICES: Record<Prompt['kind'], Answer['choice'][]> = {
   question: ['text'],
   approval: ['reject', 'once', 'session', 'always'],
   plan: ['send_back', 'approve'],
-  pause: ['hint', 'continue', 'rescue', 'stop'],
+  pause: ['hint', 'continue', 'rescue', 'retry', 'stop'],
 };
 
 interface Waiting {

@@ -7,6 +7,7 @@ import { ledgerPath } from '../../shared/journal/ledger-path';
 import { findSession, listSessions } from '../../shared/journal/list';
 import { lockSession } from '../../shared/journal/lock';
 import { readJournal } from '../../shared/journal/read';
+import { bestOf } from '../../shared/proof/ranking';
 import type { Entry } from '../../shared/protocol/entry';
 import { UsageError } from '../../shared/protocol/errors';
 import { type Item, Undo } from '../../shared/undo/undo';
@@ -23,11 +24,13 @@ export interface UndoRequest {
   which: { prefix: string } | { workspace: string };
   dryRun: boolean;
   includeUnknown: boolean;
+  /** An attempt's number, or `best`. */
+  toAttempt?: string;
   isJson: boolean;
 }
 
 export async function undoOrRedo(request: UndoRequest): Promise<number> {
-  const { action, home, which, dryRun, includeUnknown } = request;
+  const { action, home, which, dryRun, includeUnknown, toAttempt } = request;
   const sessionId = 'prefix' in which ? findSession(home, which.prefix) : latestIn(which.workspace, request);
   if (hookedAgent(sessionId))
     throw new UsageError(
@@ -45,8 +48,10 @@ export async function undoOrRedo(request: UndoRequest): Promise<number> {
     let items: Item[];
     if (action === 'redo') items = await (dryRun ? undo.planRedo() : undo.redo(entries));
     else {
-      items = await undo.plan(entries, { from: 0, includeUnknown });
-      if (!dryRun) items = await undo.apply(entries, items);
+      const whole = toAttempt === undefined ? entries : undo.withUnrecorded(entries);
+      const from = toAttempt === undefined ? 0 : endOfAttempt(entries, toAttempt);
+      items = await undo.plan(whole, { from, includeUnknown });
+      if (!dryRun) items = await undo.apply(whole, items);
     }
     stdout.write(
       request.isJson ? asJson(items, sessionId, root, request) : asText(items, sessionId, root, request),
@@ -55,6 +60,14 @@ export async function undoOrRedo(request: UndoRequest): Promise<number> {
   } finally {
     unlock?.();
   }
+}
+
+function endOfAttempt(entries: Entry[], which: string): number {
+  const ended = entries.flatMap(({ id, event }) => (event.type === 'attempt' ? { ...event, id } : []));
+  const found = which === 'best' ? bestOf(ended) : ended.find(({ attempt }) => String(attempt) === which);
+  if (found) return found.id;
+  const known = ended.length > 0 ? `Give 1 to ${ended.length}, or best.` : 'No attempt of it has ended.';
+  throw new UsageError(`The run has no attempt ${JSON.stringify(which)}. ${known}`);
 }
 
 /** For a redo, the session that was undone last, which need not be the one that ran last. */

@@ -38,6 +38,7 @@ const PRUNE = {
 // prettier-ignore
 const UNDO = {
   'include-unknown': { group: 'Undoing', help: 'Also undo the changes that may be your own.' },
+  'to-attempt': { group: 'Undoing', value: 'N', help: 'Go back to the files of that attempt, or with best of the best, and not to the start.' },
 } satisfies Record<string, Option>;
 
 function showHelp(): number {
@@ -51,7 +52,7 @@ leave a change.
 
 Usage: headless-runner sessions [--all]
        headless-runner sessions prune (--older-than DAYS | --keep N) [--dry-run]
-       headless-runner sessions undo [ID] [--include-unknown] [--dry-run]
+       headless-runner sessions undo [ID] [--to-attempt N] [--include-unknown] [--dry-run]
        headless-runner sessions redo [ID] [--dry-run]
 
 ${describeOptions({ ...LIST, ...PRUNE, ...UNDO, ...COMMON })}
@@ -191,8 +192,11 @@ async function undo(action: 'undo' | 'redo', home: string, args: string[]): Prom
       `Unexpected argument ${JSON.stringify(extra)}. sessions ${action} takes one session's id.`,
     );
   const includeUnknown = given['include-unknown'] !== undefined;
-  if (includeUnknown && action === 'redo')
-    throw new UsageError('--include-unknown is an option of sessions undo.');
+  const toAttempt = given['to-attempt']?.at(-1);
+  if ((includeUnknown || toAttempt !== undefined) && action === 'redo')
+    throw new UsageError(
+      `--${includeUnknown ? 'include-unknown' : 'to-attempt'} is an option of sessions undo.`,
+    );
   const { undoOrRedo } = await import('./sessions-undo');
   return undoOrRedo({
     action,
@@ -200,6 +204,7 @@ async function undo(action: 'undo' | 'redo', home: string, args: string[]): Prom
     which: prefix === undefined ? { workspace: workspaceAt(given.cwd?.at(-1)) } : { prefix },
     dryRun: given['dry-run'] !== undefined,
     includeUnknown,
+    toAttempt,
     isJson: wantsJson(given['output-format']?.at(-1)),
   });
 }

@@ -40,6 +40,21 @@ export interface FileStat {
   uncounted?: 'binary' | 'too_large' | 'not_kept';
 }
 
+export interface Attempt {
+  attempt: number;
+  subtype: ResultEvent['subtype'];
+  reason: string;
+  model: string;
+  level: Proof['level'];
+  failing_tests: number | null;
+  dodged: boolean;
+  files_changed: string[];
+  num_turns: number;
+  tokens: number;
+  cost_usd: number | null;
+  kept: boolean;
+}
+
 /** The last event of every run. */
 export interface ResultEvent {
   type: 'result';
@@ -65,6 +80,8 @@ export interface ResultEvent {
   diffstat?: FileStat[];
   checks: { command: string; passed: boolean }[];
   proof?: Proof;
+  /** Where more than one was allowed. The run leaves the files of the one that is `kept`. */
+  attempts?: Attempt[];
   permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; reason: string }[];
 }
 
@@ -102,6 +119,7 @@ export interface OtherEvent {
     | 'check_start'
     | 'check'
     | 'experiment'
+    | 'attempt'
     | 'rewind'
     | 'warning';
   [field: string]: unknown;

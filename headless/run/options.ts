@@ -50,7 +50,8 @@ export const RUN_OPTIONS = {
 
   preset: { group: DONE, value: 'NAME', key: 'guard.preset', help: 'How soon the guard ends a run: default, frugal (sooner) or strict (at the third failure of a kind).' },
   rescue: { group: DONE, key: 'rescue', help: 'Give a stuck run one fresh start, without its looping turns.' },
-  'rescue-model': { group: DONE, value: 'NAME', key: 'rescueModel', help: 'Hand that fresh start to another model of the same provider. Implies --rescue.' },
+  'rescue-model': { group: DONE, value: 'NAME', key: 'rescueModel', help: 'Hand that fresh start to another model of the same provider. Implies --rescue; with --attempts, it takes the later ones instead.' },
+  attempts: { group: DONE, value: 'N', key: 'attempts', kind: 'number', help: 'If stuck or unverified, put the files back and try again, up to N times in all. The best is kept. Needs --check.' },
 
   'max-turns': { group: BUDGETS, value: 'N', key: 'budget.maxTurns', kind: 'number', help: 'Model replies.' },
   'max-total-tokens': { group: BUDGETS, value: 'N', key: 'budget.maxTotalTokens', kind: 'number', help: 'Input plus output tokens over all requests.' },

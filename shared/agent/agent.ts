@@ -31,6 +31,8 @@ export interface Run {
     beforeCall: (tool: string, access: Access) => Promise<void>;
     isOwed: () => boolean;
   };
+  /** Takes the run's changes back, and starts the agent anew. `end` is how it would have ended. */
+  tryAgain: (agent: Agent, end: End) => Promise<void>;
   systemPrompt: (isMain: boolean) => string;
   /** Follows from the events, so `emit` is the way to change it. */
   state: SessionState;
@@ -69,7 +71,9 @@ export interface End {
 export function startAgent(run: Run, name: string, registry: Registry, callId?: string): Agent {
   const isMain = callId === undefined;
   const system = run.systemPrompt(isMain);
-  const can_rescue = (isMain && (run.config.rescue || run.models.rescuer !== undefined)) || undefined;
+  // With several attempts, the rescue model waits for the second, which starts from clean files.
+  const hasRescuer = run.models.rescuer !== undefined && run.config.attempts === 1;
+  const can_rescue = (isMain && (run.config.rescue || hasRescuer)) || undefined;
   run.emit({ type: 'agent_start', agent: name, system, tools: registry.names, call_id: callId, can_rescue });
   return { name, run, registry, system, state: run.state.of(name), inbox: [], notices: [] };
 }

@@ -2,6 +2,7 @@
 import type { Halt } from '../guard/types';
 import { GUARD_TAG } from '../guard/words';
 import { receiptsOnFile } from '../proof/receipts';
+import type { EventOf } from '../protocol/events';
 import type { Message } from '../protocol/messages';
 import { type Agent, remindOfPlanMode } from './agent';
 import { CHARACTERS_PER_TOKEN } from './models';
@@ -49,15 +50,14 @@ export function clipped(text: string, limit: number): string {
 const section = (title: string, lines: string[]): string =>
   lines.length > 0 ? `## ${title}\n${lines.join('\n')}` : '';
 
-/** What stands in for removed turns. All but `extra` comes from the events, so it cannot drift. */
-export function digest({ name, run, state }: Agent, opening: string, extra: Record<string, string>): string {
+const sections = (texts: Record<string, string>): string[] =>
+  Object.entries(texts).map(([title, text]) => section(title, text.trim() ? [text.trim()] : []));
+
+/** What the user has asked for. */
+function orders({ run, state }: Agent): string[] {
   const [task = '', ...later] = state.asked;
-  const changed = run.workspace.changedFiles();
-  const more = changed.length > LISTED_FILES ? [`and ${changed.length - LISTED_FILES} more`] : [];
-  const { readiness, approvedPlan } = run.state;
-  const { ledger } = readiness;
+  const { approvedPlan } = run.state;
   return [
-    opening,
     section('The task', [task]),
     section(
       'Later messages from the user',
@@ -66,6 +66,19 @@ export function digest({ name, run, state }: Agent, opening: string, extra: Reco
       ),
     ),
     section('The approved plan', approvedPlan === undefined ? [] : [approvedPlan]),
+  ];
+}
+
+/** What stands in for removed turns. All but `extra` comes from the events, so it cannot drift. */
+export function digest(agent: Agent, opening: string, extra: Record<string, string>): string {
+  const { name, run, state } = agent;
+  const changed = run.workspace.changedFiles();
+  const more = changed.length > LISTED_FILES ? [`and ${changed.length - LISTED_FILES} more`] : [];
+  const { readiness } = run.state;
+  const { ledger } = readiness;
+  return [
+    opening,
+    ...orders(agent),
     section(
       'To-do list',
       readiness
@@ -80,14 +93,19 @@ export function digest({ name, run, state }: Agent, opening: string, extra: Reco
       'Dead ends: do not repeat these',
       [...state.deadEnds.values()].map((message) => `- ${message}`),
     ),
-    ...Object.entries(extra).map(([title, text]) => section(title, text.trim() ? [text.trim()] : [])),
+    ...sections(extra),
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-/** From here on the history is `text` and its last `keep` messages. `rescue` names the model of a fresh start. */
-export function replaceHistory(agent: Agent, text: string, keep: number, rescue?: string): void {
+/** From here on the history is `text` and its last `keep` messages. */
+export function replaceHistory(
+  agent: Agent,
+  text: string,
+  keep: number,
+  start?: Pick<EventOf<'compaction'>, 'rescue' | 'attempt'>,
+): void {
   const { run, name, state } = agent;
   const { messages } = state.conversation;
   const after =
@@ -97,7 +115,7 @@ export function replaceHistory(agent: Agent, text: string, keep: number, rescue?
     agent: name,
     text,
     keep,
-    rescue,
+    ...start,
     tokens_before: requestTokens(agent),
     tokens_after: after,
   });
@@ -128,9 +146,7 @@ const MAX_DEAD_ENDS = 4;
  */
 export async function rescue(agent: Agent, { turns }: Halt): Promise<void> {
   const { run, state } = agent;
-  run.models.current = run.models.rescuer ?? run.models.current;
-  await run.models.current.limits.discover(run.signal);
-
+  const model = await callRescuer(agent);
   const replies = turnsOf(state.conversation.messages);
   const looping = Math.max(1, state.turn - Math.min(state.turn, ...turns) + 1);
   const ran = replies.slice(-looping).filter((turn) => !turn.at(-1)?.text.startsWith(GUARD_TAG));
@@ -140,7 +156,26 @@ export async function rescue(agent: Agent, { turns }: Halt): Promise<void> {
     'What was done before the loop, shortened': before.slice(-run.models.current.limits.outputLimit()),
     'What was tried in vain': [...deadEnds].slice(0, MAX_DEAD_ENDS).join('\n'),
   });
-  replaceHistory(agent, text, 0, run.models.current.provider.model);
+  replaceHistory(agent, text, 0, { rescue: model });
+}
+
+/** Begins another attempt, with nothing of the earlier ones but `extra`. */
+export async function restart(
+  agent: Agent,
+  attempt: number,
+  opening: string,
+  extra: Record<string, string>,
+): Promise<void> {
+  const model = await callRescuer(agent);
+  const text = [opening, ...orders(agent), ...sections(extra)].filter(Boolean).join('\n\n');
+  replaceHistory(agent, text, 0, { rescue: model, attempt });
+}
+
+/** Gives the name of the model that goes on. */
+async function callRescuer({ run: { models, signal } }: Agent): Promise<string> {
+  models.current = models.rescuer ?? models.current;
+  await models.current.limits.discover(signal);
+  return models.current.provider.model;
 }
 
 /** Each reply with its results. */

@@ -21,12 +21,14 @@ const MAX_IDLE_REPLIES = 6;
 export async function runAgent(agent: Agent): Promise<End> {
   const { run, name } = agent;
   let idle = 0;
+  let isWarned = false;
   for (;;) {
     await deliver(agent);
     run.signal.throwIfAborted();
     if (run.hooks.halted) return run.hooks.halted;
     const exhausted = run.models.budget.takeTurn();
-    if (exhausted) return { ending: 'error_budget', reason: exhausted };
+    if (exhausted) return outOfBudget(agent, exhausted);
+    isWarned ||= warnOfBudget(agent);
 
     await makeRoom(agent);
     const reply = await askWithinWindow(agent, 'turn');
@@ -58,6 +60,25 @@ export async function runAgent(agent: Agent): Promise<End> {
 
 function blocked(answer: string): End {
   return { ending: 'error_blocked', reason: `The model reported a blocker: ${preview(answer, 300)}`, answer };
+}
+
+function warnOfBudget(agent: Agent): boolean {
+  const left = agent.run.models.budget.nearEnd();
+  if (left)
+    note(agent, 'host', `[budget] ${left}. Leave the files in a working state, and give your answer.`);
+  return left !== undefined;
+}
+
+async function outOfBudget(agent: Agent, reason: string): Promise<End> {
+  if (agent.name === MAIN_AGENT && agent.run.models.budget.requestsLeft() >= 1) {
+    note(
+      agent,
+      'host',
+      `[budget] ${reason} Without calling a tool, say what is done and what is left to do.`,
+    );
+    await wrapUp(agent);
+  }
+  return { ending: 'error_budget', reason };
 }
 
 /** Gives an agent all that has come for it since its last turn. */
@@ -119,11 +140,13 @@ async function goesOn(agent: Agent, halt: Halt): Promise<boolean> {
   if (!answer || answer.choice === 'stop') return false;
   if (answer.choice === 'hint') agent.inbox.push({ text: answer.text });
   else if (answer.choice === 'rescue') await rescue(agent, halt);
+  else if (answer.choice === 'retry')
+    await agent.run.tryAgain(agent, { ending: halt.ending, reason: halt.reason });
   else agent.run.emit({ type: 'feedback', agent: agent.name, on: 'pause' });
   return true;
 }
 
-/** Asks for a closing report. It is a courtesy: the run ended stuck whether or not one can be had. */
+/** Asks for a closing report. It is a courtesy: the run has ended whether or not one can be had. */
 async function wrapUp(agent: Agent): Promise<void> {
   const { run } = agent;
   if (run.models.budget.spent()) return;

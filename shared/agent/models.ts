@@ -1,11 +1,9 @@
 // The models of a run: what each can take, which of them is asked, and what may be spent on them.
 import type { Config, Price } from '../config/schema';
 import type { AgentEvent } from '../protocol/events';
-import type { Usage } from '../protocol/messages';
-import { addUsage, NO_USAGE } from '../protocol/stream';
-import { costOf } from '../providers/prices';
 import { type Provider, ProviderError } from '../providers/provider';
 import { isBusy, PATIENCE, type Patience, Unavailable, withRetries } from '../providers/retry';
+import { Budget } from './budget';
 
 /** On the safe side for code, which takes more tokens than prose. */
 export const CHARACTERS_PER_TOKEN = 3.5;
@@ -27,7 +25,7 @@ export interface Model {
 
 export interface ModelSet {
   first: Model;
-  /** Takes over at a fresh start. */
+  /** Takes over at a fresh start, or from the second attempt on. */
   rescuer: Model | undefined;
   /** Takes over when the first stays unavailable. */
   fallback: Model | undefined;
@@ -148,44 +146,5 @@ export class ModelLimits {
     this.images ??= found?.images;
     this.dropsCalls = found?.dropsCalls ?? false;
     if (signal.aborted) this.asking = undefined;
-  }
-}
-
-/** What a run has spent, over all its agents. */
-class Budget {
-  turns = 0;
-  usage = NO_USAGE;
-  /** Null when the price is unknown. */
-  cost: number | null;
-  private turnsTaken = 0;
-
-  constructor(
-    private readonly limits: Config['budget'],
-    isPriced: boolean,
-  ) {
-    this.cost = isPriced ? 0 : null;
-  }
-
-  /** Answers the request's cost. Each is priced alone, since a long one can have another rate. */
-  spend(usage: Usage, price: Price | undefined): number | null {
-    this.usage = addUsage(this.usage, usage);
-    const cost = price ? costOf(usage, price) : null;
-    this.cost = cost === null || this.cost === null ? null : this.cost + cost;
-    return cost;
-  }
-
-  /** Why no request of any kind may be made, if so. */
-  spent(): string | undefined {
-    const { maxTotalTokens = Infinity, maxCost = Infinity } = this.limits;
-    const tokens = this.usage.input_tokens + this.usage.output_tokens;
-    const cost = this.cost ?? 0;
-    if (tokens >= maxTotalTokens) return `The budget of ${maxTotalTokens} tokens ran out (${tokens} used).`;
-    return cost >= maxCost ? `The budget of $${maxCost} ran out ($${cost.toFixed(4)} spent).` : undefined;
-  }
-
-  /** Takes a turn before it is asked for, so that parallel subagents cannot overshoot. Or says why not. */
-  takeTurn(): string | undefined {
-    const { maxTurns = Infinity } = this.limits;
-    return this.turnsTaken++ >= maxTurns ? `The budget of ${maxTurns} turns ran out.` : this.spent();
   }
 }

@@ -12,7 +12,8 @@ export type Approval = { answer: 'once' | 'rules' } | { answer: 'reject'; reason
 export type PlanReview =
   { approved: true; plan: string } | { approved: false; plan: string; comments: string };
 
-export type PauseChoice = { choice: 'continue' | 'rescue' | 'stop' } | { choice: 'hint'; text: string };
+export type PauseChoice =
+  { choice: 'continue' | 'rescue' | 'retry' | 'stop' } | { choice: 'hint'; text: string };
 
 /**
  * The surface: a host that has someone watching passes one of these, and all else follows from that.

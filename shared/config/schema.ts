@@ -114,7 +114,13 @@ export const Config = z.strictObject({
   rescue: z.boolean().default(false).describe('Give an unattended run that is stuck one fresh start.'),
   rescueModel: text
     .optional()
-    .describe('A stronger model of the same provider for that fresh start. Implies `rescue`.'),
+    .describe(
+      'A stronger model of the same provider for that fresh start, which it implies, or else for later attempts.',
+    ),
+  attempts: count
+    .max(100)
+    .default(1)
+    .describe('How often an unattended run may try, each time from the files that it found. Needs a check.'),
   permissions: z
     .strictObject({
       mode: PermissionMode.default('default').describe('What may run without asking.'),

@@ -85,6 +85,8 @@ export class Monitor {
         if (event.source === 'host') delete agent.state.streaks.repeat;
         return undefined;
       case 'compaction':
+        // The files are back as the run found them.
+        if (event.attempt) this.workspace = '';
         if (event.rescue === undefined) afterCompaction(agent.state.excuses);
         else Object.assign(agent, { state: initialState(this.workspace), canRescue: false });
         return undefined;

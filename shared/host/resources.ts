@@ -53,6 +53,8 @@ export async function openResources(
   const { permissions, checks, protect, mcpServers, passEnv } = config;
   if (config.require && checks.length === 0 && !watched)
     throw new UsageError('--require needs a --check, whose results are the proof.');
+  if (config.attempts > 1 && config.checks.length === 0 && !watched)
+    throw new UsageError('--attempts needs a --check, to tell a good attempt from one that only says so.');
   const policy = new Policy({
     root,
     allow: permissions.allow,

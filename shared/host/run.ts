@@ -11,11 +11,13 @@ import { claims } from '../proof/claims';
 import { todoItems } from '../proof/todos';
 import { type AnswerFormat, fitsFormat, listed, stopHooks } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
+import type { FileChange } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
+import { Attempts } from './attempts';
 import { recoverExperiments } from './experiment';
 import type { ResourceOptions, Resources } from './resources';
 import { proveRun, type RunProof } from './run-proof';
@@ -47,6 +49,7 @@ interface SessionParts extends Pick<Run, 'state' | 'emit'> {
 export interface StartedRun {
   run: Run;
   proof: RunProof;
+  attempts: Attempts;
   /** Ends every process of the run, and gives its result. `started` is when its clock began. */
   finish: (end: End, started: number) => Promise<Result>;
 }
@@ -79,6 +82,7 @@ export async function startRun(
   });
   const defaultTimeout = config.commandTimeout;
   const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
+  const batches: FileChange[][] = [];
   const workspace = new Workspace({
     root,
     store,
@@ -87,7 +91,10 @@ export async function startRun(
     own: [journalPath ?? [], ownFiles ?? []].flat(),
     watched,
     hasJobs: () => shell.busy,
-    onChanges: (changes, call_id) => emit({ type: 'changes', changes, call_id }),
+    onChanges(changes, call_id) {
+      batches.push(changes);
+      emit({ type: 'changes', changes, call_id });
+    },
   });
   const caveats = workspace
     .idlePatterns()
@@ -107,6 +114,7 @@ export async function startRun(
     isOpen: person?.isOpen?.bind(person),
   });
   const { checks, prover } = proving;
+  const attempts = new Attempts({ id, store, env, workspace, shell, person, batches }, proving, baseline);
   const facts = {
     root,
     config,
@@ -136,6 +144,7 @@ export async function startRun(
       ),
       todoItems(state.readiness, config.guard.mode, caveats),
     ],
+    tryAgain: (agent, end) => attempts.tryAgain(agent, end),
     systemPrompt: (isMain) => systemPrompt(facts, isMain),
     state,
     emit,
@@ -145,8 +154,10 @@ export async function startRun(
   async function finish(end: End, started: number): Promise<Result> {
     const { budget } = models;
     // Read first: a server that writes a last log line as it is stopped does not undo a check.
-    const checked = checks.results();
-    const proof = prover.proof();
+    const { checks: checked, proof } = attempts.findings ?? {
+      checks: checks.results(),
+      proof: prover.proof(),
+    };
     const doubts = proof.concerns.map(({ message }) => message).filter((text) => !end.reason.includes(text));
     const notes = [end.reason, ...doubts, ...proof.notes, ...caveats, ...hooks.failures];
     try {
@@ -164,6 +175,7 @@ export async function startRun(
       read && 'value' in read
         ? { result: JSON.stringify(read.value), structured_output: read.value }
         : { result: end.answer ?? lastText };
+    const tried = attempts.list();
     const work = workspace.modelsChanges();
     const diffstat =
       work[0] && (await (await import('../workspace/diffstat')).diffstat(work, { root, store }));
@@ -182,11 +194,12 @@ export async function startRun(
       ...(diffstat && { diffstat }),
       checks: checked,
       proof,
+      ...(tried && { attempts: tried }),
       permission_denials: run.permissions.denials,
     };
   }
 
-  return { run, proof: proving, finish };
+  return { run, proof: proving, attempts, finish };
 }
 
 function lossIn(paths: string[], sessionId: string): string {

@@ -1,5 +1,4 @@
 import { type Agent, type End, startAgent, type UserMessage } from '../agent/agent';
-import { runAgent } from '../agent/loop';
 import { PlanMode } from '../agent/plan';
 import { SessionState } from '../agent/state';
 import { Baseline } from '../proof/baseline';
@@ -89,32 +88,30 @@ export class Session {
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
     this.openingMs = 0;
     const { resources, plan, secrets, state, emit, baseline } = this;
-    const { run, proof, finish } = await startRun(
+    const { run, proof, attempts, finish } = await startRun(
       this.options,
       { resources, plan, secrets, state, emit, baseline, inform: (text) => this.inform(text) },
       over.signal,
     );
 
+    const main = {
+      ...startAgent(run, MAIN_AGENT, resources.registry),
+      inbox: [message],
+      notices: this.notices,
+    };
     let end: End;
     try {
-      this.main = {
-        ...startAgent(run, MAIN_AGENT, resources.registry),
-        inbox: [message],
-        notices: this.notices,
-      };
+      this.main = main;
       if (this.isResuming) this.tellOfDrift();
       if (!run.person) await proof.takeBaseline();
-      end = await runAgent(this.main);
-      // Small models often finish the work and then fail to stop. The ending stands, but the result shows the checks.
-      const wasCutShort = end.ending === 'error_stuck' || end.ending === 'error_budget';
-      if (wasCutShort && !run.person && run.workspace.changedFiles().length > 0) await proof.judge();
+      end = await attempts.run(main);
     } catch (error) {
       end = endByError(error, run, interrupt);
     }
     this.main = undefined;
     over.clear();
     over.stop();
-    const result = await finish(end, started);
+    const result = await finish(await attempts.conclude(main, end), started);
     this.emit(result);
     return redactEvent(result, this.redact) as Result;
   }

@@ -63,6 +63,11 @@ export class Prover implements Verifier {
     }));
   }
 
+  /** Whether failing tests were dropped, or protected files changed. */
+  get isDodge(): boolean {
+    return this.isTampered || (this.proof().level === 'doubtful' && this.latest?.hidesFailures === true);
+  }
+
   /** For the files as they are now. */
   proof(): Proof {
     const { checks, workspace } = this.options;

@@ -80,6 +80,12 @@ export class Readiness {
     if (event.type === 'user' && event.agent === MAIN_AGENT) this.facts = new Facts(event.text);
     const state = this.of(event.agent);
     if (startsOver(event)) Object.assign(state, FRESH);
+    // What an attempt did is no receipt once its files have gone back.
+    if (event.type === 'compaction' && event.attempt) {
+      Object.assign(ledger, emptyLedger());
+      Object.assign(state, emptyList(), { needsEvidence: state.needsEvidence, writesAtStart: 0 });
+      this.facts = new Facts(this.facts.task);
+    }
     if (event.type === 'agent_start') {
       state.writesAtStart = ledger.writes;
       state.needsEvidence = event.tools.includes('complete_step');

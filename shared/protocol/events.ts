@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Image, Reply } from './messages';
 import { FileChange, Outcome, PermissionMode } from './outcome';
 import { TestCounts } from './proof';
-import { Result } from './result';
+import { Attempt, Result } from './result';
 import { Todo } from './todos';
 
 /** `main`, or a subagent's name. */
@@ -122,6 +122,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
     keep: z.int().nonnegative(),
     /** For a fresh start of a stuck run: the model that goes on. */
     rescue: z.string().optional(),
+    /** If the files have gone back too: the number of the attempt that begins. */
+    attempt: z.number().optional(),
     tokens_before: z.number(),
     tokens_after: z.number(),
   }),
@@ -142,6 +144,8 @@ export const AgentEvent = z.discriminatedUnion('type', [
   }),
   /** The checks ran with the change to these files taken back. */
   event('experiment', { paths: z.array(z.string()), passed: z.boolean(), duration_ms: z.number() }),
+  /** One has ended. The record up to here gives its files. */
+  event('attempt', Attempt.shape),
   /** The person went back: this entry's parent is not the line before it. */
   event('rewind', {}),
   event('warning', { message: z.string() }),

@@ -22,7 +22,8 @@ export type Prompt = { id: number } & (
 
 /**
  * A question takes `text`. An approval takes `once`, `session`, `always` or `reject` (with a reason).
- * A plan takes `approve` or `send_back` (with comments). A pause takes `continue`, `hint` (with text), `rescue` or `stop`.
+ * A plan takes `approve` or `send_back` (with comments). A pause takes `continue`, `hint` (with text), `rescue`,
+ * `retry` (with the files taken back) or `stop`.
  */
 export const Answer = z.object({
   choice: z.enum([
@@ -36,6 +37,7 @@ export const Answer = z.object({
     'continue',
     'hint',
     'rescue',
+    'retry',
     'stop',
   ]),
   text: z.string().default(''),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Usage } from './messages';
-import { Proof } from './proof';
+import { Level, Proof } from './proof';
 
 export const Ending = z.enum([
   'success',
@@ -22,6 +22,25 @@ const FileStat = z.object({
   uncounted: z.enum(['binary', 'too_large', 'not_kept']).optional(),
 });
 export type FileStat = z.infer<typeof FileStat>;
+
+/** One try at the task. Its turns, tokens and cost are its own. */
+export const Attempt = z.object({
+  /** Counted from 1. */
+  attempt: z.number(),
+  subtype: Ending,
+  reason: z.string(),
+  model: z.string(),
+  level: Level,
+  /** Null if a failing check gives no counts, or the checks did not run. */
+  failing_tests: z.number().nullable(),
+  /** Tests that failed no longer run, or a protected file has changed. */
+  dodged: z.boolean(),
+  files_changed: z.array(z.string()),
+  num_turns: z.number(),
+  tokens: z.number(),
+  cost_usd: z.number().nullable(),
+});
+export type Attempt = z.infer<typeof Attempt>;
 
 export const Result = z.object({
   type: z.literal('result'),
@@ -45,6 +64,8 @@ export const Result = z.object({
   checks: z.array(z.object({ command: z.string(), passed: z.boolean() })),
   /** Missing where another agent ran, and in older journals. */
   proof: Proof.optional(),
+  /** Where more than one was allowed or made. The run leaves the files of the one that is `kept`. */
+  attempts: z.array(Attempt.extend({ kept: z.boolean() })).optional(),
   permission_denials: z.array(
     z.object({
       tool_name: z.string(),

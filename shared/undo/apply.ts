@@ -32,7 +32,7 @@ interface Task extends Write {
 export async function carryOut(
   planned: Item[],
   setting: Setting,
-  about: { of?: string; note?: unknown },
+  about: { of?: string; note?: unknown; withinRunAt?: number },
 ): Promise<Item[]> {
   const { root, ledger } = setting;
   const id = randomBytes(6).toString('hex');

@@ -44,6 +44,8 @@ const Line = z.discriminatedUnion('type', [
     root: z.string(),
     of: z.string().optional(),
     note: z.unknown().optional(),
+    /** When a run did this itself. Its journal records the changes, so the line only serves after a kill. */
+    withinRunAt: z.number().optional(),
     swaps: z.array(Swap),
   }),
   /** `failed` were not touched. `left` are those of the undo's paths that a redo did not wholly bring back. */
@@ -124,6 +126,8 @@ export class Ledger {
         decisions.kept.push(...line.marks);
         decisions.keptAt?.push(line.entry);
       } else decisions.keptThrough = Math.max(decisions.keptThrough, line.entry);
+    } else if (line.type === 'begin' && line.withinRunAt) {
+      this.operations.push({ ...line, hasEnded: false, standing: [], wasRedone: false });
     } else if (line.type === 'begin') {
       this.operations.push({ ...line, hasEnded: false, standing: line.swaps, wasRedone: false });
       for (const swap of line.of === undefined ? line.swaps : [])
@@ -136,7 +140,7 @@ export class Ledger {
     if (!operation) return;
     const [untouched, stays] = [new Set(failed), new Set([...failed, ...left])];
     operation.hasEnded = true;
-    operation.standing = operation.swaps.filter(({ path }) => !untouched.has(path));
+    operation.standing = operation.standing.filter(({ path }) => !untouched.has(path));
     const undo = this.operations.findLast((it) => it.id === operation.of);
     for (const swap of operation.swaps) if (untouched.has(swap.path)) this.forget(swap);
     if (!undo) return;

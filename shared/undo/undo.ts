@@ -37,6 +37,8 @@ export interface UndoOptions {
   sessionId: string;
   /** The session's workspace. */
   root: string;
+  /** Of contents. By default the one in `home`. */
+  store?: string;
   buffers?: Buffers;
   /** The folder in which the editor of an earlier release kept its decisions. */
   releasedLedgers?: string;
@@ -65,10 +67,12 @@ export class Undo {
   /** The ledger. It grows with each decision, in any window. */
   readonly file: string;
   private readonly root: string;
+  private readonly store: string;
 
   constructor(private readonly options: UndoOptions) {
     this.file = ledgerPath(options.home, options.sessionId);
     this.root = locate(options.root, '').absolute;
+    this.store = options.store ?? contentStore(options.home);
   }
 
   /** What undoing would do, sorted by path. Changes that are gone already are not listed. */
@@ -98,6 +102,26 @@ export class Undo {
   apply(entries: readonly Entry[], items: Item[], note?: unknown): Promise<Item[]> {
     this.recover();
     return carryOut(items, this.setting(entries), { note });
+  }
+
+  /** For a run that takes back its own changes, whatever was decided about them. */
+  planWithinRun(entries: readonly Entry[]): Promise<Item[]> {
+    return itemsOf(stepsByPath(entries), {}, this.scene(undecided));
+  }
+
+  applyWithinRun(items: Item[]): Promise<Item[]> {
+    return carryOut(items, this.setting([]), { withinRunAt: Date.now() });
+  }
+
+  /** Adds what a run was taking back after its latest attempt, if it was killed before it could record that. */
+  withUnrecorded(entries: Entry[]): Entry[] {
+    const last = entries.findLast(({ event }) => event.type === 'attempt' || event.type === 'changes');
+    if (last?.event.type !== 'attempt') return entries;
+    const begun = this.ledger().operations.find(({ withinRunAt = 0 }) => withinRunAt >= last.at);
+    const id = (entries.at(-1)?.id ?? 0) + 1;
+    return begun
+      ? [...entries, { id, at: last.at, event: { type: 'changes', changes: begun.swaps } }]
+      : entries;
   }
 
   /** Takes items, or one hunk of one, off the list. A change that has come in since they were planned stays on it. */
@@ -177,7 +201,7 @@ export class Undo {
 
   private scene(decisionsOf: Scene['decisionsOf']): Scene {
     const { root, options } = this;
-    const contents = new Contents(contentStore(options.home));
+    const contents = new Contents(this.store);
     return {
       root,
       buffers: options.buffers,
@@ -189,10 +213,10 @@ export class Undo {
   }
 
   private setting(entries: readonly Entry[]): Setting {
-    const { home, buffers } = this.options;
+    const { buffers } = this.options;
     const steps = stepsByPath(entries);
     const entryOf = (path: string): number => steps.get(path)?.at(-1)?.entry ?? 0;
-    return { root: this.root, store: contentStore(home), ledger: this.ledger(), buffers, entryOf };
+    return { root: this.root, store: this.store, ledger: this.ledger(), buffers, entryOf };
   }
 }
 

@@ -136,8 +136,9 @@ export class Transcript {
         break;
       }
       case 'compaction': {
+        const start = event.attempt ? `Changes taken back. Attempt ${event.attempt}` : 'Fresh start';
         const what =
-          event.rescue === undefined ? 'Context compacted' : `Fresh start with ${event.rescue}: context`;
+          event.rescue === undefined ? 'Context compacted' : `${start} with ${event.rescue}: context`;
         const text = `${what} from ${tokens(event.tokens_before)} to ${tokens(event.tokens_after)} tokens`;
         this.push({ kind: 'notice', topic: 'compaction', text, detail: event.text }, event.agent);
         break;

@@ -131,10 +131,12 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
           <div class="buttons">
             {choice('Continue', 'continue', 'primary')}
             {choice('Fresh start', 'rescue')}
+            {choice('Undo and try again', 'retry')}
             {choice('Stop run', 'stop')}
           </div>
           <p class="muted rules">
-            A fresh start drops the looping turns from the context. Files stay as they are.
+            A fresh start drops the looping turns from the context. Trying again also takes back this run's
+            changes, and keeps yours.
           </p>
         </>
       );
