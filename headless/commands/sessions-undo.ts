@@ -40,7 +40,12 @@ export async function undoOrRedo(request: UndoRequest): Promise<number> {
   try {
     const { entries: all, problems } = readJournal(journalPath(home, sessionId));
     problems.forEach(complain);
-    const { root, entries } = latestRun(all, sessionId, 'workspace' in which ? which.workspace : undefined);
+    const { root, entries: own } = latestRun(
+      all,
+      sessionId,
+      'workspace' in which ? which.workspace : undefined,
+    );
+    const entries = toAttempt === undefined ? own : sinceAttempts(all, root);
     // Also for a dry run, whose plan would be of files that are out of place.
     await recoverExperiments({ root, store: contentStore(home), warn: complain });
     const undo = new Undo({ home, sessionId, root });
@@ -60,6 +65,18 @@ export async function undoOrRedo(request: UndoRequest): Promise<number> {
   } finally {
     unlock?.();
   }
+}
+
+/** The latest run in `root` that made attempts, and the runs there since. */
+function sinceAttempts(all: Entry[], root: string): Entry[] {
+  const runs: Entry[][] = [];
+  let run: Entry[] = [];
+  for (const entry of all) {
+    if (entry.event.type === 'run_start') run = [];
+    if (entry.event.type === 'run_start' && entry.event.cwd === root) runs.push(run);
+    run.push(entry);
+  }
+  return runs.slice(runs.findLastIndex((each) => each.some(({ event }) => event.type === 'attempt'))).flat();
 }
 
 function endOfAttempt(entries: Entry[], which: string): number {

@@ -6,6 +6,7 @@ import type { Baseline } from '../proof/baseline';
 import { bestOf, standingOf } from '../proof/ranking';
 import { listed } from '../proof/verifiers';
 import { messageOf } from '../protocol/errors';
+import type { AgentEvent } from '../protocol/events';
 import type { Attempt, Ending, Result } from '../protocol/result';
 import type { RunProof } from './run-proof';
 import { comeToRest, takeBack, type TakeBackOptions } from './take-back';
@@ -166,6 +167,13 @@ export class Attempts {
       run.emit({ type: 'warning', message: `These could not be put back, or are yours: ${listed(left)}.` });
     return left;
   }
+}
+
+/** For the person who resumes a session that was killed with attempts set aside. */
+export function attemptsSetAside(history: readonly AgentEvent[]): string | undefined {
+  const last = history.findLast(({ type }) => ['attempt', 'result', 'run_start'].includes(type));
+  if (last?.type !== 'attempt') return undefined;
+  return `The last run was cut off after attempt ${last.attempt}. This one starts from the files as they are; \`headless-runner sessions undo --to-attempt best\` brings the best attempt's back.`;
 }
 
 function shown(tried: Tried): Attempt {

@@ -7,6 +7,7 @@ import type { PermissionMode } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { redactor } from '../workspace/secrets';
+import { attemptsSetAside } from './attempts';
 import { lostChecks, movedFiles } from './drift';
 import { redactEvent } from './redact';
 import { closeResources, openResources, type Resources } from './resources';
@@ -153,8 +154,9 @@ export class Session {
 
   private tellOfDrift(): void {
     const { history = [], config, root } = this.options;
-    const [lost, moved] = [lostChecks(history, config.checks), movedFiles(history, root)];
-    if (lost) this.emit({ type: 'warning', message: lost });
+    for (const message of [lostChecks(history, config.checks), attemptsSetAside(history)])
+      if (message) this.emit({ type: 'warning', message });
+    const moved = movedFiles(history, root);
     if (moved) this.notices.push(moved);
     this.isResuming = false;
   }

@@ -68,14 +68,14 @@ describe('compaction', () => {
   });
 
   it('counts in usage but not in turns, and its summary is no answer', async () => {
-    const { result, requests } = await runSession(chapters, {
-      files,
-      config: { contextWindow: 8000, budget: { maxTurns: 20 } },
-    });
-    assert.ok(requests.length > 20);
+    const { result, requests } = await runSession(
+      (request, turn) => (turn > 20 ? { stop: 'refusal' } : chapters(request, turn)),
+      { files, config: { contextWindow: 8000 } },
+    );
+    assert.ok(requests.length > 21);
     assert.deepEqual(
       [result.num_turns, result.usage.output_tokens, result.result],
-      [20, requests.length * 10, ''],
+      [21, requests.length * 10, ''],
     );
   });
 

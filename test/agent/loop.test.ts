@@ -187,7 +187,8 @@ describe('the agent loop', () => {
 
 describe('budgets', () => {
   for (const [budget, requests] of [
-    [{ maxTurns: 3 }, 3],
+    // The last is the closing note.
+    [{ maxTurns: 3 }, 4],
     [{ maxTotalTokens: 400 }, 4],
     [{ maxCost: 2 }, 2],
   ]) {

@@ -165,6 +165,20 @@ describe('the installed extension', function () {
     assert.ok(requests[0].body.messages.every(({ role }) => role !== 'tool'));
   });
 
+  it('undoes a paused run and tries again', async () => {
+    const before = read('fruit.txt');
+    stage.play([call('read_file', { path: 'fruit.txt' }), edit('fruit.txt', 'banana', 'mango'), FAILING]);
+    await setMode('accept-edits');
+    await editor.send('Swap a fruit');
+    await editor.status('paused').waitFor();
+    assert.match(read('fruit.txt'), /mango/);
+    stage.play([{ text: 'It is fine as it is.' }]);
+    await button('Undo and try again').click();
+    await editor.finished('It is fine as it is.');
+    await editor.said('Changes taken back. Attempt 2');
+    assert.equal(read('fruit.txt'), before);
+  });
+
   it("reverts the agent's edit and leaves the user's own, saved or not", async () => {
     stage.play([
       call('read_file', { path: 'fruit.txt' }),
