@@ -68,10 +68,10 @@ describe('compaction', () => {
   });
 
   it('counts in usage but not in turns, and its summary is no answer', async () => {
-    const { result, requests } = await runSession(
-      (request, turn) => (turn > 20 ? { stop: 'refusal' } : chapters(request, turn)),
-      { files, config: { contextWindow: 8000 } },
-    );
+    const { result, requests } = await runSession([...chapters, { stop: 'refusal' }], {
+      files,
+      config: { contextWindow: 8000 },
+    });
     assert.ok(requests.length > 21);
     assert.deepEqual(
       [result.num_turns, result.usage.output_tokens, result.result],
