@@ -92,11 +92,17 @@ export async function execute(args: string[]): Promise<number> {
       onEvent: supervisor.onEvent,
     });
     const shownJournal = outputs.journal ?? stored.journalPath;
-    const where = { store: contentStore(home), journalPath: shownJournal, patchPath: outputs.patch };
+    const where = {
+      store: contentStore(home),
+      journalPath: shownJournal,
+      patchPath: outputs.patch,
+      summaryPath: outputs.summary,
+    };
     const sinks = await openSinks(
       { root, env, config, ...where, warn: (message) => onFailure(redact(message)) },
       outputs,
       inputFiles(given, config, root, home),
+      resumed?.file,
     );
     const journal = stored.startJournal(sinks.journalCopy);
     const renderer = createRenderer({ root, journalPath: shownJournal });

@@ -12,7 +12,7 @@ const OUTPUT = 'Output';
 export const RUN_OPTIONS = {
   'task-file': { group: TASK, value: 'FILE', help: 'Read the task from a file.' },
   image: { group: TASK, value: 'FILE', help: 'Show the model an image with the task. Repeatable.' },
-  resume: { group: TASK, value: 'ID', help: 'Give the task to a stored session, under the options given now. The start of its id will do.' },
+  resume: { group: TASK, value: 'ID', help: 'Give the task to a session, under the options given now. Name it by the start of its id, or by a journal file.' },
   continue: { group: TASK, help: "The same for this workspace's latest session." },
   cwd: { group: TASK, short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
   'append-system-prompt': { group: TASK, value: 'TEXT', key: 'appendSystemPrompt', help: 'Add this to the system prompt.' },

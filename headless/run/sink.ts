@@ -13,6 +13,7 @@ export interface SinkSetting {
   journalPath: string;
   /** The `--patch` file, if one was asked for. */
   patchPath: string | undefined;
+  summaryPath?: string;
   warn: (message: string) => void;
 }
 

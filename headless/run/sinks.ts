@@ -11,17 +11,19 @@ type Files = Partial<Record<OutputFlag, OutputFile>>;
 
 /**
  * Each is loaded only when asked for. One that cannot work throws a `UsageError`, before any request.
- * `inputs` are the files that the run reads, by what names them.
+ * `inputs` are the files that the run reads, by what names them. Only `--journal` may name the file `resumed`.
  */
 export async function openSinks(
   setting: SinkSetting,
   paths: Partial<Record<OutputFlag, string>>,
   inputs: [name: string, path: string][],
+  resumed?: string,
 ): Promise<Sinks> {
   const { env } = setting;
   const files: Files = {};
   const taken = inputs.map(([name, path]): [string, string] => [`that would overwrite ${name}`, path]);
   for (const flag of ['journal', 'patch', 'atif', 'summary'] as const) {
+    if (flag === 'patch' && resumed) taken.push(['that would overwrite the journal of --resume', resumed]);
     const path = paths[flag];
     if (path === undefined) continue;
     files[flag] = new (await import('../sinks/output-file')).OutputFile(`--${flag}`, path, env, taken);

@@ -21,9 +21,9 @@ export function* chunksOf(path: string): Generator<Buffer> {
 }
 
 /** The last line is what follows the last line feed: empty, unless a write was cut short. */
-export function* linesOf(path: string): Generator<Buffer> {
+export function* linesIn(chunks: Iterable<Buffer>): Generator<Buffer> {
   let parts: Buffer[] = [];
-  for (let chunk of chunksOf(path)) {
+  for (let chunk of chunks) {
     for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED)) {
       yield Buffer.concat([...parts, chunk.subarray(0, end)]);
       parts = [];
@@ -33,6 +33,8 @@ export function* linesOf(path: string): Generator<Buffer> {
   }
   yield Buffer.concat(parts);
 }
+
+export const linesOf = (path: string): Generator<Buffer> => linesIn(chunksOf(path));
 
 /** The same lines, last first. */
 export function* linesFromEnd(path: string): Generator<Buffer> {

@@ -27,11 +27,11 @@ function checkHeader(path: string, value: unknown): void {
 }
 
 /** The value of each line after the header that is not blank. */
-function* valuesOf(path: string): Generator<[line: number, value: unknown]> {
+function* valuesOf(path: string, lines: Iterable<Buffer>): Generator<[line: number, value: unknown]> {
   let number = 0;
   let hasHeader = false;
   try {
-    for (const line of linesOf(path)) {
+    for (const line of lines) {
       number++;
       const value = parseLine(line);
       if (value === undefined && !line.toString().trim()) continue;
@@ -46,11 +46,12 @@ function* valuesOf(path: string): Generator<[line: number, value: unknown]> {
   if (!hasHeader) throw new UsageError(`The journal ${path} is empty.`);
 }
 
-export function readJournal(path: string): StoredJournal {
+/** `lines` stand in for the file's, if it has been read already. */
+export function readJournal(path: string, lines = linesOf(path)): StoredJournal {
   const chain = new Chain();
   const problems: string[] = [];
   const end = { tip: 0, lastId: 0, totals: NO_TOTALS };
-  for (const [line, value] of valuesOf(path)) {
+  for (const [line, value] of valuesOf(path, lines)) {
     const envelope = Envelope.safeParse(value).data;
     const isKnown = !envelope || KNOWN_TYPES.has(envelope.type);
     const event = isKnown ? AgentEvent.safeParse(value).data : undefined;
