@@ -3,8 +3,10 @@ import { dirname } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
 import type { Config } from '../../shared/config/schema';
 import { sessionsFolder } from '../../shared/journal/format';
+import { contentStore } from '../../shared/journal/journal';
 import { causeOf } from '../../shared/protocol/causes';
 import { UsageError } from '../../shared/protocol/errors';
+import { redactor } from '../../shared/workspace/secrets';
 import { EXIT_USAGE } from '../exit-codes';
 import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless } from '../output/harmless';
@@ -48,7 +50,8 @@ export async function execute(args: string[]): Promise<number> {
   const isJson = wantsJson(given['output-format']?.at(-1));
   if (isJson && file !== undefined) throw new UsageError('Give --html or --output-format json, not both.');
   const home = headwayHome(process.env);
-  const { Collection, HtmlReport, Inputs, JsonReport, TextReport, wouldDestroy } = await import('../report');
+  const { Collection, diffOf, HtmlReport, Inputs, JsonReport, TextReport, wouldDestroy } =
+    await import('../report');
   if (file !== undefined && wouldDestroy(file))
     throw new UsageError(`--html names the page to write, but ${file} exists and is no HTML file.`);
   // Journals need no config, so a broken one does not hide them. What was typed is checked at once.
@@ -56,9 +59,11 @@ export async function execute(args: string[]): Promise<number> {
 
   const inputs = new Inputs({ names, usualFolders: [sessionsFolder(home)], home, onProblem: complain });
   const report = file !== undefined ? new HtmlReport(complain) : isJson ? new JsonReport() : new TextReport();
+  const place = { store: contentStore(home), redact: redactor(process.env) };
   let count = 0;
   for await (const run of new Collection(inputs, home, () => (config ??= configOf(given))).runs()) {
-    report.add(run);
+    if (report instanceof HtmlReport) report.add(run, await diffOf(run.events, place));
+    else report.add(run);
     count++;
   }
   tellSkipped(inputs.skipped);

@@ -38,6 +38,8 @@ export interface FileStat {
   lines?: { added: number; removed: number };
   /** Why `lines` is missing. */
   uncounted?: 'binary' | 'too_large' | 'not_kept';
+  /** It held a secret's value, before or after the change. */
+  holds_secret?: boolean;
 }
 
 export interface Attempt {

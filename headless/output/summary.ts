@@ -1,6 +1,7 @@
 // The last lines of a run in text mode. They end on what a reviewer wants: the change, and its proof.
 import type { Level } from '../../shared/protocol/proof';
 import type { Result } from '../../shared/protocol/result';
+import { attemptLines } from '../../shared/views/attempt-words';
 import {
   changedFilesOf,
   fileWords,
@@ -88,6 +89,7 @@ export async function summaryOf(result: Result, { root, journalPath }: RunPlace)
           `${counted(denials.length, 'call')}${denials.length > 1 ? ', the last' : ''}: ${brief(reason, MAX_LINE)}`,
         ),
       ),
+    ...attemptLines(result.attempts).map((line) => row('attempt', brief(line, MAX_LINE))),
     ...fileRows(result),
     ...(await proofRows(result, root)),
   ];

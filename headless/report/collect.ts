@@ -6,6 +6,7 @@ import { JOURNAL_EXTENSION } from '../../shared/journal/format';
 import { isActive } from '../../shared/journal/list';
 import { readJournal } from '../../shared/journal/read';
 import type { Entry } from '../../shared/protocol/entry';
+import type { AgentEvent } from '../../shared/protocol/events';
 import type { Proof } from '../../shared/protocol/proof';
 import { entriesOf } from '../../shared/transcripts/entries';
 import { judgeRun } from '../../shared/transcripts/judge';
@@ -19,6 +20,18 @@ import { withCosts } from '../audit/spend';
 export interface Run {
   report: RunReport;
   timeline: Timeline;
+  events: AgentEvent[];
+}
+
+/** The events of each run, by its `run_start`. Those before the first have none. */
+function eventsByStart(entries: Entry[]): Map<AgentEvent | undefined, AgentEvent[]> {
+  let events: AgentEvent[] = [];
+  const runs = new Map<AgentEvent | undefined, AgentEvent[]>([[undefined, events]]);
+  for (const { event } of entries) {
+    if (event.type === 'run_start') runs.set(event, (events = []));
+    events.push(event);
+  }
+  return runs;
 }
 
 export class Collection {
@@ -58,12 +71,14 @@ export class Collection {
     const copy = (this.seen.get(id) ?? 0) + 1;
     this.seen.set(id, copy);
     const { runs } = new Timelines().follow(entries);
+    const events = eventsByStart(entries);
     for (const [place, timeline] of runs.entries()) {
       const summary = summarise(timeline, copy > 1 ? `${id} (${copy})` : id, place);
       const isLive = isRunning && timeline === runs.at(-1);
       const report = reportOf(timeline, isLive ? whileLive(summary) : summary);
       yield {
         timeline,
+        events: events.get(timeline.start) ?? [],
         report:
           proof && timeline === runs.at(-1)
             ? { ...report, proof, summary: { ...report.summary, level: proof.level } }

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { RunDiff } from '../../shared/views/components/diff-card';
 import { pageHtml } from '../../shared/views/page';
 import type { StepDetail } from '../../shared/views/timeline';
 import { counted } from '../../shared/views/words';
@@ -9,7 +10,7 @@ import type { Run } from './collect';
 import type { Embedded, EmbeddedRun } from './data';
 
 /** Each has its own share, so that ordinary calls never crowd out a run or the evidence for a finding. */
-const MAX_BYTES = { runs: 20e6, evidence: 10e6, otherCalls: 10e6 };
+const MAX_BYTES = { runs: 20e6, evidence: 10e6, otherCalls: 10e6, diffs: 10e6 };
 type Share = keyof typeof MAX_BYTES;
 
 /** Without `<`, no text can close the element or open a comment. */
@@ -29,17 +30,17 @@ export function wouldDestroy(file: string): boolean {
 
 export class HtmlReport {
   private readonly runs: EmbeddedRun[] = [];
-  private readonly missed = { runs: 0, evidence: 0, otherCalls: 0 };
+  private readonly missed = { runs: 0, evidence: 0, otherCalls: 0, diffs: 0 };
   private readonly room: Record<Share, number>;
 
   constructor(
     private readonly complain: (message: string) => void,
-    limits = MAX_BYTES,
+    limits: Partial<typeof MAX_BYTES> = {},
   ) {
-    this.room = { ...limits };
+    this.room = { ...MAX_BYTES, ...limits };
   }
 
-  add({ report, timeline }: Run): void {
+  add({ report, timeline }: Pick<Run, 'report' | 'timeline'>, diff?: RunDiff): void {
     const details: StepDetail[] = [];
     if (!this.fits('runs', { report, details })) return;
     const behind = new Set(report.findings.flatMap(({ steps }) => steps));
@@ -47,15 +48,21 @@ export class HtmlReport {
       const detail = timeline.detail(step);
       if (detail && this.fits(behind.has(step) ? 'evidence' : 'otherCalls', detail)) details.push(detail);
     }
-    this.runs.push({ report, details });
+    const files = diff?.files.filter((file) => this.fits('diffs', file)) ?? [];
+    this.runs.push({
+      report,
+      details,
+      ...(diff && { diff: { files, moreFiles: diff.moreFiles + diff.files.length - files.length } }),
+    });
   }
 
   get data(): Embedded {
-    const { runs, evidence, otherCalls } = this.missed;
+    const { runs, evidence, otherCalls, diffs } = this.missed;
     const omissions = [
       runs > 0 && `${counted(runs, 'run')}, which the totals do not count`,
       evidence > 0 && `the calls of ${counted(evidence, 'turn')} behind findings`,
       otherCalls > 0 && `the calls of ${counted(otherCalls, 'turn')} without findings`,
+      diffs > 0 && `the diffs of ${counted(diffs, 'file')}`,
     ].flatMap((what) =>
       what ? `Left out to bound the page's size: ${what}. Name fewer files to see all.` : [],
     );

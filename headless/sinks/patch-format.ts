@@ -48,7 +48,8 @@ function literal(content: Buffer): string {
   return `${text}\n`;
 }
 
-function textHunks(old: Buffer, now: Buffer): string | undefined {
+/** Undefined for a binary file, or one that takes too long to compare. */
+export function textHunks(old: Buffer, now: Buffer): string | undefined {
   if (old.includes(0) || now.includes(0)) return undefined;
   const options = { context: CONTEXT_LINES, timeout: DIFF_TIMEOUT_MS };
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;

@@ -3,6 +3,7 @@ import type { EventOf } from '../../shared/protocol/events';
 import type { Proof } from '../../shared/protocol/proof';
 import type { Result } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import { attemptLines } from '../../shared/views/attempt-words';
 import {
   type ChangedFile,
   changedFilesOf,
@@ -124,7 +125,10 @@ export class RunSummary {
             'Checks',
             result.checks.map(({ command, passed }) => `${command}: ${passed ? 'passed' : 'NOT passed'}`),
           )),
-      ...list('Guard findings', this.findings.map(findingLine)),
+      ...list('Attempts', attemptLines(result.attempts)),
+      ...(this.findings.length > 0
+        ? list('Guard findings', this.findings.map(findingLine))
+        : ['### The guard did not step in']),
       '### Cost',
       `| Turns | Time | Tokens in | Tokens out | Cost |\n|---|---|---|---|---|\n| ${spend.join(' | ')} |`,
     ]);

@@ -15,6 +15,7 @@ import type { FileChange } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
+import { redactor } from '../workspace/secrets';
 import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
 import { Attempts } from './attempts';
@@ -178,7 +179,10 @@ export async function startRun(
     const tried = attempts.list();
     const work = workspace.modelsChanges();
     const diffstat =
-      work[0] && (await (await import('../workspace/diffstat')).diffstat(work, { root, store }));
+      work[0] &&
+      (await (
+        await import('../workspace/diffstat')
+      ).diffstat(work, { root, store, redact: redactor(env, secrets) }));
     return {
       type: 'result',
       subtype: end.ending,

@@ -20,6 +20,8 @@ const FileStat = z.object({
   lines: z.object({ added: z.number(), removed: z.number() }).optional(),
   /** Why `lines` is missing. */
   uncounted: z.enum(['binary', 'too_large', 'not_kept']).optional(),
+  /** Before or after the change, so that no view may show its contents. */
+  holds_secret: z.boolean().optional(),
 });
 export type FileStat = z.infer<typeof FileStat>;
 

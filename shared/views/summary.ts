@@ -1,5 +1,6 @@
 import type { Proof } from '../protocol/proof';
 import { MAIN_AGENT } from '../protocol/stream';
+import type { Attempts } from './attempt-words';
 import { type ChangedFile, changedFilesOf } from './proof-words';
 import { addSpend, NO_SPEND, type Spend } from './spend';
 import type { Counts, RunSummary } from './summary-schema';
@@ -15,6 +16,7 @@ export interface RunReport {
   checks: { command: string; passed: boolean }[];
   proof?: Proof;
   files?: ChangedFile[];
+  attempts?: Attempts;
   steps: Step[];
   findings: Finding[];
   /** For a replay: the spend after the guard would have stepped in for good. */
@@ -91,6 +93,7 @@ export function reportOf(timeline: Timeline, summary: RunSummary): RunReport {
     reason: result?.reason ?? '',
     checks: result?.checks ?? [],
     ...(result?.proof && { proof: result.proof, files: changedFilesOf(result) }),
+    ...(result?.attempts && { attempts: result.attempts }),
     steps,
     findings,
   };

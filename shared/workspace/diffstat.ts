@@ -16,6 +16,7 @@ interface Place {
   root: string;
   /** The folder of earlier file contents. */
   store: string;
+  redact?: (text: string) => string;
 }
 
 /** One entry for each change, in order. It never throws: a file that cannot be counted says why. */
@@ -25,18 +26,18 @@ export async function diffstat(changes: readonly FileChange[], place: Place): Pr
   for (const change of changes) {
     const { path, before, after } = change;
     const status = before === null ? 'added' : after === null ? 'deleted' : 'modified';
-    const lines = await linesOf(change, place, deadline).catch(() => 'not_kept' as const);
-    stats.push({ path, status, ...(typeof lines === 'string' ? { uncounted: lines } : { lines }) });
+    const counts = await countsOf(change, place, deadline).catch(() => 'not_kept' as const);
+    stats.push({ path, status, ...(typeof counts === 'string' ? { uncounted: counts } : counts) });
   }
   return stats;
 }
 
-async function linesOf(
+async function countsOf(
   { path, before, after }: FileChange,
-  { root, store }: Place,
+  { root, store, redact = (text) => text }: Place,
   deadline: number,
-): Promise<NonNullable<FileStat['lines'] | FileStat['uncounted']>> {
-  if (before === after) return { added: 0, removed: 0 };
+): Promise<Pick<FileStat, 'lines' | 'holds_secret'> | NonNullable<FileStat['uncounted']>> {
+  if (before === after) return { lines: { added: 0, removed: 0 } };
   const absolute = join(root, path);
   if (Date.now() > deadline || (tryLstat(absolute)?.size ?? 0) > MAX_FILE_BYTES) return 'too_large';
   const onDisk = tryRead(absolute);
@@ -59,5 +60,9 @@ async function linesOf(
   );
   if (!parts) return 'too_large';
   const kept = parts.reduce((sum, { added, removed, count }) => (added || removed ? sum : sum + count), 0);
-  return { added: to.length - kept, removed: from.length - kept };
+  const holdsSecret = [old.toString(), now.toString()].some((text) => redact(text) !== text);
+  return {
+    lines: { added: to.length - kept, removed: from.length - kept },
+    ...(holdsSecret && { holds_secret: true }),
+  };
 }

@@ -1,6 +1,6 @@
 // One run's proof, as each reader meets it.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { proofMarkdown } from '../../headless/sinks/summary';
@@ -104,5 +104,34 @@ describe('the Markdown of a bare proof', () => {
     const html = await marked(proofMarkdown(proof, [{ path: text }], [`3${text}`]));
     assert.equal(html.match(/&lt;img/g)?.length, 5);
     assert.doesNotMatch(html, /<img|<a /);
+  });
+});
+
+describe('a run of two attempts', () => {
+  it('lists both in its last lines, its summary and its page, with the diff of the kept one', async () => {
+    const out = folderWith();
+    const cwd = folderWith({ value: 'bad\n' });
+    const files = ['--summary', join(out, 'summary.md'), '--journal', join(out, 'journal.jsonl')];
+    const { stderr } = await runWithModel(
+      [write('new', 'first\n'), done, done, done, write('new', 'second\n'), done],
+      ['Fix it', BYPASS, '--check', 'grep -q second new', '--attempts', '2', ...files],
+      { cwd },
+    );
+    assert.match(
+      stderr,
+      /attempt {2}1: unverified, failing; 4 turns.*\n {2}attempt {2}2 \(kept\): success, proven; 2 turns/,
+    );
+    assert.match(
+      readFileSync(join(out, 'summary.md'), 'utf8'),
+      /### Attempts\n\n```text\n1: unverified.*\n2 \(kept\)/,
+    );
+    rmSync(join(cwd, 'new'));
+    await runCommand(['report', 'journal.jsonl', '--html', 'page.html'], {
+      cwd: out,
+      env: { HEADWAY_HOME: folderWith() },
+    });
+    const page = readFileSync(join(out, 'page.html'), 'utf8');
+    const [{ report, diff }] = JSON.parse(/id="data">(.*)<\/script>/.exec(page)[1]).runs;
+    assert.deepEqual([report.attempts.length, diff.files[0].lines.slice(1)], [2, ['+second']]);
   });
 });

@@ -72,7 +72,7 @@ function App(): JSX.Element {
       </nav>
       <Problems title="This report is incomplete" problems={omissions} />
       {run ? (
-        <RunPage key={runs.indexOf(run)} report={run.report} loadDetails={loadDetails} />
+        <RunPage key={runs.indexOf(run)} report={run.report} diff={run.diff} loadDetails={loadDetails} />
       ) : (
         <RunsPage
           runs={summaries}

@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { attemptLines, type Attempts } from '../attempt-words';
 import { reasonBeside, saysSomething } from '../proof-words';
 import type { RunReport } from '../summary';
 import type { Finding } from '../timeline';
 import { actionName, duration, folderName, spoken } from '../words';
 import { Chart, Mark } from './chart';
+import { DiffCard, type RunDiff } from './diff-card';
 import { Evidence, type LoadDetails } from './evidence';
 import { Badge, Card, dateText, EndingBadge, Tiles } from './parts';
 import { ProofCard } from './proof-card';
@@ -51,15 +53,32 @@ function Findings(props: {
   );
 }
 
+function AttemptsCard({ attempts }: { attempts: Attempts }): JSX.Element {
+  return (
+    <Card title="Attempts" hint="The run left the files of the one that is kept">
+      <div class="proof">
+        {attemptLines(attempts).map((line, at) => (
+          <div key={at}>
+            <p>{attempts[at]?.kept ? <b>{line}</b> : line}</p>
+            <p class="message dim">{attempts[at]?.reason}</p>
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
 /** Give it a new `key` for another run. */
 export function RunPage({
   report,
+  diff,
   loadDetails,
 }: {
   report: RunReport;
+  diff?: RunDiff;
   loadDetails: LoadDetails;
 }): JSX.Element {
-  const { summary, proof, files = [], steps, findings, avoidable } = report;
+  const { summary, proof, files = [], attempts = [], steps, findings, avoidable } = report;
   const reason = reasonBeside(report);
   // A proof says more of each check.
   const checks = proof ? [] : report.checks;
@@ -97,7 +116,9 @@ export function RunPage({
           </p>
         ))}
       </header>
-      {proof && saysSomething(proof, files) && <ProofCard proof={proof} files={files} />}
+      {proof && saysSomething(proof, files) && <ProofCard proof={proof} files={diff ? [] : files} />}
+      {attempts.length > 1 && <AttemptsCard attempts={attempts} />}
+      {diff && <DiffCard diff={diff} />}
       <Tiles totals={summary} avoidable={avoidable} />
       {steps.length === 0 ? (
         <p class="dim">The model has not replied.</p>
