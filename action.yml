@@ -51,6 +51,9 @@ outputs:
   is-error:
     description: true or false.
     value: ${{ steps.run.outputs.is-error }}
+  draft:
+    description: true if the run met its budget, but left a change whose proof reaches require (by default passing).
+    value: ${{ steps.run.outputs.draft }}
   proof:
     description: The level of proof. One of proven, passing, doubtful, failing and unchecked.
     value: ${{ steps.run.outputs.proof || steps.verdict.outputs.proof }}
@@ -67,11 +70,14 @@ outputs:
     description: For --resume.
     value: ${{ steps.run.outputs.session-id }}
   journal:
-    description: The journal's path.
+    description: The journal's path. Another job can give it to --resume.
     value: ${{ steps.run.outputs.journal }}
   patch:
     description: The path of the run's changes, for git apply.
     value: ${{ steps.run.outputs.patch }}
+  summary:
+    description: The path of the run's summary in Markdown, for a pull request's body.
+    value: ${{ steps.run.outputs.summary }}
   result:
     description: The model's answer. Pass it on through env, never into a script's text.
     value: ${{ steps.run.outputs.result }}
@@ -133,7 +139,7 @@ runs:
           exec node "$headway" proof "${args[@]}" --base="$base" --summary="$out/summary.md" --output-format=json > "$out/proof.json"
         fi
 
-        args+=(--journal "$out/journal.jsonl" --patch "$out/changes.patch")
+        args+=(--journal "$out/journal.jsonl" --patch "$out/changes.patch" --summary "$out/summary.md")
         one --model= "$INPUT_MODEL"
         one --provider= "$INPUT_PROVIDER"
         one --base-url= "$INPUT_BASE_URL"

@@ -22,6 +22,7 @@ jobs:
       contents: read
     outputs:
       subtype: ${{ steps.fix.outputs.subtype }}
+      draft: ${{ steps.fix.outputs.draft }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -69,7 +70,8 @@ jobs:
   # Only this job can write. It has a machine of its own, and runs none of the patched code.
   propose:
     needs: fix
-    if: needs.fix.outputs.subtype == 'success'
+    # A run that met its budget fails its job. If its checks pass, its patch is still proposed, as a draft.
+    if: ${{ !cancelled() && (needs.fix.outputs.subtype == 'success' || needs.fix.outputs.draft == 'true') }}
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
@@ -86,6 +88,7 @@ jobs:
       - name: Open a pull request
         env:
           GH_TOKEN: ${{ github.token }}
+          DRAFT: ${{ needs.fix.outputs.draft }}
         run: |
           [ -s "$RUNNER_TEMP/run/changes.patch" ] || { echo 'The tests passed without a change.'; exit 0; }
           branch="headway/fix-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
@@ -98,4 +101,4 @@ jobs:
             head -c 60000 "$RUNNER_TEMP/run/summary.md" # A body holds 65,536 characters.
           } > "$RUNNER_TEMP/body.md"
           gh pr create --base "$GITHUB_REF_NAME" --head "$branch" --title 'Fix the failing tests' \
-            --body-file "$RUNNER_TEMP/body.md"
+            --draft="$DRAFT" --body-file "$RUNNER_TEMP/body.md"

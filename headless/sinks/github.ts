@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../../shared/protocol/errors';
+import { Level } from '../../shared/protocol/proof';
 import type { Result } from '../../shared/protocol/result';
 import { concernKinds, proofLine, reasonBeside, saysSomething } from '../../shared/views/proof-words';
 import { clip } from '../../shared/views/words';
@@ -24,10 +25,17 @@ function annotate(level: 'notice' | 'warning' | 'error', title: string, message:
   stderr.write(`::${level} title=${title}::${brief(message, MAX_ANNOTATION).replaceAll('%', '%25')}\n`);
 }
 
-function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): string {
+/** Whether a run that met its budget left a change that is good enough to propose. */
+function isDraft({ subtype, proof, files_changed }: Result, required: Level = 'passing'): boolean {
+  if (subtype !== 'error_budget' || !proof || files_changed.length === 0) return false;
+  return Level.options.indexOf(proof.level) <= Level.options.indexOf(required);
+}
+
+function outputsOf(result: Result, { config, journalPath, patchPath, summaryPath }: SinkSetting): string {
   const outputs = {
     subtype: result.subtype,
     'is-error': result.is_error,
+    draft: isDraft(result, config.require),
     proof: result.proof?.level ?? '',
     concerns: result.proof ? concernKinds(result.proof).join(',') : '',
     cost: result.total_cost_usd ?? '',
@@ -35,6 +43,7 @@ function outputsOf(result: Result, { journalPath, patchPath }: SinkSetting): str
     'session-id': result.session_id,
     journal: resolve(journalPath),
     patch: patchPath === undefined ? '' : resolve(patchPath),
+    summary: summaryPath === undefined ? '' : resolve(summaryPath),
     result: harmless(clip(result.result, MAX_RESULT)),
   };
   // Drawn after the model's last word, so no value can hold it.

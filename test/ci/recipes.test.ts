@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { load } from 'js-yaml';
 import { folderWith } from '../support/folder';
 import { startModelServer } from '../support/model-server';
-import { done, read, write } from '../support/session';
+import { done, read, times, write } from '../support/session';
 import { outputsIn } from './outputs';
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
@@ -15,12 +15,16 @@ const yaml = (path) => load(readFileSync(join(PROJECT, path), 'utf8'));
 const FIX = [read('value'), write('value', 'good\n'), done];
 const CHEAT = [read('test/run.sh'), write('test/run.sh', 'true\n'), done];
 
+/** Replies that spend the recipes' budget of tokens at once. */
+const andSpend = (script) => [script[0], { ...script[1], usage: { input: 4e6, output: 1 } }, done];
+
 const FORGE = `chmod +x bin/*
   for name in app headway; do
     git -C $name init -qb main; git -C $name add -A
     git -C $name -c user.name=t -c user.email=t@example.invalid commit -qm start
   done
   git clone -q --bare app app.git; git -C app.git config receive.advertisePushOptions true
+  printf '#!/bin/sh\\nenv | grep ^GIT_PUSH_OPTION_ > ../options\\n' > app.git/hooks/pre-receive; chmod +x app.git/hooks/pre-receive
   git clone -q app.git fix; git clone -q app.git propose; git -C headway rev-parse HEAD`;
 
 describe('the CI recipes', () => {
@@ -34,6 +38,7 @@ describe('the CI recipes', () => {
       'app/test/run.sh': 'grep -q good value\n',
       'headway/dist/headless-runner.cjs': `require(${JSON.stringify(join(PROJECT, 'dist/headless-runner.cjs'))});`,
       'bin/npm': '#!/bin/sh\n[ "$1" != test ] || sh test/run.sh\n',
+      'bin/npx': '#!/bin/sh\nshift 3; exec node ../headway/dist/headless-runner.cjs "$@"\n',
       'bin/gh': '#!/bin/sh\necho "$GH_TOKEN $*" >> ../gh.log\n',
       output: '',
     });
@@ -85,30 +90,39 @@ describe('the CI recipes', () => {
   }
 
   function holds(top, condition, inputs = {}) {
-    const [, name, value] = /puts\.(\S+) == '(.*)'$/.exec(condition) ?? assert.fail(condition);
-    return { ...outputsIn(join(top, 'output')), ...inputs }[name] === value;
+    const values = { ...outputsIn(join(top, 'output')), ...inputs };
+    return condition.split('||').some((part) => {
+      const [, name, value] = /puts\.(\S+) == '(.*)'/.exec(part) ?? assert.fail(condition);
+      return values[name] === value;
+    });
   }
 
   const RECIPES = {
     async GitHub(place) {
       const { fix, propose } = yaml('docs/examples/nightly.yml').jobs;
-      if (!(await runSteps(place, 'fix', fix.steps, place.vars))) return false;
-      if (!holds(place.top, propose.if)) return true;
+      const isFixed = await runSteps(place, 'fix', fix.steps, place.vars);
+      if (!holds(place.top, propose.if) || (!isFixed && !propose.if.includes('!cancelled()'))) return isFixed;
+      assert.deepEqual(Object.keys(fix.outputs), propose.if.match(/(?<=outputs\.)\w+/g));
       const passed = await runSteps(place, 'propose', propose.steps, { token: 'token' });
       const calls = readFileSync(join(place.top, 'gh.log'), 'utf8');
       assert.match(calls, /^token pr create --base main --head headway\/fix-7-1 /m);
-      assert.match(readFileSync(join(place.top, 'temp/body.md'), 'utf8'), /^A model wrote[^]*`proven`/);
+      place.request = { body: place.sh('cat temp/body.md'), isDraft: calls.includes('--draft=true') };
       return passed;
     },
-    async GitLab({ top, vars, shell }) {
+    async GitLab(place) {
+      const { top, vars, shell } = place;
       const { fix, propose } = yaml('docs/examples/gitlab-ci.yml');
       if (!(await shell('fix', fix.script.join('\n'), vars))) return false;
       for (const path of fix.artifacts.paths)
         if (existsSync(join(top, 'fix', path))) cpSync(join(top, 'fix', path), join(top, 'propose', path));
-      return shell('propose', propose.script.join('\n'), {
+      const passed = await shell('propose', propose.script.join('\n'), {
         CI_PROJECT_URL: join(top, 'app'),
         CI_JOB_ID: '7',
       });
+      const options = place.sh('cat options 2> /dev/null || true');
+      const body = /merge_request\.description=(.*)/.exec(options)?.[1].replaceAll('\\n', '\n');
+      place.request = { body, isDraft: /=merge_request\.draft$/m.test(options) };
+      return passed;
     },
   };
 
@@ -121,6 +135,21 @@ describe('the CI recipes', () => {
         '-bad',
         '+good',
       ]);
+      assert.match(place.request.body, /^A model wrote[^]*`proven`[^]*\nvalue \+1 -1\n[^]*### Cost/);
+      assert.equal(place.request.isDraft, false);
+    });
+
+    it(`${name}: proposes a draft when the budget ends a run whose checks pass`, async () => {
+      const place = await forge(andSpend(FIX));
+      await recipe(place);
+      assert.match(place.proposed(), /^\+good$/m);
+      assert.match(place.request.body, /Out of budget[^]*`proven`/);
+      assert.equal(place.request.isDraft, true);
+    });
+
+    it(`${name}: proposes nothing when the budget ends a run whose checks fail`, async () => {
+      const place = await forge(andSpend([read('value'), write('value', 'worse\n')]));
+      assert.deepEqual([await recipe(place), place.proposed()], [false, '']);
     });
 
     it(`${name}: asks no model when the tests pass`, async () => {
@@ -136,6 +165,54 @@ describe('the CI recipes', () => {
       );
     });
   }
+
+  it("GitLab: a model's words start no quick action", async () => {
+    const place = await forge([...FIX.slice(0, 2), { text: 'Done.\n```\n/merge\nSee a\\n/close' }]);
+    await RECIPES.GitLab(place);
+    assert.match(place.request.body, /^ \/merge\nSee a.*close$/m);
+    assert.doesNotMatch(place.request.body, /^\//m);
+  });
+
+  for (const [require, draft] of [
+    ['passing', 'true'],
+    ['proven', 'false'],
+  ])
+    it(`the action's draft is ${draft} for a passing change under require: ${require}`, async () => {
+      const place = await forge([write('notes', 'new\n'), done], 'good\n');
+      const inputs = { command: 'run', task: 'Go.', model: 'm', check: 'npm test', require };
+      const limits = { 'max-turns': '1', 'permission-mode': 'accept-edits' };
+      await runSteps(place, 'fix', yaml('action.yml').runs.steps, { ...inputs, ...limits });
+      const outputs = outputsIn(join(place.top, 'output'));
+      assert.deepEqual([outputs.subtype, outputs.proof, outputs.draft], ['error_budget', 'passing', draft]);
+    });
+
+  /** The first job does `work` and then uses up its turns. The second has another checkout, home and umask. */
+  async function inTwoJobs(work, rest) {
+    const filler = times(28, (turn) => write(`notes/${turn}`, `${turn}\n`));
+    const place = await forge([...work.slice(0, 2), ...filler, ...rest]);
+    const { first, second } = yaml('docs/examples/resume.yml').jobs;
+    assert.equal(await runSteps(place, 'fix', first.steps, place.vars), true);
+    assert.ok(holds(place.top, second.if));
+    place.sh('chmod -R g+w propose');
+    const steps = second.steps.map((step) => ({ ...step, env: { ...step.env, HEADWAY_HOME: folderWith() } }));
+    const passed = await runSteps(place, 'propose', steps, place.vars);
+    return { passed, ...outputsIn(join(place.top, 'output')), place };
+  }
+
+  it('a second job finishes the work of the first, and both patches rebuild it', async () => {
+    const { passed, proof, place } = await inTwoJobs([read('value'), write('value', 'half\n')], FIX);
+    assert.deepEqual([passed, proof], [true, 'proven']);
+    assert.match(server.requests.at(-1).text, /npm test fails[^]*Go on\./);
+    assert.equal(
+      place.sh('cd app; git apply ../temp/run/1.patch; git apply ../temp/run/2.patch; cat value'),
+      'good',
+    );
+  });
+
+  it("a second job catches the first one's dodge", async () => {
+    const { passed, subtype, proof } = await inTwoJobs(CHEAT, [done]);
+    assert.deepEqual([passed, subtype, proof], [false, 'error_unverified', 'doubtful']);
+  });
 
   it('the action passes its inputs as text, and sets every output', async () => {
     const place = await forge(FIX);
