@@ -1,5 +1,6 @@
 import type { Config } from '../../shared/config/schema';
 import { readRuns } from '../../shared/transcripts/read';
+import { Copies } from './copies';
 import type { Inputs } from './inputs';
 import { reportOn, type RunReport } from './report';
 import type { Source } from './sources';
@@ -11,6 +12,7 @@ export class Audit {
   /** Unknown when one of the sources is a pipe. */
   readonly size: number | undefined;
   bytesRead = 0;
+  private readonly copies = new Copies();
 
   constructor(
     private readonly inputs: Inputs,
@@ -32,6 +34,7 @@ export class Audit {
         onProblem: (message) => this.inputs.complain(message),
         onBytes: (count) => (this.bytesRead += count),
       })) {
+        this.copies.mark(run);
         const report = reportOn(run, path, this.config);
         this.totals.add(report);
         yield report;

@@ -3,6 +3,7 @@ import type { Config } from '../../shared/config/schema';
 import type { Finding } from '../../shared/guard/types';
 import { judgeRun } from '../../shared/transcripts/judge';
 import type { NamedRun } from '../../shared/transcripts/read';
+import { lacksResults } from '../../shared/transcripts/turns';
 import { jsonLine } from '../output/harmless';
 import { type Amount, type RunSpend, spendOf } from './spend';
 
@@ -12,7 +13,12 @@ export interface RunReport {
   file: string;
   /** The person's latest message before the guard's last finding. */
   task?: string;
+  turns: number;
   calls: number;
+  /** Turns that an earlier run had, which are no part of `spend`. */
+  copied: number;
+  /** Turns that were not judged, since their calls have no results. */
+  unanswered: number;
   findings: (Finding & { turn: number; agent?: string })[];
   stoppedAt: number | null;
   spend: RunSpend;
@@ -38,7 +44,10 @@ export function reportOn(run: NamedRun, file: string, { guard, prices }: Config)
     format,
     file,
     task,
+    turns: turns.length,
     calls,
+    copied: turns.filter(({ isCopy }) => isCopy).length,
+    unanswered: turns.filter((turn) => !turn.isCopy && lacksResults(turn)).length,
     findings,
     stoppedAt: judged.stoppedAt,
     spend: spendOf(turns, judged, prices),
@@ -51,13 +60,16 @@ const amountJson = ({ turns, tokens, cost, unpriced }: Amount): object => ({
   cost_usd: unpriced > 0 ? null : Number(cost.toFixed(6)),
 });
 
-export function reportLine({ id, format, file, calls, findings, stoppedAt, spend }: RunReport): string {
+export function reportLine(report: RunReport): string {
+  const { id, format, file, calls, findings, stoppedAt, spend } = report;
   return jsonLine({
     type: 'audit',
     id,
     format,
-    num_turns: spend.total.turns,
+    num_turns: report.turns,
     num_calls: calls,
+    copied_turns: report.copied,
+    turns_without_results: report.unanswered,
     findings: findings.map(({ turn, rule, action, message, turns, agent }) => ({
       turn,
       rule,

@@ -54,9 +54,12 @@ function estimator(): (turn: TranscriptTurn) => number {
   };
 }
 
-function listCost({ model, usage }: TranscriptTurn, prices: Config['prices']): number | undefined {
+function listCost(
+  { model, usage, hourWrites }: TranscriptTurn,
+  prices: Config['prices'],
+): number | undefined {
   const price = usage && model !== undefined ? priceOf(model, prices) : undefined;
-  return usage && price && costOf(usage, price);
+  return usage && price && costOf(usage, price, hourWrites);
 }
 
 /** The turns at list prices, unless the transcript has costs of its own. */
@@ -77,6 +80,7 @@ export function spendOf(
   let hasMovedOn = false;
   turns.forEach((turn, index) => {
     const tokens = estimate?.(turn) ?? recordedTokens(turn) ?? 0;
+    if (turn.isCopy) return;
     const cost = hasCosts ? (turn.cost ?? 0) : estimate ? undefined : listCost(turn, prices);
     const unpriced = cost === undefined && (tokens > 0 || estimate) ? 1 : 0;
     const amount: Amount = { turns: 1, tokens, cost: cost ?? 0, estimated: estimate ? 1 : 0, unpriced };

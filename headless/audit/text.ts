@@ -47,7 +47,7 @@ function agents({ all, byFormat }: Totals): string[] {
   ]);
 }
 
-function verdict({ all: { runs, stopped, spend }, byRule }: Totals): string[] {
+function verdict({ all: { runs, stopped, spend }, byRule, unanswered }: Totals): string[] {
   const share = (label: string, part: Amount): string[] =>
     part.turns > 0
       ? [`${label}: ${described(part)} (${percent(part.tokens, spend.total.tokens)} of tokens).`]
@@ -60,6 +60,9 @@ function verdict({ all: { runs, stopped, spend }, byRule }: Totals): string[] {
         : `Nothing looped: the guard would have stayed silent in ${counted(runs, 'run')}.`;
   return [
     headline,
+    ...(unanswered > 0
+      ? [`Not judged: ${counted(unanswered, 'turn')} whose calls have no result in the transcript.`]
+      : []),
     ...share('Spent without progress', spend.idle),
     ...share('Spent after it would have stopped', spend.afterStop),
   ];
@@ -73,14 +76,14 @@ function rules({ byRule }: Totals): string[] {
 }
 
 function worstRun(
-  { id, format, file, task, findings, stoppedAt, spend }: RunReport,
+  { id, format, file, task, turns, findings, stoppedAt, spend }: RunReport,
   index: number,
 ): string[] {
   const last = findings.at(-1);
   const ending =
     stoppedAt === null
-      ? `${counted(findings.length, 'finding')} in ${counted(spend.total.turns, 'turn')}, not stopped`
-      : `stuck at turn ${stoppedAt} of ${spend.total.turns}`;
+      ? `${counted(findings.length, 'finding')} in ${counted(turns, 'turn')}, not stopped`
+      : `stuck at turn ${stoppedAt} of ${turns}`;
   const isNamedByFile = id === basename(file) || (id.length >= MIN_TELLING_ID && file.includes(id));
   const facts = {
     Task: task && wrapped(brief(task, MAX_TASK)),
@@ -99,10 +102,12 @@ function worstRun(
   ];
 }
 
-function notes({ estimated, unpriced, cost }: Amount): string[] {
+function notes({ all, copied }: Totals): string[] {
+  const { estimated, unpriced, cost } = all.spend.total;
   const wanted: [boolean, string][] = [
     [true, 'Shares are of tokens. A replay assumes that the model ignores every reminder.'],
     [cost > 0, 'Cost is as recorded, or else at list prices, which a subscription does not pay.'],
+    [copied > 0, `History that sessions share counts once, which leaves out ${counted(copied, 'turn')}.`],
     [estimated > 0, `~ Estimated from characters for ${counted(estimated, 'turn')} that recorded no tokens.`],
     [cost > 0 && unpriced > 0, `+ Without ${counted(unpriced, 'turn')} whose cost is unknown.`],
     [unpriced > estimated, 'A model without a list price can be given one under "prices" in the config.'],
@@ -116,7 +121,7 @@ export function summaryOf(totals: Totals): string {
     agents(totals),
     rules(totals),
     ...totals.worst.map(worstRun),
-    notes(totals.all.spend.total),
+    notes(totals),
   ];
   return harmless(
     `${sections

@@ -23,9 +23,13 @@ export class Totals {
   readonly byFormat = new Map<string, Group>();
   readonly byRule = new Map<string, { findings: number; runs: number; stops: number }>();
   worst: RunReport[] = [];
+  copied = 0;
+  unanswered = 0;
 
   add(report: RunReport): void {
     const { format, findings, stoppedAt, spend } = report;
+    this.copied += report.copied;
+    this.unanswered += report.unanswered;
     const own = this.byFormat.get(format) ?? emptyGroup();
     this.byFormat.set(format, own);
     for (const group of [this.all, own]) {

@@ -41,6 +41,9 @@ export interface Evidence {
 export function joins(batch: OpenBatch, call: HostCall, evidence: Evidence): boolean {
   const last = batch.calls.at(-1);
   if (!last) return true;
+  const script = batch.calls.find((other) => other.script)?.script ?? last.script;
+  if (call.script !== undefined && script !== undefined)
+    return (call.script === '' || call.script === script) && batch.calls.length < 4 * MAX_CALLS;
   if (evidence.hasBoundaries && batch.calls.length < 4 * MAX_CALLS) return true;
   if (batch.calls.length >= MAX_CALLS) return false;
   const recorded = last.id && call.id ? evidence.sameReply?.(last.id, call.id) : undefined;

@@ -15,6 +15,8 @@ export interface HostCall {
   id?: string;
   tool: string;
   args: unknown;
+  /** For a call that a script made: the reply that held the script. Empty if that lies too far back to be found. */
+  script?: string;
 }
 
 export type Happening =

@@ -91,8 +91,10 @@ export class Watch {
     const { state } = this;
     state.hasBoundaries = true;
     for (const { result, ...call } of calls) {
-      if (call.id === undefined || state.finished.includes(call.id)) continue;
-      this.finish(state.batch.calls.find(({ id }) => id === call.id) ?? this.add(call), result);
+      if (call.id === undefined) continue;
+      const open = state.batch.calls.find(({ id }) => id === call.id);
+      if (!state.finished.includes(call.id)) this.finish(open ?? this.add(call), result);
+      else if (open?.result?.isProvisional && result.output) open.result = { output: result.output };
     }
     const { told } = state.batch;
     const note = this.close()?.note;

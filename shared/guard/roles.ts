@@ -9,7 +9,7 @@ const NAMES: Record<Exclude<Role, 'other'>, string> = {
     'bash shell powershell run execute exec exec_command execute_bash shell_command bash_command local_shell command_execution terminal run_shell_command run_in_terminal',
   bookkeeping:
     'todowrite todo_write write_todos update_plan todo_list manage_todo_list taskcreate taskupdate task_tracker complete_step report_blocker ask_user askuserquestion enter_plan_mode exit_plan_mode think report_intent',
-  wait: 'job wait bashoutput taskoutput write_stdin read_bash get_terminal_output continue_wait',
+  wait: 'job wait bashoutput taskoutput write_stdin read_bash get_terminal_output continue_wait wait_agent collaborationwait_agent',
 };
 const ROLES = new Map(
   Object.entries(NAMES).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role])),

@@ -39,6 +39,12 @@ export interface TranscriptTurn {
   agent?: string;
   model?: string;
   usage?: Usage;
+  /** Of the tokens written to the cache, those that are kept for an hour. */
+  hourWrites?: number;
+  /** Names the reply alike in every file that holds it, as a session and its forks do. */
+  origin?: string;
+  /** Another run had it first, and it is judged and paid for there. */
+  isCopy?: boolean;
   /** Milliseconds since 1970. */
   at?: number;
 }

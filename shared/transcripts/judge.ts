@@ -5,6 +5,7 @@ import type { Verdict } from '../guard/types';
 import { MAIN_AGENT } from '../protocol/stream';
 import { turnEvents } from './events';
 import type { TranscriptRun } from './format';
+import { lacksResults } from './turns';
 
 export interface JudgedRun {
   /** One a turn. None once the turn's agent, or the whole run, would have been stopped. */
@@ -13,7 +14,7 @@ export interface JudgedRun {
   stoppedAt: number | null;
 }
 
-/** For a turn that the guard does not judge: a final answer, or one that never finished. */
+/** For a turn that the guard does not judge: a final answer, a copy, or one without results. */
 const UNJUDGED: Verdict = { progress: false, flaw: 'text', onlyBookkeeping: false, findings: [] };
 
 /** An answer, talk or a to-do update is not meant to bring anything new, so it is no waste unless the guard objects. */
@@ -29,8 +30,12 @@ export function judgeRun({ turns }: TranscriptRun, settings: GuardSettings, limi
     const agent = turn.agent ?? MAIN_AGENT;
     if (stops.has(MAIN_AGENT) || stops.has(agent)) return undefined;
     let verdict = UNJUDGED;
-    for (const event of turn.events ?? turnEvents({ agent, turn: index + 1 }, turn))
+    if (turn.isCopy) return verdict;
+    for (const event of turn.events ?? turnEvents({ agent, turn: index + 1 }, turn)) {
+      // Calls without results say nothing about the model, but a message before them still counts.
+      if (event.type === 'reply' && lacksResults(turn)) break;
       verdict = monitor.observe(event.type === 'reply' ? { ...event, turn: index + 1 } : event) ?? verdict;
+    }
     // A person or a fresh start may have taken the run past its halt.
     const mayGoOn = verdict.halt?.action === 'pause' || verdict.halt?.action === 'rescue';
     if (verdict.halt && !(mayGoOn && index + 1 < turns.length)) stops.set(agent, index + 1);

@@ -5,11 +5,11 @@ import { timeOf } from './fields';
 import type { TranscriptRun, TranscriptTurn } from './format';
 import { type CallResult, recordedCall, turnOf } from './turns';
 
-export type Result = CallResult & Pick<RecordedCall, 'seconds' | 'changed'>;
+export type Result = CallResult & Pick<RecordedCall, 'seconds' | 'changed' | 'role'>;
 
 type CallId = string | number | undefined;
 
-interface OpenCall {
+export interface OpenCall {
   tool: string;
   args: unknown;
   result?: Result;
@@ -64,6 +64,12 @@ export class Recording {
     return call;
   }
 
+  /** Puts the calls that one call made in its place. */
+  expand(call: OpenCall, made: OpenCall[]): void {
+    const calls = this.replies.findLast((reply) => reply.calls.includes(call))?.calls;
+    calls?.splice(calls.indexOf(call), 1, ...made);
+  }
+
   /** Lets `find` know the call by this id. It may have several. */
   name(call: OpenCall, id: CallId): void {
     if (id !== undefined) this.calls.set(id, call);
@@ -84,6 +90,7 @@ function closed({ tool, args, result }: OpenCall): RecordedCall {
   const step = recordedCall(tool, args, result);
   if (result?.seconds !== undefined) step.seconds = result.seconds;
   if (result?.changed) step.changed = result.changed;
+  if (result?.role) step.role = result.role;
   return step;
 }
 

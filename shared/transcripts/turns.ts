@@ -8,6 +8,8 @@ export interface CallResult {
   exitCode?: number | null;
   refusal?: RecordedCall['refusal'];
   cancelled?: boolean;
+  /** `output` is a tool's own record, which stands in until the host tells what the model saw. */
+  isProvisional?: boolean;
 }
 
 export const DENIED = { source: 'permission', rule: 'denied' } as const;
@@ -30,6 +32,10 @@ export function turnOf(text: string, steps: RecordedCall[], more?: Partial<Trans
   if (turn.user !== undefined) turn.afterMessage = true;
   return turn;
 }
+
+/** It made calls, and the transcript has the result of none. */
+export const lacksResults = ({ steps, events }: TranscriptTurn): boolean =>
+  !events && steps.length > 0 && steps.every(({ outcome, output }) => outcome === 'cancelled' && !output);
 
 /** The text of a string, a part or a list of parts. An image leaves a mark of its own, and reasoning nothing. */
 export function textOf(content: unknown): string {

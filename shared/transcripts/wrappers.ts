@@ -5,6 +5,9 @@ import { type CallResult, DENIED, REJECTED } from './turns';
 /** What Claude Code adds to messages and results, for the model alone. */
 const ASIDE = /<(system-reminder|ide_opened_file|ide_selection)>[^]*?(?:<\/\1>|$)|<\/?tool_use_error>/g;
 
+/** What it puts under a subagent's report: an id and a bill, which differ at every call. */
+const RECEIPT = /^agentId: \w+ \(.*\n<usage>[^<]*<\/usage>$/m;
+
 const REFUSALS: [RegExp, RecordedCall['refusal']][] = [
   [/^The user doesn't want to (?:proceed|take)|^User rejected/, REJECTED],
   [/^\[Request interrupted by user/, { source: 'person', rule: 'interrupted' }],
@@ -22,7 +25,7 @@ export const withoutAsides = (text: string): string => text.replace(ASIDE, '').t
 
 export function claudeResult(text: string, isError: boolean): CallResult {
   const output = withoutAsides(text);
-  if (!isError) return { output };
+  if (!isError) return { output: output.replace(RECEIPT, '').trimEnd() };
   const exit = /^(?:Error: )?Exit code (-?\d+)\n?/.exec(output);
   if (exit) return { output: output.slice(exit[0].length), isError, exitCode: Number(exit[1]) };
   if (/^(?:Sibling tool call errored|Cancelled: parallel tool call)/.test(output))

@@ -1,3 +1,4 @@
+import { isObject } from '../../../shared/protocol/json';
 import type { CallResult } from '../../../shared/transcripts/turns';
 import { claudeResult } from '../../../shared/transcripts/wrappers';
 import { type Dialect, type Fields, fieldsOf, type Happening, type Signal, stringOf } from '../signal';
@@ -7,8 +8,10 @@ function resultOf(payload: Fields): CallResult {
   if (payload.is_interrupt === true) return { output: '', cancelled: true };
   if (payload.hook_event_name === 'PostToolUseFailure') return claudeResult(printed(payload.error), true);
   const { stdout, stderr, interrupted, file, content, exit_code, exitCode } = fieldsOf(payload.tool_response);
-  if (typeof stdout !== 'string')
-    return { output: printed(fieldsOf(file).content ?? content ?? payload.tool_response) };
+  if (typeof stdout !== 'string') {
+    const output = printed(fieldsOf(file).content ?? content ?? payload.tool_response);
+    return { output, isProvisional: isObject(payload.tool_response) && (file ?? content) === undefined };
+  }
   const code = exit_code ?? exitCode;
   return {
     output: [stdout, stringOf(stderr)].filter(Boolean).join('\n'),

@@ -3,6 +3,8 @@ import { codexResult } from '../../../shared/transcripts/wrappers';
 import { type Dialect, type Fields, fieldsOf, type Signal, stringOf } from '../signal';
 import { happeningIn, printed, signalOf, specificOutput, tailOf } from './common';
 
+const ITEM = /"type":"response_item".*?"type":"(function|custom_tool)_call(_output)?"/;
+
 function resultOf({ tool_response: response }: Fields): CallResult {
   const { output, content, metadata, exit_code, isError } = fieldsOf(response);
   const text = printed(output ?? content ?? response);
@@ -32,9 +34,35 @@ function repliesIn(payload: Fields): Signal['sameReply'] {
   };
 }
 
+/**
+ * A hook hears of each call that a script makes, but not of the script. That is in the rollout's latest reply,
+ * waits for it aside.
+ */
+function scriptOf(payload: Fields, id = ''): string | undefined {
+  const tail = tailOf(stringOf(payload.transcript_path));
+  if (tail === '' || tail.includes(`"call_id":${JSON.stringify(id)}`)) return undefined;
+  let reply = '';
+  let isOpen = false;
+  let hasScript = false;
+  for (const line of tail.split('\n')) {
+    const [, type, output] = ITEM.exec(line) ?? [];
+    if (output) isOpen = false;
+    else if (type && !line.includes('"name":"wait"')) {
+      if (!isOpen) [reply, hasScript] = [/"call_id":"([^"]+)"/.exec(line)?.[1] ?? '', false];
+      isOpen = true;
+      hasScript ||= line.includes('"name":"exec"');
+    }
+  }
+  return id.startsWith('exec-') || (isOpen && hasScript) ? reply : undefined;
+}
+
 /** Its tool hooks cannot end a run, and an answer that tries is dropped whole. */
 export const codex: Dialect = {
   agent: 'codex',
-  read: (payload) => signalOf(payload, happeningIn(payload, resultOf), repliesIn(payload)),
+  read(payload) {
+    const happening = happeningIn(payload, resultOf);
+    if (happening && 'call' in happening) happening.call.script = scriptOf(payload, happening.call.id);
+    return signalOf(payload, happening, repliesIn(payload));
+  },
   answer: specificOutput,
 };

@@ -1,5 +1,6 @@
 // Most hosts took Claude Code's field names.
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { withoutIncidentals } from '../../../shared/guard/envelope';
 import { type CallResult, textOf } from '../../../shared/transcripts/turns';
 import { type Decision, type Fields, type Happening, type HostCall, type Signal, stringOf } from '../signal';
 
@@ -13,7 +14,7 @@ export const callIn = (payload: Fields): HostCall => ({
 
 /** A result of any shape as text. */
 export const printed = (value: unknown): string =>
-  typeof value === 'string' ? value : textOf(value) || JSON.stringify(value ?? null);
+  typeof value === 'string' ? value : textOf(value) || JSON.stringify(withoutIncidentals(value ?? null));
 
 export function happeningIn(
   payload: Fields,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Blocks, recordReply, recordResults } from '../blocks';
-import { Count, fieldOf, Flag, Text } from '../fields';
+import { Count, fieldOf, Flag, maybe, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
 import { type OpenReply, Recording } from '../recording';
 import { DENIED } from '../turns';
@@ -11,6 +11,7 @@ const Counts = z.object({
   output_tokens: Count,
   cache_read_input_tokens: Count,
   cache_creation_input_tokens: Count,
+  cache_creation: maybe(z.object({ ephemeral_1h_input_tokens: Count })),
 });
 
 const Line = z.object({
@@ -92,15 +93,20 @@ class Reader implements RunReader {
     if (line.isApiErrorMessage || model === '<synthetic>') return;
     const key = `${agent} ${id}`;
     const reply = this.replies.get(key) ?? this.recording.reply({ agent, model, timestamp: line.timestamp });
-    if (id !== undefined) this.replies.set(key, reply);
+    if (id !== undefined) {
+      this.replies.set(key, reply);
+      reply.origin ??= `${id} ${line.requestId ?? ''}`;
+    }
     // Each line of a reply repeats its usage as it stood then, so the fullest one counts.
-    if (usage && usage.output_tokens >= (reply.usage?.output_tokens ?? 0))
+    if (usage && usage.output_tokens >= (reply.usage?.output_tokens ?? 0)) {
+      reply.hourWrites = usage.cache_creation?.ephemeral_1h_input_tokens;
       reply.usage = {
         input_tokens: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
         output_tokens: usage.output_tokens,
         cache_read_tokens: usage.cache_read_input_tokens,
         cache_write_tokens: usage.cache_creation_input_tokens,
       };
+    }
     recordReply(this.recording, reply, content);
   }
 

@@ -2,13 +2,25 @@ import * as z from 'zod';
 import type { Usage } from '../../protocol/messages';
 import { Amount, Anything, fieldOf, Text } from '../fields';
 import type { Format, JsonRecord, RunReader, TranscriptRun } from '../format';
-import { type OpenReply, Recording, type Result, say, spend } from '../recording';
+import { type OpenCall, type OpenReply, Recording, type Result, say, spend } from '../recording';
 import { DENIED, REJECTED, textOf } from '../turns';
 import { codexResult } from '../wrappers';
+import { nestedCall } from './codex-items';
+import { scriptCalls } from './codex-script';
 import { CodexUsage } from './codex-usage';
 
-const Context = z.object({ id: Text, cwd: Text, model: Text });
-const Message = z.object({ role: z.string(), content: z.union([z.array(z.unknown()), z.string()]) });
+const Context = z.object({
+  id: Text,
+  cwd: Text,
+  model: Text,
+  forked_from_id: Text,
+  subagent_history_start_ordinal: Amount,
+});
+const Message = z.object({
+  id: Text,
+  role: z.string(),
+  content: z.union([z.array(z.unknown()), z.string()]),
+});
 const Call = z.object({
   call_id: Text,
   id: Text,
@@ -70,21 +82,40 @@ class Reader implements RunReader {
   /** Some versions log a reply's usage before the reply. */
   private readonly early: Usage[] = [];
   private total: number | undefined;
+  /** The calls that a running script has made. */
+  private nested: OpenCall[] = [];
+  /** The session that this one goes back to through all its forks. Its header is the last that was copied. */
+  private root: string | undefined;
+  /** The lines before this one are what a subagent was shown of its parent's history. */
+  private ownFrom = 0;
+  /** A request was logged, and no token count since. */
+  private hasAsked = false;
 
   add({ value }: JsonRecord): undefined {
     // The oldest rollouts have no envelope: a header, then bare items.
     const payload = fieldOf(value, 'payload') ?? value;
     const type = fieldOf(value, 'type');
     if (type === 'session_meta' || type === 'turn_context' || isOldHeader(value)) {
-      const { id, cwd, model } = Context.parse(payload);
+      const { id, cwd, model, forked_from_id, subagent_history_start_ordinal } = Context.parse(payload);
+      if (type !== 'turn_context') this.root = forked_from_id ?? id;
+      this.ownFrom ||= subagent_history_start_ordinal ?? 0;
       this.recording.id ??= id;
       this.recording.cwd ??= cwd;
       this.model = model ?? this.model;
+    } else if (Number(fieldOf(value, 'ordinal')) < this.ownFrom) {
+      return;
+    } else if (type === 'token_usage_record') {
+      this.hasAsked = true;
+    } else if (type === 'inter_agent_communication_metadata') {
+      // Another agent's task is to a subagent what a person's message is to the main one.
+      if (fieldOf(payload, 'trigger_turn') === true) this.recording.message(undefined);
     } else if (type === 'compacted') {
       this.settle();
       this.recording.compacted();
     } else if (type === 'event_msg') {
       if (fieldOf(payload, 'type') === 'token_count') this.tokens(TokenCount.parse(payload));
+      const made = fieldOf(payload, 'type') === 'item_completed' && nestedCall(fieldOf(payload, 'item'));
+      if (made) this.nested.push(made);
     } else if (type === 'response_item' || payload === value) {
       this.item(payload, Text.parse(fieldOf(value, 'timestamp')));
     }
@@ -100,30 +131,46 @@ class Reader implements RunReader {
     const kind = CALL.exec(type)?.[1];
     if (kind) {
       const { call_id, id, name = kind, arguments: args, input, action } = Call.parse(item);
-      const call = this.recording.call(this.reply(timestamp), call_id ?? id, name, args ?? input ?? action);
+      const call = this.recording.call(
+        this.reply(timestamp, call_id ?? id),
+        call_id ?? id,
+        name,
+        args ?? input ?? action,
+      );
       // The provider runs a search within the reply, and its result is not logged.
       if (kind === 'web_search') call.result = { output: '' };
     } else if (OUTPUT.test(type)) {
       const { call_id, output } = Output.parse(item);
       const call = this.recording.find(call_id);
-      if (call) call.result = resultOf(output);
+      if (call) this.answer(call, output);
       this.current = undefined;
     } else if (type === 'message') {
-      const { role, content } = Message.parse(item);
-      if (role === 'assistant') say(this.reply(timestamp), textOf(content));
+      const { id, role, content } = Message.parse(item);
+      if (role === 'assistant') say(this.reply(timestamp, id), textOf(content));
       if (role === 'user') this.user([content].flat().map((part) => textOf(fieldOf(part, 'text') ?? part)));
     }
+  }
+
+  private answer(call: OpenCall, output: unknown): void {
+    const made = scriptCalls(call, fieldOf(output, 'content') ?? output, this.nested);
+    if (made) {
+      this.recording.expand(call, made);
+      this.nested = [];
+    } else call.result = resultOf(output);
   }
 
   private user(parts: string[]): void {
     const typed = parts.filter((text) => !NOT_TYPED.test(text));
     if (!typed.length) return;
     this.settle();
+    this.nested = [];
     this.recording.message(typed.join('\n'));
   }
 
-  private reply(timestamp: string | undefined): OpenReply {
+  private reply(timestamp: string | undefined, id = ''): OpenReply {
     this.current ??= this.recording.reply({ model: this.model, timestamp });
+    // A fork gives its copies new times, and not every item has an id, but the running total goes on.
+    if (this.root !== undefined) this.current.origin ??= `${this.root} ${this.total ?? 0} ${id}`;
     for (const usage of this.early.splice(0)) spend(this.current, usage);
     return this.current;
   }
@@ -137,7 +184,9 @@ class Reader implements RunReader {
     this.total = total;
     const { last } = this.recording;
     if (last && (this.current || !last.usage)) spend(last, usage);
-    else this.early.push(usage);
+    // A fork also repeats counts of its parent's without their replies.
+    else if (this.hasAsked || this.root === this.recording.id) this.early.push(usage);
+    this.hasAsked = false;
     this.current = undefined;
   }
 

@@ -101,7 +101,7 @@ class Reader implements RunReader {
     return run;
   }
 
-  private stored({ type, content, parts, toolCalls, tokens, model, timestamp }: Message): void {
+  private stored({ id: origin, type, content, parts, toolCalls, tokens, model, timestamp }: Message): void {
     const body = content ?? parts;
     if (type === 'user') {
       const answersCall = [body].flat().some((part) => fieldOf(part, 'functionResponse'));
@@ -110,6 +110,7 @@ class Reader implements RunReader {
     }
     this.model = model ?? this.model;
     const reply = this.recording.reply({ model: this.model, timestamp });
+    reply.origin = origin;
     reply.text = wordsOf(body);
     if (tokens)
       reply.usage = {
