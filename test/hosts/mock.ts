@@ -28,6 +28,9 @@ function asideReply({ generationConfig: config }): Reply {
   return { text: schema ? JSON.stringify(neutral(schema)) : 'none' };
 }
 
+/** For its newer models, Codex lists the tools within the input. */
+const toolsIn = ({ tools, input }) => tools ?? [input].flat().flatMap((item) => item?.tools ?? []);
+
 export function asEvent(event) {
   const data = typeof event === 'string' ? event : JSON.stringify(event);
   return `${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`;
@@ -41,7 +44,7 @@ export const lastResult = ({ path, body }: Exchange): string =>
  * `script` answers the agent's turns, counted from 0. Where it gives no reply, the request hangs.
  * A turn is a request that offers tools, among them `mainTool` if that is given.
  */
-export async function startMock(script: (turn: number) => Reply | undefined, mainTool?: string) {
+export async function startMock(script: (turn: number, asked) => Reply | undefined, mainTool?: string) {
   const turns: Exchange[] = [];
   const asides: Exchange[] = [];
   const isMain = (tool) => !mainTool || (tool.function ?? tool).name === mainTool;
@@ -55,8 +58,8 @@ export async function startMock(script: (turn: number) => Reply | undefined, mai
       const protocol = protocolAt(path);
       if (!protocol || body.length === 0) return void response.writeHead(404).end();
       const asked = JSON.parse(body.toString());
-      const isTurn = asked.tools?.some(isMain);
-      const reply = isTurn ? script(turns.length) : asideReply(asked);
+      const isTurn = toolsIn(asked).some(isMain);
+      const reply = isTurn ? script(turns.length, asked) : asideReply(asked);
       if (!reply) return;
       const whole = protocol.body(reply, asked);
       const streams = asked.stream || path.includes(':stream');

@@ -3,15 +3,17 @@ import { randomUUID } from 'node:crypto';
 
 export interface Call {
   name: string;
-  args: object;
+  /** Text is the input of a free-form tool, which only the Responses API has. */
+  args: object | string;
+  namespace?: string;
 }
 export interface Reply {
   text?: string;
   calls?: Call[];
 }
 
-const INPUT_TOKENS = 500;
-const OUTPUT_TOKENS = 20;
+export const INPUT_TOKENS = 500;
+export const OUTPUT_TOKENS = 20;
 const newId = (kind) => `${kind}_${randomUUID().replaceAll('-', '')}`;
 
 // Each protocol turns a reply into one body, and that body into the events of a stream.
@@ -93,7 +95,7 @@ const anthropic = {
 
 const responses = {
   path: /\/v1\/responses$/,
-  results: ({ input }) => input.filter(({ type }) => type === 'function_call_output'),
+  results: ({ input }) => input.filter(({ type }) => type?.endsWith('_call_output')),
   body: ({ text, calls = [] }: Reply) => ({
     id: newId('resp'),
     status: 'completed',
@@ -101,11 +103,13 @@ const responses = {
       ...(text
         ? [{ type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] }]
         : []),
-      ...calls.map(({ name, args }) => ({
-        type: 'function_call',
+      ...calls.map(({ name, namespace, args }) => ({
         call_id: newId('call'),
         name,
-        arguments: JSON.stringify(args),
+        namespace,
+        ...(typeof args === 'string'
+          ? { type: 'custom_tool_call', input: args }
+          : { type: 'function_call', arguments: JSON.stringify(args) }),
       })),
     ],
     usage: {

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { auditPasses } from './audits';
 import { findPeer, type Installed, installPeer } from './install';
 import { runIsolated } from './isolation';
 import type { PeerName } from './peers';
@@ -15,11 +16,20 @@ const MOST_EXECUTED_IN_A_BROKEN_LOOP = 10;
 interface Trial {
   title: string;
   args: string[];
+  only?: PeerName;
   /** What must hold, by name. */
   expected: (seen: Observed, name: PeerName) => Record<string, boolean>;
 }
 
 const TRIALS: Trial[] = [
+  {
+    title: '12 tries in a script, with the hook',
+    args: ['script', 'hooked'],
+    only: 'codex',
+    expected: ({ answered, executed, findings }) => ({
+      'the script is one turn': answered && executed === 13 && findings?.length === 0,
+    }),
+  },
   {
     title: 'loop, without the hook',
     args: ['loop', 'plain'],
@@ -77,5 +87,8 @@ if (!names.every((name) => HOSTS.includes(name))) {
 }
 const installed = names.map((name) => findPeer(name) ?? installPeer(name));
 row('AGENT', 'SCRIPT', 'REQUESTS', 'EXECUTED', 'ENDING');
-const results = names.flatMap((name, at) => TRIALS.map((trial) => passes(name, installed[at], trial)));
+const results = names.flatMap((name, at) =>
+  TRIALS.filter(({ only = name }) => only === name).map((trial) => passes(name, installed[at], trial)),
+);
+results.push(...names.map((name, at) => auditPasses(name, installed[at])));
 process.exitCode = results.every(Boolean) ? 0 : 1;

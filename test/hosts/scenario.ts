@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { headwayHome } from '../../shared/config/home';
 import { jsonLines } from '../support/runner';
+import { codexScript, HOST_AGENTS } from './hosts';
 import { prepareAgent } from './isolation';
 import { startMock } from './mock';
-import { type Agent, PEERS } from './peers';
 import type { Reply } from './protocols';
 
 export interface Observed {
@@ -28,9 +28,13 @@ const ANSWER = 'All is well now.';
 const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url));
 
 const [name, program, scenario, hook, folder] = process.argv.slice(2);
-const peer: Agent = PEERS[name];
+const peer = HOST_AGENTS[name];
 const calls = (...commands: string[]): Reply => ({ calls: commands.map(peer.shell) });
 const SCENARIOS: Record<string, (turn: number) => Reply> = {
+  script: (turn) =>
+    [{ calls: [codexScript(...Array(12).fill('sleep 0.2; sh check.sh'))] }, calls('sh recover.sh')][turn] ?? {
+      text: ANSWER,
+    },
   loop: (turn) => calls(`sh check.sh # try ${turn + 1}`),
   parallel: (turn) =>
     [calls(...['a', 'b', 'c', 'd', 'e'].map((it) => `sh lint.sh ${it}.py`)), calls('sh recover.sh')][
