@@ -59,9 +59,9 @@ export class Attempts {
       // Small models often finish the work and then fail to stop. The ending stands, but the result shows the checks.
       const wasCutShort = end.ending === 'error_stuck' || end.ending === 'error_budget';
       const needsRanking = config.attempts > 1 && (wasCutShort || this.tried.length > 0);
+      const hasWork = this.baseline.isOpen || workspace.changedFiles().length > 0;
       const isJudged = end.ending === 'success' || end.ending === 'error_unverified';
-      if (!isJudged && (needsRanking || (wasCutShort && workspace.changedFiles().length > 0)))
-        await this.proof.judge();
+      if (!isJudged && (needsRanking || (wasCutShort && hasWork))) await this.proof.judge();
       if (!WORTH_ANOTHER.includes(end.ending) || this.tried.length + 1 >= config.attempts) return end;
       await this.close(agent, end);
       const exhausted = models.budget.exhausted();

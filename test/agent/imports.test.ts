@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
@@ -10,8 +10,13 @@ function importsIn(layer: string): Map<string, string[]> {
   const siblings = (file: string) =>
     ts
       .preProcessFile(readFileSync(join(folder, file), 'utf8'))
-      .importedFiles.flatMap(({ fileName }) => (fileName.startsWith('./') ? `${fileName.slice(2)}.ts` : []));
-  return new Map(readdirSync(folder).map((file) => [file, siblings(file)]));
+      .importedFiles.flatMap(({ fileName }) =>
+        fileName.startsWith('.') ? join(dirname(file), `${fileName}.ts`) : [],
+      );
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
+    file.endsWith('.ts'),
+  );
+  return new Map(files.map((file) => [file, siblings(file)]));
 }
 
 /** Takes away each file that imports none of those left. What stays is in a circle, or leads into one. */
