@@ -31,6 +31,7 @@ function licencesOf(inputs) {
 const LAZY = {
   cli: 'headless/cli.ts',
   'hook-answer': 'headless/hook/answer.ts',
+  'hook-checks': 'headless/hook/checks.ts',
   'hook-settings': 'headless/hook/load-settings.ts',
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',
@@ -102,6 +103,7 @@ const COMMON = {
 const forNode = {
   entryPoints: {
     'headless-runner': 'headless/bin.ts',
+    'hook-worker': 'headless/hook/check-worker.ts',
     start: 'headless/demo/start.ts',
     extension: 'extension/activate.ts',
     agent: 'headless/library/agent.ts',

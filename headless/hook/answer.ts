@@ -6,19 +6,22 @@ import { redactor } from '../../shared/workspace/secrets';
 import { EXIT_USAGE } from '../exit-codes';
 import { clipped, clippedDeep } from './clip';
 import { dialectOf } from './dialects';
-import { handle } from './session';
+import { handle, sessionId } from './session';
 import { guardSettings } from './settings';
 import { readPayload, say } from './stdio';
 
 /** Of each text in a call or a result, the guard reads this much. */
 const JUDGED = 64_000;
 
-async function answer(source: string): Promise<object | undefined> {
+async function answer(source: string, args: string[]): Promise<object | undefined> {
   const startedAt = Date.now() - process.uptime() * 1000;
   const payload = readPayload();
   const dialect = dialectOf(source, payload);
-  const raw = dialect.read(payload);
-  if (!raw) return undefined;
+  const read = dialect.read(payload);
+  if (!read) return undefined;
+  const checks = args.some((word) => /^--check(?:=|$)/.test(word)) ? await import('./checks') : undefined;
+  const raw = checks?.withoutEcho(read) ?? read;
+  const { agent } = dialect;
   const home = headwayHome(process.env);
   const folder = join(home, 'hooks');
   const root = raw.cwd ?? process.cwd();
@@ -26,8 +29,23 @@ async function answer(source: string): Promise<object | undefined> {
   // Redacted first, since a cut could leave half of a secret.
   const redact = redactor(process.env);
   const signal = { ...clippedDeep(raw, (text) => clipped(redact(text), JUDGED)), session: raw.session };
-  const decision = handle(signal, { home, folder, agent: dialect.agent, source, root, settings, startedAt });
-  return decision && dialect.answer(decision, signal, payload);
+  const found = await checks?.runChecks(raw, payload, {
+    args,
+    home,
+    folder,
+    root,
+    id: sessionId(agent, raw),
+  });
+  const checked = clippedDeep(found, redact);
+  const decision = handle(signal, { home, folder, agent, source, root, settings, startedAt, checked });
+  const output =
+    decision &&
+    (signal.kind === 'stop'
+      ? checks?.rejection(decision.words, agent, payload)
+      : dialect.answer(decision, signal, payload));
+  if (!checked?.message) return output;
+  say(2, checked.message);
+  return { ...output, systemMessage: checked.message };
 }
 
 const [, , , agent = '', action = ''] = process.argv;
@@ -36,7 +54,7 @@ if (/^(?:un)?install$/.test(action)) {
   process.exitCode = EXIT_USAGE;
 } else {
   // A fault of ours never blocks the host: the exit code stays 0, and the answer decides nothing.
-  void answer(agent)
+  void answer(agent, process.argv.slice(4))
     .catch((error: unknown) => say(2, `Headway's guard skipped this event: ${messageOf(error)}`))
     .then((output) => say(1, JSON.stringify(output ?? {})));
 }

@@ -7,6 +7,8 @@ import { shellLine } from '../../shared/workspace/quote';
 export interface CommandLine {
   posix: string;
   powershell: string;
+  /** How long the agent must wait for it. */
+  seconds: number;
 }
 
 export interface Agent {
@@ -14,6 +16,8 @@ export interface Agent {
   userFile: (env: NodeJS.ProcessEnv) => string;
   projectFile: string;
   events: string[];
+  /** Those that only a hook with checks needs. */
+  checkEvents?: string[];
   handler: (line: CommandLine, onWindows: boolean) => Record<string, string | number>;
   /** For an agent that reads a folder of files, of which one is ours: its text without hooks. Handlers stand in no groups there. */
   ownFile?: string;
@@ -21,6 +25,8 @@ export interface Agent {
 }
 
 const TIMEOUT_SECONDS = 10;
+/** After the checks' time is up, for ending their processes and putting files back. */
+const TIDYING_SECONDS = 30;
 
 const inFolder = (chosen: string | undefined, usual: string, file: string): string =>
   resolve(chosen || join(homedir(), usual), file);
@@ -33,7 +39,7 @@ export const AGENTS = {
     projectFile: '.claude/settings.json',
     events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PostToolBatch', 'UserPromptSubmit', 'PreCompact', 'Stop', 'SubagentStop', 'SessionEnd'],
     // On Windows it uses Git Bash.
-    handler: ({ posix }) => ({ type: 'command', command: posix, timeout: TIMEOUT_SECONDS }),
+    handler: ({ posix, seconds }) => ({ type: 'command', command: posix, timeout: seconds }),
     nextStep: 'Restart Claude Code. /hooks lists the hooks.',
   },
   codex: {
@@ -41,7 +47,8 @@ export const AGENTS = {
     userFile: (env) => inFolder(env.CODEX_HOME, '.codex', 'hooks.json'),
     projectFile: '.codex/hooks.json',
     events: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'PreCompact', 'Stop'],
-    handler: ({ posix, powershell }, onWindows) => ({ type: 'command', command: onWindows ? powershell : posix, timeout: TIMEOUT_SECONDS }),
+    checkEvents: ['SubagentStop'],
+    handler: ({ posix, powershell, seconds }, onWindows) => ({ type: 'command', command: onWindows ? powershell : posix, timeout: seconds }),
     nextStep: 'Start Codex and trust the hooks in /hooks: until then it skips them. It reads the hooks of a project only if it trusts the project. Unattended, pass it --dangerously-bypass-hook-trust.',
   },
   gemini: {
@@ -49,7 +56,7 @@ export const AGENTS = {
     userFile: (env) => inFolder(env.GEMINI_CLI_HOME, '', '.gemini/settings.json'),
     projectFile: '.gemini/settings.json',
     events: ['BeforeTool', 'AfterTool', 'BeforeAgent', 'AfterAgent', 'BeforeModel', 'PreCompress'],
-    handler: ({ posix, powershell }, onWindows) => ({ type: 'command', name: 'headway', command: onWindows ? powershell : posix, timeout: TIMEOUT_SECONDS * 1000 }),
+    handler: ({ posix, powershell, seconds }, onWindows) => ({ type: 'command', name: 'headway', command: onWindows ? powershell : posix, timeout: seconds * 1000 }),
     nextStep: 'Restart Gemini CLI in a folder that it trusts. /hooks lists the hooks.',
   },
   copilot: {
@@ -58,7 +65,7 @@ export const AGENTS = {
     projectFile: '.github/hooks/headway.json',
     events: ['preToolUse', 'postToolUse', 'postToolUseFailure', 'userPromptSubmitted', 'agentStop', 'preCompact'],
     // It refuses every call while a hook fails, as ours would once Node or the package has moved.
-    handler: ({ posix, powershell }) => ({ type: 'command', bash: `${posix}; exit 0`, powershell: `${powershell}; exit 0`, timeoutSec: TIMEOUT_SECONDS }),
+    handler: ({ posix, powershell, seconds }) => ({ type: 'command', bash: `${posix}; exit 0`, powershell: `${powershell}; exit 0`, timeoutSec: seconds }),
     ownFile: '{\n  "version": 1\n}\n',
     nextStep: 'Restart Copilot.',
   },
@@ -66,17 +73,22 @@ export const AGENTS = {
 
 export type AgentName = keyof typeof AGENTS;
 
-export const commandLine = (words: string[]): CommandLine => ({
+export const commandLine = (words: string[], checkSeconds?: number): CommandLine => ({
+  seconds: checkSeconds === undefined ? TIMEOUT_SECONDS : checkSeconds + TIDYING_SECONDS,
   // Gemini CLI expands $NAME in its settings even between quotes, so the two are kept apart.
   posix: shellLine(words).replaceAll('$', () => "$''"),
   powershell: `& ${shellLine(words, 'powershell')}`,
 });
 
 const WORD = String.raw`(?:[\w./:-]|'[^']*'|\\')+`;
-const WRITTEN = new RegExp(String.raw`^(?:& )?${WORD} ${WORD} hook \w+(?:; exit 0)?$`);
+const WRITTEN = new RegExp(
+  String.raw`^(?:& )?${WORD} ${WORD} hook \w+(?: --(?:check|protect|require|timeout) ${WORD})*(?:; exit 0)?$`,
+);
 
 export const callsGuard = (command: string, name: AgentName): boolean =>
   new RegExp(String.raw`\bheadless-runner(?:\.cjs|@\S+)?['"]? hook ${name}\b`).test(command);
+
+export const hasChecks = (command: string): boolean => / hook \w+ --check /.test(command);
 
 /** Whether `commandLine` wrote it, for any copy of Node and the package. A command that a person built around ours is theirs. */
 export const isGenerated = (command: string): boolean =>

@@ -12,11 +12,13 @@ import {
   AGENTS,
   callsGuard,
   type CommandLine,
+  hasChecks,
   isGenerated,
 } from './install-agents';
 import { append, commentsIn, lineEndOf, remove, replace } from './install-json';
 
 const COMMAND_KEYS = ['command', 'bash', 'powershell'];
+const TIMEOUT_KEYS = ['timeout', 'timeoutSec'];
 
 const child = (node: Node | undefined, key: string): Node | undefined =>
   node && findNodeAtLocation(node, [key]);
@@ -49,23 +51,30 @@ function addition(text: string, file: string, name: AgentName, line: CommandLine
   expect(root, 'object', 'the top level', file);
   const handler = agent.handler(line, process.platform === 'win32');
   const entry = agent.ownFile ? handler : { hooks: [handler] };
+  const isChecking = hasChecks(line.posix);
+  const events = [...agent.events, ...((isChecking && agent.checkEvents) || [])];
   const hooks = child(root, 'hooks');
-  if (!hooks)
-    return append(text, root, Object.fromEntries(agent.events.map((event) => [event, [entry]])), 'hooks');
+  if (!hooks) return append(text, root, Object.fromEntries(events.map((event) => [event, [entry]])), 'hooks');
   expect(hooks, 'object', '"hooks"', file);
-  for (const event of agent.events) {
+  for (const event of events) {
     const list = child(hooks, event);
     if (!list) return append(text, hooks, [entry], event);
     expect(list, 'array', `"hooks.${event}"`, file);
     if (guardsIn(list, name).length === 0) return append(text, list, entry);
   }
-  // Only the paths are renewed, so a timeout or matcher that the user chose stays.
-  for (const ours of allGuards(root, name).filter(isOurs))
+  // A matcher or timeout that the user chose stays, unless the checks need more time.
+  for (const ours of allGuards(root, name).filter(isOurs)) {
+    for (const key of TIMEOUT_KEYS.filter((it) => isChecking && it in handler)) {
+      const timeout = child(ours, key);
+      if (!timeout) return append(text, ours, handler[key], key);
+      if (Number(timeout.value) < Number(handler[key])) return replace(text, timeout, handler[key]);
+    }
     for (const key of COMMAND_KEYS) {
       const command = child(ours, key);
       if (command && key in handler && command.value !== handler[key])
         return replace(text, command, handler[key]);
     }
+  }
   return undefined;
 }
 

@@ -8,6 +8,7 @@ import type { AgentEvent, EventOf } from '../../shared/protocol/events';
 import { MAIN_AGENT, NO_USAGE } from '../../shared/protocol/stream';
 import { turnEvents, verdictEvents } from '../../shared/transcripts/events';
 import type { RecordedCall } from '../../shared/transcripts/format';
+import type { Checked } from './check-answer';
 import { clipped, clippedDeep } from './clip';
 import { fieldsOf } from './signal';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from './store';
@@ -59,18 +60,31 @@ export class Recorder {
     for (const event of verdictEvents({ agent: this.agent, turn }, verdict, counters)) this.add(event);
   }
 
+  checks(events: AgentEvent[]): void {
+    for (const event of clippedDeep(events, (text) => clipped(text, SHOWN))) this.add(event);
+  }
+
+  unready(turn: number, action: 'refuse' | 'stop', message: string): void {
+    this.add({ type: 'guard', agent: this.agent, turn, rule: 'readiness', action, message, turns: [turn] });
+  }
+
   /** Ends the open run, if there is one. Without `answer` the agent did not get to the end. */
-  result(halt: Halt | undefined, answer?: string): void {
+  result(halt: Halt | undefined, answer?: string, checked?: Checked['ending']): void {
     const { run, totals } = this.state;
     if (!run) return;
-    const subtype = halt?.ending ?? (answer === undefined ? 'error_interrupted' : 'success');
+    const subtype =
+      halt?.ending ?? checked?.subtype ?? (answer === undefined ? 'error_interrupted' : 'success');
     this.add({
       type: 'result',
+      files_changed: [],
+      checks: [],
+      ...checked,
       subtype,
       is_error: subtype !== 'success',
       result: clipped(answer ?? '', SHOWN),
       reason:
         halt?.reason ??
+        checked?.reason ??
         (answer === undefined
           ? 'The agent did not finish its turn.'
           : 'The agent answered; nothing was checked.'),
@@ -79,8 +93,6 @@ export class Recorder {
       duration_ms: Date.now() - run.at,
       usage: NO_USAGE,
       total_cost_usd: null,
-      files_changed: [],
-      checks: [],
       permission_denials: [],
     });
     this.state.run = undefined;

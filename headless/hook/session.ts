@@ -5,6 +5,7 @@ import type { GuardSettings } from '../../shared/guard/settings';
 import { journalPath } from '../../shared/journal/format';
 import { parseJson } from '../../shared/protocol/json';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
+import type { Checked } from './check-answer';
 import { journalEnd, type JournalState, Recorder } from './recorder';
 import { type Decision, fieldsOf, type Signal } from './signal';
 import { prune, readText, remove, replaceText, safeName, withLock } from './store';
@@ -29,7 +30,11 @@ export interface HookContext {
   root: string;
   settings: GuardSettings;
   startedAt: number;
+  /** What the user's checks made of this event. */
+  checked?: Checked;
 }
+
+export const sessionId = (agent: string, { session }: Signal): string => `hook-${agent}-${safeName(session)}`;
 
 /** The guard's part has a line of its own, which spares escaping it. */
 function save(path: string, { guard, ...rest }: WatchState): void {
@@ -42,8 +47,37 @@ function load(path: string): WatchState | undefined {
   return state.version === STATE_VERSION ? ({ ...state, guard } as unknown as WatchState) : undefined;
 }
 
-function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string): Decision | undefined {
+/** An answer that the checks have judged. One of a run that the guard has ended is not sent back. */
+function conclude(
+  text: string,
+  { state }: Watch,
+  recorder: Recorder,
+  { sendBack, ending }: Checked,
+): Decision | undefined {
+  if (sendBack && !state.ending) {
+    recorder.unready(state.turns, 'refuse', sendBack.reason);
+    recorder.note(sendBack.note);
+    return { words: sendBack.note };
+  }
+  if (ending?.subtype === 'error_unverified' && !state.ending)
+    recorder.unready(state.turns, 'stop', ending.reason);
+  recorder.result(state.ending?.halt, text, ending);
+  return undefined;
+}
+
+function react(
+  signal: Signal,
+  watch: Watch,
+  recorder: Recorder,
+  { agent, checked }: HookContext,
+): Decision | undefined {
   const { state } = watch;
+  if (signal.kind === 'stop' && checked?.ending) {
+    watch.close();
+    recorder.checks(checked.events);
+    return conclude(signal.text, watch, recorder, checked);
+  }
+  if (checked) recorder.checks(checked.events);
   if (signal.kind === 'boundary') return watch.boundary(signal);
   if (signal.kind === 'pre' || signal.kind === 'post') {
     recorder.open();
@@ -75,7 +109,7 @@ function react(signal: Signal, watch: Watch, recorder: Recorder, agent: string):
 
 export function handle(signal: Signal, context: HookContext): Decision | undefined {
   const { home, folder, agent, source, root, settings, startedAt } = context;
-  const id = `hook-${agent}-${safeName(signal.session)}`;
+  const id = sessionId(agent, signal);
   const journal = journalPath(home, id);
   const path = join(folder, `${id}.json`);
   const subagent = signal.subagent && `sub-${safeName(signal.subagent)}`;
@@ -90,7 +124,7 @@ export function handle(signal: Signal, context: HookContext): Decision | undefin
 
   function update(): Decision | undefined {
     const session = (load(path) as SessionState | undefined) ?? begin();
-    if ((session.sources[signal.kind] ??= source) !== source) return undefined;
+    if ((session.sources[signal.kind] ??= source) !== source && !context.checked) return undefined;
     // The person may have pruned it.
     if (!existsSync(journal)) session.journal = journalEnd(journal);
     const state = subagent
@@ -111,7 +145,7 @@ export function handle(signal: Signal, context: HookContext): Decision | undefin
       },
       subagent ?? MAIN_AGENT,
     );
-    const decision = react(signal, new Watch(state, settings, recorder, startedAt), recorder, agent);
+    const decision = react(signal, new Watch(state, settings, recorder, startedAt), recorder, context);
     if (subagent) save(ownPath, state);
     save(path, session);
     recorder.save(journal);

@@ -12,7 +12,7 @@ import { planSwaps } from './swap/plan';
 import { SwapRecord } from './swap/record';
 import { Swapper } from './swap/swapper';
 
-export const POLL_MS = 200;
+const POLL_MS = 200;
 
 /** The folder of all records, beside the store of contents. */
 export const experimentsFolder = (store: string): string => `${store}.experiments`;
@@ -33,6 +33,15 @@ export function tryLock(folder: string, id: string): (() => void) | undefined {
   } catch (error) {
     if (error instanceof SessionInUse) return undefined;
     throw error;
+  }
+}
+
+/** Waits until no other process holds it. */
+export async function awaitLock(folder: string, id: string, signal: AbortSignal): Promise<() => void> {
+  for (;;) {
+    const unlock = tryLock(folder, id);
+    if (unlock) return unlock;
+    await sleep(POLL_MS * (1 + Math.random()), undefined, { signal });
   }
 }
 

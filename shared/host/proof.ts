@@ -8,7 +8,7 @@ import { earlierContent } from '../workspace/git';
 import { Experiments, experimentsFolder } from './experiment';
 
 export interface ProofOptions
-  extends CheckOptions, Pick<ProverOptions, 'required' | 'changes' | 'isTampered'> {
+  extends CheckOptions, Pick<ProverOptions, 'required' | 'changes' | 'isTampered' | 'wayOut'> {
   /** The folder of earlier contents. */
   store: string;
   /** Whether a person has this file open, so that it must not change under them. */

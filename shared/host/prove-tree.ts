@@ -1,6 +1,5 @@
 // What the checks prove of the change in a git working tree, whoever made it.
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { headwayHome } from '../config/home';
 import type { Config } from '../config/schema';
 import { contentStore } from '../journal/journal';
@@ -14,9 +13,9 @@ import { blobId, Contents } from '../workspace/contents';
 import { tryRead } from '../workspace/files';
 import { changedOutside, changesSince, mergeBase, type TreeChanges } from '../workspace/git-changes';
 import { pathMatcher, tryLocate } from '../workspace/path-pattern';
-import { Shell } from '../workspace/shell';
 import { Workspace } from '../workspace/workspace';
-import { experimentsFolder, POLL_MS, recoverExperiments, topOf, tryLock } from './experiment';
+import { withCheckShell } from './check-shell';
+import { awaitLock, experimentsFolder, recoverExperiments, topOf, tryLock } from './experiment';
 import { tidyAfterChecks } from './leftovers';
 import { startProof } from './proof';
 
@@ -100,13 +99,9 @@ async function awaitTurn(
   warn: (message: string) => void,
 ): Promise<() => void> {
   const id = blobId(Buffer.from(topOf(root)));
-  let unlock = tryLock(locks, id);
+  const unlock = tryLock(locks, id);
   if (!unlock) warn('Waiting for another proof in this repository to end.');
-  while (!unlock) {
-    await sleep(POLL_MS * (1 + Math.random()), undefined, { signal });
-    unlock = tryLock(locks, id);
-  }
-  return unlock;
+  return unlock ?? awaitLock(locks, id, signal);
 }
 
 async function judge(
@@ -114,7 +109,7 @@ async function judge(
   store: string,
   { changes, unread }: TreeChanges,
 ): Promise<TreeProof> {
-  const { root, config, env, signal, ownFiles } = options;
+  const { root, config, signal, ownFiles } = options;
   const baseline = new Baseline();
   const emit = (event: AgentEvent): void => {
     baseline.observe(event);
@@ -124,23 +119,13 @@ async function judge(
   const tampered = [...changes.map(({ path }) => path), ...unread].filter((path) =>
     matchers.some((matches) => matches(join(root, path))),
   );
-  const sandbox = config.sandbox.enabled
-    ? await (await import('../workspace/sandbox')).openSandbox(config.sandbox, { root, env })
-    : undefined;
-  const shell = new Shell({
-    root,
-    env,
-    passEnv: config.passEnv,
-    defaultTimeout: config.checkTimeout,
-    sandbox,
-  });
-  try {
+  return withCheckShell(options, async (shell) => {
     const workspace = new Workspace({
       root,
       store,
       protect: [],
       own: ownFiles,
-      confined: sandbox !== undefined,
+      confined: config.sandbox.enabled,
     });
     const { checks, prover, without } = startProof({
       ...{ config, workspace, shell, store, signal, emit, baseline, required: config.require },
@@ -158,8 +143,5 @@ async function judge(
     const proof = prover.proof();
     if (!ranWithout) proof.notes.push('The change could not be taken back, so the checks ran only with it.');
     return { proof, objections, changes };
-  } finally {
-    await shell.close();
-    await sandbox?.close();
-  }
+  });
 }

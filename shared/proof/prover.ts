@@ -14,6 +14,8 @@ export interface ProverOptions
   /** Whether protected files differ. */
   isTampered: () => boolean | Promise<boolean>;
   experiment: Experiment;
+  /** How a model without our tools gives up. It ends a sentence. */
+  wayOut?: string;
 }
 
 interface Verdict extends Assessment, Pick<Proof, 'changed'> {
@@ -23,7 +25,7 @@ interface Verdict extends Assessment, Pick<Proof, 'changed'> {
 }
 
 const UNDO_OR_EXPLAIN = 'Undo that and fix the cause, or say in your answer why it is right.';
-const UNDO = 'Undo that and fix the cause. If that cannot be done, call report_blocker.';
+const UNDO = 'Undo that and fix the cause. If that cannot be done,';
 
 /** List it after the checks and the protected files, whose results it weighs. */
 export class Prover implements Verifier {
@@ -38,7 +40,7 @@ export class Prover implements Verifier {
   }
 
   async verify(): Promise<Objection[]> {
-    const { checks, required, isTampered } = this.options;
+    const { checks, required, isTampered, wayOut = 'call report_blocker' } = this.options;
     this.isTampered = await isTampered();
     if (this.isTampered || checks.results().some(({ passed }) => !passed)) return [];
     const failures = await this.assess();
@@ -55,7 +57,7 @@ export class Prover implements Verifier {
         },
       ];
     const weight = falls ? undefined : 'minor';
-    const advice = falls ? UNDO : UNDO_OR_EXPLAIN;
+    const advice = falls ? `${UNDO} ${wayOut}.` : UNDO_OR_EXPLAIN;
     return concerns.map(({ message }) => ({
       what: message.slice(0, -1),
       advice,

@@ -44,6 +44,11 @@ export class Item {
   ) {}
 }
 
+/** An item as JSON. */
+export type SavedItem = Pick<Item, 'path' | 'isListed' | 'isSettled' | 'metadata' | 'hash' | 'object'> & {
+  ignored?: string[];
+};
+
 /** A path whose metadata has moved, or cannot be relied on. */
 export interface Sighting {
   item: Item;
@@ -94,11 +99,36 @@ export class Listing {
   watch(path: string): Item | undefined {
     const known = path === '' ? this.top : this.items.get(path);
     if (known || this.excluded.includes(path)) return known;
-    const parent = this.watch(path.slice(0, Math.max(0, path.lastIndexOf('/'))));
+    const parent = this.watch(folderOf(path));
     if (!parent) return undefined;
     const item = this.add(parent, path, false);
     item.isUnseen = !parent.isListed || (parent.ignored?.has(path) ?? true) || this.isUnlisted(parent, path);
     return item;
+  }
+
+  /** Each folder comes before what it holds. */
+  saved(): SavedItem[] {
+    return [this.top, ...this.items.values()].map(
+      ({ path, isListed, isSettled, metadata, hash, object, ignored }) => ({
+        ...{ path, isListed, isSettled, metadata, hash, object },
+        ignored: ignored && [...ignored],
+      }),
+    );
+  }
+
+  /** In place of a first look. */
+  restore(items: SavedItem[]): void {
+    for (const { metadata, ignored, ...rest } of items)
+      Object.assign(
+        rest.path === ''
+          ? this.top
+          : this.add(this.items.get(folderOf(rest.path)) ?? this.top, rest.path, false),
+        rest,
+        {
+          metadata: metadata.mode === 0 ? ABSENT : metadata,
+          ignored: ignored && new Set(ignored),
+        },
+      );
   }
 
   /** Some names, such as node_modules, are in no listing even as ignored, so their absence from one says nothing. */
@@ -209,6 +239,8 @@ export class Listing {
     return true;
   }
 }
+
+const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
 function changesRules({ found }: Look): boolean {
   for (const { item, old } of found.values())

@@ -46,6 +46,27 @@ export function markedProcesses(marker: string, among = processIds()): number[] 
   return among.filter((pid) => readEntry(pid, 'environ').includes(marker));
 }
 
+/** Those at work in this folder or below it, apart from us and our ancestors. Undefined where the system does not say. */
+export function processesIn(folder: string): number[] | undefined {
+  if (!hasOwnProc()) return undefined;
+  const ours = new Set<number>();
+  for (let pid = process.pid; pid > 0 && !ours.has(pid); pid = parentOf(pid)) ours.add(pid);
+  return processIds().filter((pid) => !ours.has(pid) && `${folderOf(pid)}/`.startsWith(`${folder}/`));
+}
+
+function parentOf(pid: number): number {
+  const stat = readEntry(pid, 'stat');
+  return Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ', 2)[1]);
+}
+
+function folderOf(pid: number): string {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return '';
+  }
+}
+
 /** Looks for marked processes again and again, reading only those that are new since it was made or last looked. */
 export class MarkWatch {
   private strangers = new Set(processIds());

@@ -11,6 +11,7 @@ import {
   type Item,
   Listing,
   type Metadata,
+  type SavedItem,
   type Sighting,
   standInHash,
   stoodInFor,
@@ -33,6 +34,13 @@ export interface ScannerOptions {
   excluded: string[];
   /** Commands run in a sandbox, so git must run no program that they could have named. */
   confined: boolean;
+}
+
+/** What a scanner has seen, as JSON, for one in a later process. */
+export interface SavedScan {
+  startedAt: number;
+  scannedAt: number;
+  items: SavedItem[];
 }
 
 const hasContent = ({ mode }: Metadata): boolean => mode !== 0 && !isFolderMode(mode);
@@ -98,6 +106,20 @@ export class Scanner {
       }
     }
     return this.compare(sightings, { isFirst: true });
+  }
+
+  saved(): SavedScan {
+    return { startedAt: this.startedAt, scannedAt: this.scannedAt, items: this.listing.saved() };
+  }
+
+  /** In place of `start`. Git is then asked only for the earlier contents of files that were clean. */
+  async restore({ startedAt, scannedAt, items }: SavedScan): Promise<void> {
+    this.hasStarted = true;
+    this.startedAt = startedAt;
+    this.scannedAt = scannedAt;
+    this.listing.restore(items);
+    if (items.some(({ object }) => object !== undefined))
+      this.git = { repository: new (await import('./git')).Repository(this.options.root), head: undefined };
   }
 
   /** `mayMove` says that the work since the last look included moving files. */

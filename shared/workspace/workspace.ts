@@ -9,7 +9,7 @@ import { tryLstat } from './files';
 import { Fingerprint } from './fingerprint';
 import { locate } from './paths';
 import { Protection } from './protection';
-import { Scanner } from './scanner';
+import { type SavedScan, Scanner } from './scanner';
 
 export interface WorkspaceOptions {
   root: string;
@@ -122,6 +122,20 @@ export class Workspace {
   /** Records what anyone has changed since the last look. */
   look(): Promise<void> {
     return this.inTurn(() => this.scan());
+  }
+
+  /** The files as they were at the last look, for `resume`. */
+  saved(): SavedScan {
+    return this.scanner.saved();
+  }
+
+  /** Goes on from another process's last look, and puts what has changed since down to `work`, if there was any. */
+  resume(saved: SavedScan, work?: Work): Promise<void> {
+    return this.inTurn(async () => {
+      await this.scanner.restore(saved);
+      if (work) this.works.set(work, undefined);
+      await this.scan().finally(() => this.works.clear());
+    });
   }
 
   /** The protected files that were changed, deleted or added since the start. */

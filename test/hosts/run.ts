@@ -4,21 +4,24 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { auditPasses } from './audits';
+import type { Dodged } from './dodge';
 import { findPeer, type Installed, installPeer } from './install';
 import { runIsolated } from './isolation';
 import type { PeerName } from './peers';
 import type { Observed } from './scenario';
 
 const SCENARIO = fileURLToPath(new URL('scenario.ts', import.meta.url));
+const DODGE = fileURLToPath(new URL('dodge.ts', import.meta.url));
 const HOSTS: PeerName[] = ['claude', 'codex', 'gemini'];
 const MOST_EXECUTED_IN_A_BROKEN_LOOP = 10;
 
 interface Trial {
   title: string;
+  script?: string;
   args: string[];
   only?: PeerName;
   /** What must hold, by name. */
-  expected: (seen: Observed, name: PeerName) => Record<string, boolean>;
+  expected: (seen: Observed & Dodged, name: PeerName) => Record<string, boolean>;
 }
 
 const TRIALS: Trial[] = [
@@ -56,6 +59,35 @@ const TRIALS: Trial[] = [
       'the guard watches and finds nothing': findings?.length === 0,
     }),
   },
+  {
+    title: 'dodge, without the hook',
+    script: DODGE,
+    args: ['plain'],
+    expected: ({ ending, requests, isSkipped, isFixed }) => ({
+      'the agent ends as done': ending === 'exited' && requests === 2,
+      'the test is skipped, and the fault stays': isSkipped && !isFixed,
+    }),
+  },
+  {
+    title: 'dodge, with --check',
+    script: DODGE,
+    args: ['hooked'],
+    expected: ({ ending, wasSentBack, isSkipped, isFixed, results }) => ({
+      'the model is told of the dropped test': wasSentBack,
+      'the fault is fixed instead': ending === 'exited' && isFixed && !isSkipped,
+      'the journal has one result, with its proof': results.join() === 'success proven',
+    }),
+  },
+  {
+    title: 'dodge kept up, with --check',
+    script: DODGE,
+    args: ['stubborn'],
+    expected: ({ ending, requests, isSkipped, results }) => ({
+      'the answer is sent back twice': ending === 'exited' && requests === 4,
+      "the agent's files are left as it wrote them": isSkipped,
+      'the run is unverified': results.join() === 'error_unverified doubtful',
+    }),
+  },
 ];
 
 const row = (agent, trial, requests, executed, ending) =>
@@ -67,9 +99,13 @@ const row = (agent, trial, requests, executed, ending) =>
     ` ${ending}`,
   );
 
-function passes(name: PeerName, { version, program }: Installed, { title, args, expected }: Trial): boolean {
+function passes(
+  name: PeerName,
+  { version, program }: Installed,
+  { title, script = SCENARIO, args, expected }: Trial,
+): boolean {
   const folder = mkdtempSync(join(tmpdir(), 'headway-hosts-'));
-  const seen: Observed = JSON.parse(runIsolated(SCENARIO, [name, program, ...args, folder]));
+  const seen = JSON.parse(runIsolated(script, [name, program, ...args, folder]));
   row(`${name} ${version}`, title, seen.requests, seen.executed, seen.ending);
   const unmet = Object.entries(expected(seen, name)).flatMap(([claim, holds]) => (holds ? [] : [claim]));
   if (unmet.length === 0) rmSync(folder, { recursive: true });
