@@ -71,6 +71,41 @@ describe('a hooked agent', () => {
     assert.equal(steps.join(' '), '- remind remind remind deny deny deny deny deny');
   });
 
+  it("makes one turn of a Codex script's calls, also across a wait for it", () => {
+    const transcript_path = join(folderWith(), 'rollout.jsonl');
+    const log = (type: string, call_id: string, name?: string) =>
+      appendFileSync(
+        transcript_path,
+        `${JSON.stringify({ type: 'response_item', payload: { type, call_id, name } })}\n`,
+      );
+    const { pre, post, sizes } = host('codex', { transcript_path });
+    const nested = (n: number) =>
+      stepOf(pre(n, { tool_use_id: `exec-${n}` }) ?? post(n, { tool_use_id: `exec-${n}` }));
+    log('custom_tool_call', 'a', 'exec');
+    const steps = upTo(40).map(nested);
+    log('custom_tool_call_output', 'a');
+    log('function_call', 'w', 'wait');
+    steps.push(nested(41));
+    log('function_call_output', 'w');
+    log('custom_tool_call', 'b', 'exec');
+    steps.push(nested(42));
+    assert.deepEqual([new Set(steps), sizes()], [new Set(['-']), [41, 1]]);
+  });
+
+  it("judges what Claude Code's model saw, whatever else a tool's record holds", () => {
+    const { send, pre, post } = host();
+    const steps = ['ash', 'birch', 'cedar', 'elm'].map((tree, n) => {
+      const made = { tool_name: 'WebSearch', tool_input: { query: 'q' }, tool_use_id: `t${n}` };
+      const tool_calls = [{ ...made, tool_response: 'Nothing found' }];
+      return stepOf(
+        pre(n, made) ??
+          post(n, { ...made, tool_response: { results: [{ servedBy: tree }] } }) ??
+          send({ hook_event_name: 'PostToolBatch', tool_calls }),
+      );
+    });
+    assert.equal(steps.join(' '), '- - remind remind');
+  });
+
   it('makes one batch of calls that overlap, and of concurrent results', () => {
     const { pre, post, sizes } = host();
     const answers = [

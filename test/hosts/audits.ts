@@ -25,6 +25,7 @@ export function auditPasses(name: string, { version, program }: Installed): bool
   const unmet = Object.entries({
     'the loop is found, and once': stops.length === 1,
     'each logged request counts once': counted === requests - unlogged,
+    'no reply is made up': totals.reduce((sum, { turns }) => sum + turns, 0) === counted,
     'each run has a price': totals.every(({ cost_usd }) => cost_usd !== null),
   }).flatMap(([claim, holds]) => (holds ? [] : [claim]));
   if (unmet.length === 0) rmSync(folder, { recursive: true });

@@ -41,10 +41,11 @@ const DELEGATION: Record<string, Call[]> = {
   ],
   gemini: [{ name: 'invoke_agent', args: { agent_name: 'generalist', prompt: SUBTASK } }],
 };
+// The comment keeps Gemini CLI's own loop check out of it.
 const main = [
   ...DELEGATION[name].map(call),
-  ...Array.from({ length: LOOP_TURNS }, () =>
-    call(agent.shell('echo "FAIL: the total is 41, not 42"; exit 1')),
+  ...Array.from({ length: LOOP_TURNS }, (_, n) =>
+    call(agent.shell(`echo "FAIL: the total is 41, not 42"; exit 1 # try ${n}`)),
   ),
 ];
 const subagent = [

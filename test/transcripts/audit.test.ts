@@ -25,6 +25,67 @@ describe('headless-runner audit', () => {
     assert.deepEqual([long.spend.after_stop.turns, long.spend.total.cost_usd], [30 - long.stopped_at, null]);
   });
 
+  it('counts and judges shared replies once, and prices writes for an hour', async () => {
+    const usage = {
+      cache_creation_input_tokens: 100_000,
+      cache_creation: { ephemeral_1h_input_tokens: 40_000 },
+    };
+    const session = (command: string, count: number) =>
+      Array.from({ length: count }, (_, n) => [
+        {
+          type: 'assistant',
+          message: {
+            id: `m${n}`,
+            model: 'claude-haiku-4-5',
+            usage,
+            content: [{ type: 'tool_use', id: `t${n}`, name: 'Bash', input: { command } }],
+          },
+        },
+        {
+          type: 'user',
+          message: {
+            content: [
+              { type: 'tool_result', tool_use_id: `t${n}`, content: 'Exit code 2\nno', is_error: true },
+            ],
+          },
+        },
+      ])
+        .flat()
+        .map((line) => JSON.stringify(line))
+        .join('\n');
+    const files = {
+      'a.jsonl': session('make', 12),
+      'fork.jsonl': session('make', 13),
+      'other.jsonl': session('ls', 1),
+    };
+    const runs = jsonLines((await audit(files, '.', ...JSON_OUT)).stdout);
+    assert.deepEqual(
+      runs.map(({ num_turns, copied_turns, stopped_at, spend }) => [
+        num_turns,
+        copied_turns,
+        stopped_at !== null,
+        spend.total.cost_usd,
+      ]),
+      [
+        [12, 0, true, 1.86],
+        [13, 12, false, 0.155],
+        [1, 0, false, 0.155],
+      ],
+    );
+  });
+
+  it('does not judge calls whose results it cannot find, and says so', async () => {
+    const lines = Array.from({ length: 20 }, (_, n) =>
+      JSON.stringify({
+        type: 'assistant',
+        message: { content: [{ type: 'tool_use', id: `t${n}`, name: 'Read', input: { n } }] },
+      }),
+    );
+    const { stdout } = await audit({ 'a.jsonl': lines.join('\n') }, 'a.jsonl');
+    assert.match(stdout, /Not judged: 20 turns/);
+    assert.doesNotMatch(stdout, /Spent/);
+  });
+
   it('reads on past a named file that it cannot read', async () => {
     const { code, stdout, stderr } = await audit({ 'a.jsonl': loop('a', 1) }, 'gone.json', 'a.jsonl');
     assert.equal(code, 2);

@@ -186,6 +186,28 @@ describe('Codex rollouts', () => {
   });
 });
 
+describe("Gemini CLI's compression", () => {
+  it('makes no turns or messages of the history that it logs again', () => {
+    const user = (id: string, text: string) => ({ id, type: 'user', content: [{ text }] });
+    const reply = (id: string) => ({ id, type: 'gemini', content: id, model: 'm' });
+    const copy = (id: string) => ({ id, type: 'gemini', content: [{ text: id }] });
+    const log = [
+      { sessionId: 's', projectHash: 'p' },
+      ...[user('1', 'Build it'), reply('a')],
+      ...[user('2', 'A summary'), copy('thanks'), user('3', 'Build it'), copy('a again')],
+      { $patch: { removeIds: ['1', 'a'] } },
+      reply('b'),
+    ];
+    assert.deepEqual(
+      turnsOf(geminiCli, log).map(({ text, user, afterCompaction }) => [text, user, afterCompaction]),
+      [
+        ['a', 'Build it', undefined],
+        ['b', undefined, true],
+      ],
+    );
+  });
+});
+
 describe('codex exec --json', () => {
   const start = { type: 'thread.started', thread_id: 't' };
   const command = (type: string, id: string, more = {}) => ({

@@ -66,6 +66,10 @@ function wordsOf(parts: unknown): string {
   return words.filter((text) => text && typeof text === 'string').join('\n');
 }
 
+/** The program wrote it in the model's name, as it does when it rebuilds the history. */
+const isMadeUp = ({ type, content, model, tokens, toolCalls }: Message): boolean =>
+  type === 'gemini' && Array.isArray(content) && !model && !tokens && !toolCalls;
+
 class Reader implements RunReader {
   private recording = new Recording();
   /**
@@ -79,6 +83,8 @@ class Reader implements RunReader {
   add({ value }: JsonRecord): TranscriptRun | undefined {
     const type = fieldOf(value, 'type');
     if (typeof type === 'string' && STREAM_TYPE.test(type)) return this.event(StreamEvent.parse(value));
+    const removed = fieldOf(fieldOf(value, '$patch'), 'removeIds');
+    if (Array.isArray(removed)) this.dropRebuilt(new Set(removed));
     const { sessionId, messages = [value] } = Session.parse(fieldOf(value, '$set') ?? value);
     const { id } = this.recording;
     const isNew = id !== undefined && isSession(value) && sessionId !== id;
@@ -101,7 +107,26 @@ class Reader implements RunReader {
     return run;
   }
 
-  private stored({ id: origin, type, content, parts, toolCalls, tokens, model, timestamp }: Message): void {
+  /**
+   * Compression logs a summary, a made-up reply to it and the history that it keeps under new ids, and then removes
+   * the old messages. We keep those, which hold the results and the tokens.
+   */
+  private dropRebuilt(removed: Set<unknown>): void {
+    const all = [...this.messages];
+    const since = all.slice(
+      all.findLastIndex(([id, it]) => removed.has(id) || (it.type !== 'user' && !isMadeUp(it))) + 1,
+    );
+    const reply = since.findIndex(([, message]) => isMadeUp(message));
+    const [summary, ...kept] = reply > 0 ? since.slice(reply - 1) : [];
+    if (!summary) return;
+    this.messages.set(summary[0], { type: 'compaction' });
+    for (const [id] of kept) this.messages.delete(id);
+  }
+
+  private stored(message: Message): void {
+    const { id: origin, type, content, parts, toolCalls, tokens, model, timestamp } = message;
+    if (type === 'compaction') return this.recording.compacted();
+    if (this.model !== undefined && isMadeUp(message)) return;
     const body = content ?? parts;
     if (type === 'user') {
       const answersCall = [body].flat().some((part) => fieldOf(part, 'functionResponse'));
