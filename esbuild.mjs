@@ -46,6 +46,7 @@ const LAZY = {
 const LAZY_LIBRARIES = {
   'lib-bash': 'unbash',
   'lib-diff': 'diff',
+  'lib-zstd': 'fzstd',
   'lib-schema': '@cfworker/json-schema',
   'lib-http-proxy': 'http-proxy-agent',
   'lib-https-proxy': 'https-proxy-agent',

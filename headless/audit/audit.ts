@@ -27,13 +27,17 @@ export class Audit {
     return this.inputs.read((source) => this.reportsOn(source));
   }
 
-  private async *reportsOn({ path, bytes = 0 }: Source): AsyncGenerator<RunReport> {
+  private async *reportsOn({ path, parts, bytes = 0 }: Source): AsyncGenerator<RunReport> {
     const end = this.bytesRead + bytes;
     try {
-      for await (const run of readRuns(path, {
-        onProblem: (message) => this.inputs.complain(message),
-        onBytes: (count) => (this.bytesRead += count),
-      })) {
+      for await (const run of readRuns(
+        path,
+        {
+          onProblem: (message) => this.inputs.complain(message),
+          onBytes: (count) => (this.bytesRead += count),
+        },
+        parts,
+      )) {
         this.copies.mark(run);
         const report = reportOn(run, path, this.config);
         this.totals.add(report);

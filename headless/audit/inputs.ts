@@ -1,5 +1,6 @@
 // What `audit` and `report` were asked to read, and what became of it.
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { journalPath } from '../../shared/journal/format';
 import { findSession } from '../../shared/journal/list';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
@@ -17,8 +18,8 @@ export interface InputSetting {
 
 export class Inputs {
   readonly sources: Source[];
-  /** Files in folders that are no transcripts. */
-  skipped = 0;
+  /** What was passed over in folders, under words that follow "Skipped 2 files". */
+  readonly skipped = new Map<string, string[]>();
   /** Files and lines that could not be read. */
   unread = 0;
   /** Something that the user named could not be read. */
@@ -28,7 +29,13 @@ export class Inputs {
     const { names, usualFolders } = setting;
     const isNamed = names.length > 0;
     const paths = isNamed ? names.flatMap((name) => this.pathOf(name)) : usualFolders.filter(existsSync);
-    this.sources = findSources(paths, (message) => this.complain(message, isNamed));
+    this.sources = findSources(paths, {
+      onUnreadable: (message) => this.complain(message, isNamed),
+      // The agents' own folders are full of other things.
+      onSkipped: (path, reason) => {
+        if (isNamed && !names.some((name) => resolve(name) === resolve(path))) this.skip(path, reason);
+      },
+    });
   }
 
   complain(message: string, isNamed = false): void {
@@ -44,7 +51,8 @@ export class Inputs {
       try {
         yield* open(source);
       } catch (error) {
-        if (error instanceof NotATranscript && !isNamed) this.skipped++;
+        if (error instanceof NotATranscript && !isNamed)
+          this.skip(error.detail ? `${path} (${error.detail})` : path, 'in no known transcript format');
         else if (error instanceof NotATranscript)
           this.complain(`${error.message} audit --help lists the formats.`, true);
         else if (error instanceof UsageError) this.complain(error.message, isNamed);
@@ -54,6 +62,12 @@ export class Inputs {
         else throw error;
       }
     }
+  }
+
+  private skip(name: string, reason: string): void {
+    const names = this.skipped.get(reason) ?? [];
+    names.push(name);
+    this.skipped.set(reason, names);
   }
 
   private pathOf(name: string): string[] {

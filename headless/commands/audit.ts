@@ -21,12 +21,12 @@ const OPTIONS = {
 
 function showHelp(formats: string[]): number {
   stdout.write(`Replays agents' transcripts through the guard, and shows what was spent without progress.
-With no argument it reads your Claude Code, Codex, Gemini CLI and Headway histories. Nothing leaves
-this machine.
+With no argument it reads your Claude Code, Codex, Gemini CLI, Qwen Code, Copilot CLI, pi, Cline and
+Headway histories. Nothing leaves this machine.
 
 Usage: headless-runner audit [FILE | FOLDER | SESSION_ID | -]... [options]
 
-${wrap(`Formats, told by their content, also gzipped: ${formats.join(', ')}.`, HELP_WIDTH).join('\n')}
+${wrap(`Formats, told by their content, also in gzip or Zstandard: ${formats.join(', ')}.`, HELP_WIDTH).join('\n')}
 For any other agent, write the neutral one, a run on each line:
   {"turns":[{"calls":[{"tool":"bash","args":{"command":"make"},"output":"no rule","exitCode":2}]}]}
 
@@ -72,7 +72,7 @@ export async function execute(args: string[]): Promise<number> {
   }
 
   const { runs, stopped } = audit.totals.all;
-  tellSkipped(inputs.skipped);
+  tellSkipped(inputs.skipped, names.length > 0);
   if (runs > 0 && !isJson) stdout.write(summaryOf(audit.totals));
   if (inputs.hasFailed) return EXIT_USAGE;
   if (runs === 0) {

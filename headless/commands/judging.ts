@@ -2,6 +2,7 @@
 import { loadConfig } from '../../shared/config/load';
 import type { Config } from '../../shared/config/schema';
 import { type Arguments, type Option, overridesOf } from '../options';
+import { harmless } from '../output/harmless';
 import { complain, stderr } from '../output/streams';
 import { counted } from '../output/words';
 
@@ -26,6 +27,17 @@ export function configOf({ config: files, preset }: Arguments<keyof typeof JUDGI
   return { ...config, guard: { ...config.guard, mode: 'enforce' } };
 }
 
-export function tellSkipped(files: number): void {
-  if (files > 0) stderr.write(`Skipped ${counted(files, 'file')} in no known transcript format.\n`);
+/** For each reason. */
+const NAMES_SHOWN = 20;
+
+/** Only in a folder that the user named is each file worth a line. */
+export function tellSkipped(skipped: Map<string, string[]>, isNamed: boolean): void {
+  for (const [reason, names] of skipped) {
+    const shown = names.slice(0, NAMES_SHOWN);
+    if (names.length > shown.length) shown.push(`and ${names.length - shown.length} more`);
+    const list = isNamed
+      ? `:${shown.map((name) => `\n  ${name}`).join('')}`
+      : '. Name their folder to list them.';
+    stderr.write(harmless(`Skipped ${counted(names.length, 'file')} ${reason}${list}\n`));
+  }
 }

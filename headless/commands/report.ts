@@ -66,7 +66,7 @@ export async function execute(args: string[]): Promise<number> {
     else report.add(run);
     count++;
   }
-  tellSkipped(inputs.skipped);
+  tellSkipped(inputs.skipped, names.length > 0);
   if (count === 0) {
     if (inputs.hasFailed) return EXIT_USAGE;
     const hint = names.length > 0 ? '' : " To see another agent's, name its transcripts or their folder.";

@@ -48,17 +48,17 @@ export class Collection {
     return this.inputs.read((source) => this.read(source));
   }
 
-  private async *read({ path, bytes }: Source): AsyncGenerator<Run> {
+  private async *read({ path, parts, bytes }: Source): AsyncGenerator<Run> {
     const onProblem = (message: string): void => this.inputs.complain(message);
     // A pipe, which has no size, can be read only once.
-    if (bytes !== undefined && isJournal(path)) {
+    if (bytes !== undefined && !parts && isJournal(path)) {
       const { entries, problems } = readJournal(path);
       problems.forEach(onProblem);
       const id = basename(path, JOURNAL_EXTENSION);
       yield* this.fold(id, entries, isActive(this.home, id));
       return;
     }
-    for await (const run of readRuns(path, { onProblem })) {
+    for await (const run of readRuns(path, { onProblem }, parts)) {
       const { guard, prices } = this.config();
       const priced = { ...run, turns: withCosts(run.turns, prices) };
       yield* this.fold(run.id, entriesOf(priced, judgeRun(run, guard)), false, run.proof);

@@ -2,11 +2,11 @@ import type { Call, Role } from './types';
 
 /** What the common agents call their tools, in lower case. */
 const NAMES: Record<Exclude<Role, 'other'>, string> = {
-  read: 'read read_file readfile read_many_files view open glob grep grep_search search_file_content file_search ls list_dir list_directory',
+  read: 'read read_file readfile read_many_files view open glob grep grep_search search_file_content file_search ls list_dir list_directory read_files list_files search_files search_codebase',
   write:
-    'write write_file create create_file edit edit_file multiedit notebookedit replace str_replace apply_patch file_change replace_string_in_file multi_replace_string_in_file insert_edit_into_file',
+    'write write_file create create_file edit edit_file multiedit notebookedit replace str_replace apply_patch file_change replace_string_in_file multi_replace_string_in_file insert_edit_into_file editor write_to_file replace_in_file',
   command:
-    'bash shell powershell run execute exec exec_command execute_bash shell_command bash_command local_shell command_execution terminal run_shell_command run_in_terminal',
+    'bash shell powershell run execute exec exec_command execute_bash shell_command bash_command local_shell command_execution terminal run_shell_command run_in_terminal execute_command run_commands',
   bookkeeping:
     'todowrite todo_write write_todos update_plan todo_list manage_todo_list taskcreate taskupdate task_tracker complete_step report_blocker ask_user askuserquestion enter_plan_mode exit_plan_mode think report_intent',
   wait: 'job wait bashoutput taskoutput write_stdin read_bash get_terminal_output continue_wait wait_agent collaborationwait_agent',

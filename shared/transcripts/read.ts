@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { causeOf } from '../protocol/causes';
 import { messageOf, UsageError } from '../protocol/errors';
@@ -20,7 +20,21 @@ export interface ReadListener {
 }
 
 /** The file could be read, but is in no format that we know. */
-export class NotATranscript extends UsageError {}
+export class NotATranscript extends UsageError {
+  constructor(
+    name: string,
+    readonly detail?: string,
+  ) {
+    super(`${name} is not a transcript in a known format${detail ? ` (${detail})` : ''}.`);
+  }
+}
+
+/** These have the same name in every run, so the folder around them names it. */
+const SHARED_NAME = /^(?:events|api_conversation_history\.json)$/;
+const runName = (name: string): string =>
+  basename(SHARED_NAME.test(basename(name)) ? dirname(resolve(name)) : name);
+
+type Entry = (JsonRecord | Damage) & { file: string };
 
 async function* bytesOf(source: string, name: string, listener: ReadListener): AsyncGenerator<Buffer> {
   try {
@@ -42,32 +56,47 @@ function faultOf(error: unknown): string {
 const formatOf = (value: unknown): Format | undefined => FORMATS.find((format) => format.recognises(value));
 
 /** A list of records, such as `jq --slurp` makes of JSON Lines, stands for its items. */
-function* unlisted(entries: Iterable<JsonRecord | Damage>): Generator<JsonRecord | Damage> {
+function* unlisted(entries: Iterable<JsonRecord | Damage>, file: string): Generator<Entry> {
   for (const entry of entries) {
     const items: unknown[] = 'value' in entry && Array.isArray(entry.value) ? entry.value : [];
     const isList = items.length > 0 && !formatOf(items) && items.slice(0, FIRST_RECORDS).some(formatOf);
-    if (isList) for (const value of items) yield { line: entry.line, value };
-    else yield entry;
+    if (isList) for (const value of items) yield { line: entry.line, value, file };
+    else yield Object.assign(entry, { file });
   }
 }
 
-/** The runs in a file, or in standard input for `-`. Throws a `UsageError` if it is unreadable or no transcript. */
-export async function* readRuns(source: string, listener: ReadListener): AsyncGenerator<NamedRun> {
-  const name = source === '-' ? 'standard input' : source;
-  const early: (JsonRecord | Damage)[] = [];
+const nameOf = (source: string): string => (source === '-' ? 'standard input' : source);
+
+async function* entriesIn(files: string[], listener: ReadListener): AsyncGenerator<Iterable<Entry>> {
+  for (const file of files)
+    for await (const group of readRecords(bytesOf(file, nameOf(file), listener)))
+      yield unlisted(group, nameOf(file));
+}
+
+/**
+ * The runs in a file, in standard input for `-`, or in a folder whose `parts` are read as one file.
+ * Throws a `UsageError` if it is unreadable or no transcript.
+ */
+export async function* readRuns(
+  source: string,
+  listener: ReadListener,
+  parts = [source],
+): AsyncGenerator<NamedRun> {
+  const name = nameOf(source);
+  const early: Entry[] = [];
   let open: { format: string; reader: RunReader } | undefined;
-  let [runs, problems, lastLine] = [0, 0, 1];
+  let [runs, problems, lastLine, lastFile] = [0, 0, 1, name];
 
   const report = ({ line, problem }: Damage): void => {
     problems++;
-    listener.onProblem(`${name}, line ${line}: ${problem}; left out.`);
+    listener.onProblem(`${lastFile}, line ${line}: ${problem}; left out.`);
   };
   function attempt(format: string, read: () => TranscriptRun | undefined): NamedRun | undefined {
     try {
       const run = read();
       if (!run) return undefined;
       runs++;
-      return { ...run, id: run.id ?? basename(name) + (runs > 1 ? `#${runs}` : ''), format };
+      return { ...run, id: run.id ?? runName(name) + (runs > 1 ? `#${runs}` : ''), format };
     } catch (error) {
       report({ line: lastLine, problem: faultOf(error) });
       return undefined;
@@ -75,16 +104,12 @@ export async function* readRuns(source: string, listener: ReadListener): AsyncGe
   }
   function refusal(): NotATranscript {
     const damage = early.find((entry) => 'problem' in entry);
-    const cause = damage
-      ? ` (line ${damage.line}: ${damage.problem})`
-      : early.length === 0
-        ? ' (it is empty)'
-        : '';
-    return new NotATranscript(`${name} is not a transcript in a known format${cause}.`);
+    if (damage) return new NotATranscript(name, `line ${damage.line}: ${damage.problem}`);
+    return new NotATranscript(name, early.length === 0 ? 'it is empty' : undefined);
   }
 
-  for await (const group of readRecords(bytesOf(source, name, listener))) {
-    for (const next of unlisted(group)) {
+  for await (const group of entriesIn(parts, listener)) {
+    for (const next of group) {
       if (!open) {
         const format = 'value' in next && formatOf(next.value);
         if (!format) {
@@ -96,6 +121,7 @@ export async function* readRuns(source: string, listener: ReadListener): AsyncGe
       const { format, reader } = open;
       for (const entry of [...early.splice(0), next]) {
         lastLine = entry.line;
+        lastFile = entry.file;
         if ('problem' in entry) report(entry);
         const run = 'value' in entry && attempt(format, () => reader.add(entry));
         if (run) yield run;

@@ -1,6 +1,7 @@
 // From the bytes of a file to its JSON values.
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
+import type { Decompress } from 'fzstd';
 import { parse, type ParseError } from 'jsonc-parser';
 import { messageOf } from '../protocol/errors';
 import type { JsonRecord } from './format';
@@ -10,6 +11,8 @@ const MAX_RECORD_CHARS = 128_000_000;
 /** Up to this, a record may have been edited by hand, and is worth a slower parser. */
 const MAX_EDITED_CHARS = 1_000_000;
 const MARK_BYTES = 2;
+/** Four bytes of Zstandard can stand for 128 KiB, so it is fed in sips. */
+const ZSTD_SIP = 2048;
 const NOT_JSON = 'not valid JSON';
 
 export interface Damage {
@@ -21,7 +24,7 @@ type Entry = JsonRecord | Damage;
 type Bytes = AsyncIterable<Buffer>;
 
 /** The compressed data ends early or is corrupt. What came before it is good. */
-class BrokenGzip extends Error {}
+class BrokenStream extends Error {}
 
 /** A pipe may deliver less at first than it takes to tell an encoding. */
 async function* withWholeMark(bytes: Bytes): Bytes {
@@ -53,7 +56,7 @@ async function* inflated(bytes: Bytes): Bytes {
       });
     }
     yield* ready.splice(0);
-    if (failure) throw new BrokenGzip(failure.message);
+    if (failure) throw new BrokenStream(`the gzip data breaks off (${failure.message})`);
   }
   let isGzip: boolean | undefined;
   try {
@@ -66,6 +69,30 @@ async function* inflated(bytes: Bytes): Bytes {
   } finally {
     gunzip.destroy();
   }
+}
+
+async function* unzstd(bytes: Bytes): Bytes {
+  const ready: Buffer[] = [];
+  let stream: Decompress | undefined;
+  let isZstd: boolean | undefined;
+  function* feed(sip: Buffer, isLast = false): Generator<Buffer> {
+    try {
+      stream?.push(sip, isLast);
+    } catch (error) {
+      throw new BrokenStream(`the Zstandard data breaks off (${messageOf(error)})`);
+    } finally {
+      yield* ready.splice(0);
+    }
+  }
+  for await (const chunk of withWholeMark(bytes)) {
+    isZstd ??= markOf(chunk) === '28b5';
+    if (!isZstd) yield chunk;
+    else {
+      stream ??= new (await import('fzstd')).Decompress((data) => ready.push(Buffer.from(data)));
+      for (let at = 0; at < chunk.length; at += ZSTD_SIP) yield* feed(chunk.subarray(at, at + ZSTD_SIP));
+    }
+  }
+  yield* feed(Buffer.alloc(0), true);
 }
 
 function decoderFor(head: Buffer): (chunk: Buffer) => string {
@@ -178,11 +205,11 @@ export async function* readRecords(bytes: Bytes, limit = MAX_RECORD_CHARS): Asyn
   const splitter = new Splitter(limit);
   let decode: ((chunk: Buffer) => string) | undefined;
   try {
-    for await (const chunk of withWholeMark(inflated(bytes)))
+    for await (const chunk of withWholeMark(unzstd(inflated(bytes))))
       yield splitter.push((decode ??= decoderFor(chunk))(chunk));
   } catch (error) {
-    if (!(error instanceof BrokenGzip)) throw error;
-    yield [{ line: splitter.line, problem: `the gzip data breaks off (${messageOf(error)})` }];
+    if (!(error instanceof BrokenStream)) throw error;
+    yield [{ line: splitter.line, problem: error.message }];
   }
   yield splitter.end();
 }

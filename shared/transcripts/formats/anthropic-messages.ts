@@ -4,6 +4,7 @@ import { withMessages } from '../chat';
 import { fieldOf, Text } from '../fields';
 import { type Format, runPerRecord } from '../format';
 import { isNudge } from '../harness';
+import { demandPaired } from '../legible';
 import { Recording } from '../recording';
 import { textOf } from '../turns';
 
@@ -31,6 +32,13 @@ export const anthropicMessages: Format = {
       else if (role === 'user' && !recordResults(recording, content) && !isNudge(textOf(content)))
         recording.message(textOf(content));
     }
-    return { id, turns: recording.run()?.turns ?? [] };
+    const turns = recording.run()?.turns ?? [];
+    // A history that was cut may open with the result of a call that is gone.
+    const strays = messages
+      .slice(1)
+      .flatMap(({ content }) => content)
+      .filter(({ type, tool_use_id }) => type === 'tool_result' && !recording.find(tool_use_id));
+    demandPaired(turns, strays.length);
+    return { id, turns };
   }),
 };

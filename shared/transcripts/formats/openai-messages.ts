@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { ChatCall, ChatUsage, paired, spendOf, withMessages } from '../chat';
-import { Anything, fieldOf, maybe, Text } from '../fields';
+import { Anything, maybe, Text } from '../fields';
 import { type Format, runPerRecord, type TranscriptRun } from '../format';
 import { isNudge, unwrapped } from '../harness';
+import { demandPaired, demandTalk } from '../legible';
 import { recordedCall, textOf, turnOf } from '../turns';
 import { miniSweAgent } from './mini-swe-agent';
 
@@ -21,8 +22,6 @@ const Mark = z.object({
 });
 const Reply = z.object({ role: z.literal('assistant') });
 
-const CALL_PART = /^(?:tool|function)[-_]?(?:call|use|invocation)$/i;
-
 export const openAiMessages: Format = {
   name: 'openai-messages',
   title: 'OpenAI messages',
@@ -36,6 +35,7 @@ function read(value: unknown): TranscriptRun {
   const { id, instance_id, model, messages } = Conversation.parse(withMessages(value));
   const exchanges: { reply: Message; results: { id?: string; text: string }[]; user?: string }[] = [];
   let user: string | undefined;
+  let strays = 0;
   for (const message of messages) {
     const text = textOf(message.content);
     if (message.role === 'assistant') {
@@ -44,22 +44,20 @@ function read(value: unknown): TranscriptRun {
     } else if (message.role === 'tool' || message.role === 'function')
       exchanges.at(-1)?.results.push({ id: message.tool_call_id, text });
     else if (message.role === 'user' && !isNudge(text)) user = text;
+    else if (!/^(?:user|system|developer)$/.test(message.role) && exchanges.length > 0) strays++;
   }
   const turns = exchanges.map(({ reply, results, user }) => {
     const calls: z.infer<typeof ChatCall>[] =
       reply.tool_calls ?? (reply.function_call ? [{ function: reply.function_call }] : []);
-    // Read as talk, such a run would pass for one that never looped.
-    if (
-      calls.length === 0 &&
-      [reply.content].flat().some((part) => CALL_PART.test(String(fieldOf(part, 'type'))))
-    )
-      throw new Error('its tool calls are parts of a message, in a form that is not known');
     const own = paired(calls, results);
+    strays += results.filter((result) => !own.includes(result)).length;
     const steps = calls.map((call, index) => {
       const result = own[index];
       return recordedCall(call.function.name, call.function.arguments, result && unwrapped(result.text));
     });
     return turnOf(textOf(reply.content), steps, { user, model, ...spendOf(reply.usage) });
   });
+  if (turns.every(({ steps }) => steps.length === 0)) demandTalk(messages);
+  demandPaired(turns, strays);
   return { id: id ?? instance_id, turns };
 }

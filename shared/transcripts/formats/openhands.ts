@@ -65,10 +65,12 @@ const Holder = z.object({
 
 const NO_REPLY = /^(?:system|recall|change_agent_state|null)$/;
 
+export const isOpenHandsEvent = (value: unknown): boolean => Mark.safeParse(value).success;
+
 export const openHands: Format = {
   name: 'openhands',
   title: 'OpenHands',
-  recognises: (value) => Mark.safeParse(listOf(value)?.events[0] ?? value).success,
+  recognises: (value) => isOpenHandsEvent(listOf(value)?.events[0] ?? value),
   open(): RunReader {
     const lines = new Events();
     return {
