@@ -19,6 +19,7 @@ const Message = z.object({
   ts: Amount,
   modelInfo: maybe(z.object({ id: Text })),
   metrics: maybe(Metrics),
+  metadata: maybe(z.object({ kind: Text, userRunSpan: Amount })),
 });
 const Mark = z.object({
   version: z.number(),
@@ -72,7 +73,7 @@ function read(value: unknown): TranscriptRun {
   const { sessionId, messages } = Session.parse(value);
   const recording = new Recording();
   const batches = new Map<string | undefined, OpenReply['calls']>();
-  for (const { role, content, ts, modelInfo, metrics } of messages) {
+  for (const { role, content, ts, modelInfo, metrics, metadata } of messages) {
     const text = textOf(content);
     if (role === 'assistant') {
       const reply = Object.assign(recording.reply({ model: modelInfo?.id }), { text, at: ts });
@@ -99,8 +100,9 @@ function read(value: unknown): TranscriptRun {
           ? resultOf(outcomes.length === calls.length ? outcomes.slice(index, index + 1) : outcomes)
           : plainResult(block.content, block.is_error);
     }
-    if (text.startsWith('Context summary:')) recording.compacted();
-    else if (text && !text.startsWith('[SYSTEM]'))
+    if (metadata?.kind?.startsWith('compaction')) recording.compacted();
+    // Cline's own reminders span none of the person's requests.
+    else if (text && metadata?.userRunSpan !== 0 && !text.startsWith('[SYSTEM]'))
       recording.message(text.replace(/<\/?user_input[^>]*>/g, ''));
   }
   return { id: sessionId, turns: recording.run()?.turns ?? [] };

@@ -13,6 +13,7 @@ const Line = z.object({
   uuid: Text,
   type: z.string(),
   subtype: Text,
+  provenance: Text,
   sessionId: Text,
   timestamp: Text,
   cwd: Text,
@@ -50,6 +51,9 @@ function resultOf(
   return tool === 'run_shell_command' ? geminiShellResult(output, isError) : { output, isError };
 }
 
+/** It has the shape of Claude Code's stream, but a result is what the screen showed, which may be nothing. */
+const opensStream = (value: unknown): boolean => fieldOf(value, 'qwen_code_version') !== undefined;
+
 class Reader implements RunReader {
   private recording = new Recording();
   /** A subagent's log has a line for each call. Newer ones number the replies; in older ones a result ends a reply. */
@@ -57,6 +61,9 @@ class Reader implements RunReader {
   private hasRounds = false;
 
   add({ value }: JsonRecord): TranscriptRun | undefined {
+    if (opensStream(value))
+      throw new Error('Qwen Code’s stream lacks what the model saw of results, so audit its stored chat');
+    if (fieldOf(value, 'session_id') !== undefined) return undefined;
     const line = Line.parse(value);
     const { type, subtype, sessionId, agentId } = line;
     const id = agentId ? `${sessionId}/${agentId}` : sessionId;
@@ -66,7 +73,11 @@ class Reader implements RunReader {
     if (type === 'assistant') this.reply(line);
     else if (type === 'tool_result') this.results(line);
     else if (subtype === 'chat_compression') this.recording.compacted();
-    else if (type === 'user' && subtype !== 'notification')
+    else if (
+      type === 'user' &&
+      subtype !== 'notification' &&
+      !/^(?:system|goal_runtime)$/.test(line.provenance ?? '')
+    )
       this.recording.message(textOf(line.message?.parts));
     if (type !== 'system') this.isReplyOpen = type === 'assistant';
     return finished;
@@ -110,8 +121,9 @@ export const qwenCode: Format = {
   name: 'qwen-code',
   title: 'Qwen Code',
   recognises: (value) =>
-    typeof fieldOf(value, 'uuid') === 'string' &&
-    typeof fieldOf(value, 'sessionId') === 'string' &&
-    Array.isArray(fieldOf(fieldOf(value, 'message'), 'parts')),
+    opensStream(value) ||
+    (typeof fieldOf(value, 'uuid') === 'string' &&
+      typeof fieldOf(value, 'sessionId') === 'string' &&
+      Array.isArray(fieldOf(fieldOf(value, 'message'), 'parts'))),
   open: () => new Reader(),
 };
