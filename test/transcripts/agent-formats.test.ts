@@ -70,7 +70,7 @@ const clineTask = (count, command) => [
     ]),
     user([
       text(`[execute_command for '${command(n)}'] Result:`),
-      text(`Command executed.\nOutput:\n${command(n)}`),
+      text(`Command executed.\nOutput:\n${[...command(n)].reverse().join('')}`),
       details(n),
     ]),
   ]),
@@ -229,6 +229,31 @@ describe('transcripts of pi, Qwen Code, Copilot CLI and Cline', () => {
     const [healthy, stuck] = jsonLines(stdout);
     assert.deepEqual([healthy.id, healthy.num_calls, healthy.spend.without_progress.turns], ['1', 12, 0]);
     assert.ok(stuck.stopped_at > 0);
+  });
+
+  it('counts once what a fork copied', async () => {
+    const reply = (id) => ({ id, role: 'assistant', content: 'Done.', metrics: { inputTokens: 100 } });
+    const used = (apiCallId) => copilot('session.usage_record', { usage: { apiCallId, inputTokens: 100 } });
+    const writers = {
+      pi: (ids) => lines(piHeader('s'), ...ids.map((id) => piReply(id))),
+      qwen: (ids) =>
+        lines(
+          ...ids.map((uuid) =>
+            qwen('assistant', qwenCall(uuid), { uuid, usageMetadata: { promptTokenCount: 100 } }),
+          ),
+        ),
+      copilot: (ids) => lines(...ids.flatMap((id) => [used(id), copilotReply(id)])),
+      cline: (ids) => lines(clineSession(...ids.map(reply))),
+    };
+    const files = Object.entries(writers).flatMap(([name, write]) => [
+      [`d/${name}1.json`, write([`${name}-a`])],
+      [`d/${name}2.json`, write([`${name}-a`, `${name}-b`])],
+    ]);
+    const { stdout } = await audit(Object.fromEntries(files), 'd');
+    assert.deepEqual(
+      jsonLines(stdout).map(({ spend }) => spend.total.tokens),
+      [100, 100, 100, 100, 105, 105, 100, 100],
+    );
   });
 
   it('finds their histories by itself', async () => {

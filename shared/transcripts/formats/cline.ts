@@ -73,10 +73,10 @@ function read(value: unknown): TranscriptRun {
   const { sessionId, messages } = Session.parse(value);
   const recording = new Recording();
   const batches = new Map<string | undefined, OpenReply['calls']>();
-  for (const { role, content, ts, modelInfo, metrics, metadata } of messages) {
+  for (const { id: origin, role, content, ts, modelInfo, metrics, metadata } of messages) {
     const text = textOf(content);
     if (role === 'assistant') {
-      const reply = Object.assign(recording.reply({ model: modelInfo?.id }), { text, at: ts });
+      const reply = Object.assign(recording.reply({ model: modelInfo?.id }), { text, at: ts, origin });
       if (metrics?.cost) reply.cost = metrics.cost;
       reply.usage = metrics && {
         input_tokens: metrics.inputTokens,

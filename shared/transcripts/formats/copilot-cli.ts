@@ -21,6 +21,7 @@ const Data = z.object({
   content: Text,
   source: Text,
   isAutopilotContinuation: Flag,
+  messageId: Text,
   apiCallId: Text,
   parentToolCallId: Text,
   toolRequests: z.array(z.object({ toolCallId: Text, name: z.string(), arguments: Anything })).nullish(),
@@ -102,6 +103,7 @@ class Session {
   private reply(data: Data, agent?: string, timestamp?: string): void {
     const known = this.byRequest.get(data.apiCallId);
     const reply = known ?? this.recording.reply({ agent, timestamp, model: data.model ?? this.model });
+    reply.origin ??= data.messageId;
     if (!known) this.replies.push(reply);
     if (data.apiCallId) this.byRequest.set(data.apiCallId, reply);
     say(reply, data.content ?? '');
@@ -117,7 +119,7 @@ class Session {
     if (this.requests.length > 0) return;
     for (const reply of replies) delete reply.usage;
     for (const [model, { usage }] of Object.entries(metrics)) {
-      const own = replies.filter((reply) => reply.model === model);
+      const own = replies.filter((reply) => (reply.model ?? model) === model);
       const payers = own.length > 0 ? own : replies;
       for (const [index, reply] of payers.entries()) {
         reply.model ??= model;

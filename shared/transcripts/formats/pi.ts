@@ -75,7 +75,7 @@ class Reader implements RunReader {
     // The person went back, so what follows repeats nothing that the model remembers.
     if (parentId && this.leaf && parentId !== this.leaf) this.recording.message(undefined);
     this.leaf = id ?? this.leaf;
-    if (type === 'message' || type === 'message_end') this.message(Message.parse(message));
+    if (type === 'message' || type === 'message_end') this.message(Message.parse(message), id);
     if (type === 'compaction' || type === 'compaction_end') this.recording.compacted();
     if (usage && this.recording.last) charge(this.recording.last, usage);
     return undefined;
@@ -88,8 +88,8 @@ class Reader implements RunReader {
     return run;
   }
 
-  private message(message: z.infer<typeof Message>): void {
-    const { role, content, model, usage, stopReason } = message;
+  private message(message: z.infer<typeof Message>, id?: string): void {
+    const { role, content, model, usage, stopReason, timestamp: at } = message;
     if (role === 'user') this.recording.message(textOf(content));
     else if (role === 'bashExecution') this.recording.message(undefined);
     else if (role === 'toolResult') {
@@ -102,7 +102,7 @@ class Reader implements RunReader {
       const hasFailed = (stopReason === 'error' || stopReason === 'aborted') && !text && calls.length === 0;
       const reply = hasFailed
         ? this.recording.last
-        : Object.assign(this.recording.reply({ model }), { text, at: message.timestamp });
+        : Object.assign(this.recording.reply({ model }), { text, at, origin: id && `${id} ${at}` });
       if (!reply) return;
       if (usage) charge(reply, usage);
       for (const call of z.array(Call).parse(calls))

@@ -90,10 +90,19 @@ class Reader implements RunReader {
     return run;
   }
 
-  private reply({ message, model, timestamp, isSidechain, agentRound, usageMetadata: counts }: Line): void {
+  private reply({
+    uuid,
+    message,
+    model,
+    timestamp,
+    isSidechain,
+    agentRound,
+    usageMetadata: counts,
+  }: Line): void {
     this.hasRounds ||= agentRound !== undefined;
     const goesOn = isSidechain && (this.hasRounds ? agentRound === undefined : this.isReplyOpen);
     const reply = (goesOn ? this.recording.last : undefined) ?? this.recording.reply({ model, timestamp });
+    reply.origin ??= uuid;
     say(reply, textOf(message?.parts));
     for (const { functionCall: call } of message?.parts ?? [])
       if (call) this.recording.call(reply, call.id, call.name, call.args);
