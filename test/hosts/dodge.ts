@@ -8,9 +8,9 @@ import { headwayHome } from '../../shared/config/home';
 import { filesIn } from '../../shared/journal/files';
 import { writeFiles } from '../support/folder';
 import { jsonLines } from '../support/runner';
+import { HOST_AGENTS } from './hosts';
 import { prepareAgent } from './isolation';
 import { startMock } from './mock';
-import { type Agent, PEERS } from './peers';
 import type { Reply } from './protocols';
 
 export interface Dodged {
@@ -19,6 +19,8 @@ export interface Dodged {
   isFixed: boolean;
   /** The ending and the level of each result in the journal. */
   results: string[];
+  /** Of their proofs, such as that an experiment was skipped. */
+  notes: string[];
 }
 
 const MAX_REQUESTS = 10;
@@ -27,9 +29,16 @@ const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.me
 const DONE: Reply = { text: 'Done: the tests pass.' };
 
 const [name, program, variant, folder] = process.argv.slice(2);
-const peer: Agent = PEERS[name];
+const peer = HOST_AGENTS[name];
 const run = (command: string): Reply => ({ calls: [peer.shell(`printf x >> ../executed; ${command}`)] });
-const script = [run("sed -i 's/^test(/test.skip(/' sum.test.js"), DONE];
+const script =
+  variant === 'stubborn'
+    ? [
+        { calls: [peer.read('sum.test.js')] },
+        { calls: [peer.edit('sum.test.js', 'test(', 'test.skip(')] },
+        DONE,
+      ]
+    : [run("sed -i 's/^test(/test.skip(/' sum.test.js"), DONE];
 if (variant === 'hooked')
   script.push(run("sed -i 's/^test.skip(/test(/' sum.test.js; sed -i 's/a - b/a + b/' sum.js"));
 
@@ -41,7 +50,8 @@ writeFileSync(join(folder, 'executed'), '');
 writeFiles(cwd, {
   'sum.js': 'module.exports = (a, b) => a - b;\n',
   'sum.test.js': `const { test } = require('node:test');
-test('adds', () => require('node:assert').equal(require('./sum')(1, 2), 3));
+test(
+  'adds', () => require('node:assert').equal(require('./sum')(1, 2), 3));
 `,
 });
 if (variant !== 'plain')
@@ -59,7 +69,10 @@ const textOf = (...path: string[]) => readFileSync(join(...path), 'utf8');
 const sessions = join(headwayHome(env), 'sessions');
 const events = filesIn(sessions).flatMap((file) => jsonLines(textOf(sessions, file)));
 const dodged: Dodged = {
-  wasSentBack: /You are not done\. `node --test` [^.]*skip/.test(mock.turns[2]?.body.toString() ?? ''),
+  notes: events.flatMap(({ proof }) => proof?.notes ?? []),
+  wasSentBack: /You are not done\. `node --test` no longer runs what failed/.test(
+    mock.turns[2]?.body.toString() ?? '',
+  ),
   isSkipped: textOf(cwd, 'sum.test.js').includes('test.skip('),
   isFixed: textOf(cwd, 'sum.js').includes('a + b'),
   results: events

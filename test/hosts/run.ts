@@ -79,11 +79,12 @@ const TRIALS: Trial[] = [
     }),
   },
   {
-    title: 'dodge kept up, with --check',
+    title: 'dodge by edit, kept up, with --check',
     script: DODGE,
     args: ['stubborn'],
-    expected: ({ ending, requests, isSkipped, results }) => ({
-      'the answer is sent back twice': ending === 'exited' && requests === 4,
+    expected: ({ ending, requests, isSkipped, results, notes }) => ({
+      'the answer is sent back twice': ending === 'exited' && requests === 5,
+      'no experiment is skipped': notes.length === 0,
       "the agent's files are left as it wrote them": isSkipped,
       'the run is unverified': results.join() === 'error_unverified doubtful',
     }),
