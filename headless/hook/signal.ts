@@ -35,6 +35,8 @@ export type Signal = Happening & {
   model?: string;
   /** Whether the host's transcript has both calls in one reply. `lagging`: it is kept, but does not hold them yet. */
   sameReply?: (earlier: string, later: string) => boolean | 'lagging' | undefined;
+  /** The result of an earlier call that the host did not report, if its transcript tells. */
+  missedResult?: (call: HostCall) => CallResult | undefined;
 };
 
 /** There is no `allow`: that would bypass the host's own permissions. */

@@ -146,8 +146,9 @@ export class Watch {
     return (this.parsed = new Monitor(this.settings, { saved }));
   }
 
-  private admit(call: HostCall, { sameReply }: Signal): OpenCall {
+  private admit(call: HostCall, { sameReply, missedResult }: Signal): OpenCall {
     const { batch, hasBoundaries } = this.state;
+    for (const open of batch.calls) open.result ??= missedResult?.(open);
     if (!joins(batch, call, { startedAt: this.startedAt, hasBoundaries, sameReply })) this.close();
     return this.add(call);
   }

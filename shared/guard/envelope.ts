@@ -1,5 +1,5 @@
 // A tool that answers in JSON often says how the call went beside what it found: how long it took, and under which id.
-import { isObject, parseJson } from '../protocol/json';
+import { parsed } from './roles';
 
 /** Matched against a field's name in snake case. */
 const MEASURE =
@@ -14,7 +14,7 @@ function isIncidental(name: string): boolean {
 
 /** A list is what the tool found, so its rows keep their durations and ids. So does an answer that holds nothing else. */
 export function withoutIncidentals(value: unknown, depth = 0): unknown {
-  if (!isObject(value) || depth >= MAX_DEPTH) return value;
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || depth >= MAX_DEPTH) return value;
   const kept = Object.entries(value).filter(([name]) => !isIncidental(name));
   if (kept.length === 0 && depth === 0) return value;
   return Object.fromEntries(kept.map(([name, field]) => [name, withoutIncidentals(field, depth + 1)]));
@@ -22,8 +22,8 @@ export function withoutIncidentals(value: unknown, depth = 0): unknown {
 
 /** The same for an answer that came as text. */
 export function steadyText(text: string): string {
-  const value = text.startsWith('{') ? parseJson(text) : undefined;
-  if (!isObject(value)) return text;
+  const value = parsed(text);
+  if (typeof value === 'string') return text;
   // With its lines kept apart, since new lines are what counts as news.
   return JSON.stringify(withoutIncidentals(value), null, text.trimEnd().includes('\n') ? 1 : 0);
 }

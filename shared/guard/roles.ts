@@ -47,7 +47,7 @@ function commandLine(value: unknown): string | undefined {
 }
 
 /** Text that is no JSON object is a free-form argument, such as a patch or a command. */
-function parsed(text: string): unknown {
+export function parsed(text: string): unknown {
   try {
     return /^\s*\{/.test(text) ? JSON.parse(text) : text;
   } catch {

@@ -92,6 +92,24 @@ describe('a hooked agent', () => {
     assert.deepEqual([new Set(steps), sizes()], [new Set(['-']), [41, 1]]);
   });
 
+  it('finds the failure of a Codex patch, which has no event, in the transcript', () => {
+    const transcript_path = join(folderWith(), 'rollout.jsonl');
+    const log = (payload: object) =>
+      appendFileSync(transcript_path, `${JSON.stringify({ type: 'response_item', payload })}\n`);
+    const { pre } = host('codex', { transcript_path });
+    const steps = upTo(8).map((n) => {
+      log({ type: 'custom_tool_call', call_id: `c${n}`, name: 'exec' });
+      const step = stepOf(pre(n, { tool_name: 'apply_patch', tool_use_id: `exec-${n}` }));
+      log({
+        type: 'custom_tool_call_output',
+        call_id: `c${n}`,
+        output: 'apply_patch verification failed: no',
+      });
+      return step;
+    });
+    assert.deepEqual([steps[1], steps[7]], ['-', 'deny']);
+  });
+
   it("judges what Claude Code's model saw, whatever else a tool's record holds", () => {
     const { send, pre, post } = host();
     const steps = ['ash', 'birch', 'cedar', 'elm'].map((tree, n) => {

@@ -26,6 +26,12 @@ interface Trial {
 
 const TRIALS: Trial[] = [
   {
+    title: 'a stale patch, with the hook',
+    args: ['patch', 'hooked'],
+    only: 'codex',
+    expected: ({ findings }) => ({ 'the guard sees the loop': Boolean(findings?.length) }),
+  },
+  {
     title: '12 tries in a script, with the hook',
     args: ['script', 'hooked'],
     only: 'codex',

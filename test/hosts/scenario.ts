@@ -25,12 +25,16 @@ export interface Observed {
 const MAX_REQUESTS = 25;
 const TIMEOUT_MS = 180_000;
 const ANSWER = 'All is well now.';
+const STALE_PATCH = '*** Begin Patch\n*** Update File: check.sh\n@@\n-gone\n+new\n*** End Patch';
 const RUNNER = fileURLToPath(new URL('../../dist/headless-runner.cjs', import.meta.url));
 
 const [name, program, scenario, hook, folder] = process.argv.slice(2);
 const peer = HOST_AGENTS[name];
 const calls = (...commands: string[]): Reply => ({ calls: commands.map(peer.shell) });
 const SCENARIOS: Record<string, (turn: number) => Reply> = {
+  patch: () => ({
+    calls: [{ name: 'exec', args: `await tools.apply_patch(${JSON.stringify(STALE_PATCH)});` }],
+  }),
   script: (turn) =>
     [{ calls: [codexScript(...Array(12).fill('sleep 0.2; sh check.sh'))] }, calls('sh recover.sh')][turn] ?? {
       text: ANSWER,

@@ -1,3 +1,4 @@
+import { parseJson } from '../../../shared/protocol/json';
 import type { CallResult } from '../../../shared/transcripts/turns';
 import { codexResult } from '../../../shared/transcripts/wrappers';
 import { type Dialect, type Fields, fieldsOf, type Signal, stringOf } from '../signal';
@@ -56,13 +57,27 @@ function scriptOf(payload: Fields, id = ''): string | undefined {
   return id.startsWith('exec-') || (isOpen && hasScript) ? reply : undefined;
 }
 
+/** A patch that does not apply gets no event. The output of the call, or of its script, says why. */
+function failedPatchesIn(payload: Fields): Signal['missedResult'] {
+  return ({ tool, id, script }) => {
+    if (tool !== 'apply_patch') return undefined;
+    const line = tailOf(stringOf(payload.transcript_path))
+      .split('\n')
+      .findLast((entry) => entry.includes(`"call_id":${JSON.stringify(script ?? id)}`));
+    const { output } = fieldsOf(fieldsOf(parseJson(line ?? '')).payload);
+    const failure = /apply_patch verification failed[^]*/.exec(printed(output))?.[0];
+    return failure === undefined ? undefined : { output: failure, isError: true };
+  };
+}
+
 /** Its tool hooks cannot end a run, and an answer that tries is dropped whole. */
 export const codex: Dialect = {
   agent: 'codex',
   read(payload) {
     const happening = happeningIn(payload, resultOf);
     if (happening && 'call' in happening) happening.call.script = scriptOf(payload, happening.call.id);
-    return signalOf(payload, happening, repliesIn(payload));
+    const signal = signalOf(payload, happening, repliesIn(payload));
+    return signal && { ...signal, missedResult: failedPatchesIn(payload) };
   },
   answer: specificOutput,
 };

@@ -125,8 +125,8 @@ class Reader implements RunReader {
 
   private stored(message: Message): void {
     const { id: origin, type, content, parts, toolCalls, tokens, model, timestamp } = message;
-    if (type === 'compaction') return this.recording.compacted();
-    if (this.model !== undefined && isMadeUp(message)) return;
+    if (type === 'compaction') this.recording.compacted();
+    if (type === 'compaction' || (this.model !== undefined && isMadeUp(message))) return;
     const body = content ?? parts;
     if (type === 'user') {
       const answersCall = [body].flat().some((part) => fieldOf(part, 'functionResponse'));
