@@ -1,6 +1,8 @@
 // One event of another agent in, our answer out. It runs when its bundle is loaded.
 import { join } from 'node:path';
 import { headwayHome } from '../../shared/config/home';
+import { hash } from '../../shared/guard/keys';
+import { GUARD_TAG } from '../../shared/guard/words';
 import { messageOf } from '../../shared/protocol/errors';
 import { redactor } from '../../shared/workspace/secrets';
 import { EXIT_USAGE } from '../exit-codes';
@@ -8,10 +10,17 @@ import { clipped, clippedDeep } from './clip';
 import { dialectOf } from './dialects';
 import { handle, sessionId } from './session';
 import { guardSettings } from './settings';
+import type { Signal } from './signal';
 import { readPayload, say } from './stdio';
 
 /** Of each text in a call or a result, the guard reads this much. */
 const JUDGED = 64_000;
+
+/** Some hosts hand our own objection to the model as a prompt, which must not start the count of answers again. */
+const withoutEcho = (signal: Signal): Signal =>
+  signal.kind === 'prompt' && signal.text.includes(`${GUARD_TAG} You are not done.`)
+    ? { ...signal, kind: 'news' }
+    : signal;
 
 async function answer(source: string, args: string[]): Promise<object | undefined> {
   const startedAt = Date.now() - process.uptime() * 1000;
@@ -20,7 +29,8 @@ async function answer(source: string, args: string[]): Promise<object | undefine
   const read = dialect.read(payload);
   if (!read) return undefined;
   const checks = args.some((word) => /^--check(?:=|$)/.test(word)) ? await import('./checks') : undefined;
-  const raw = checks?.withoutEcho(read) ?? read;
+  const variant = checks ? String(hash(JSON.stringify(args))) : '';
+  const raw = withoutEcho(read);
   const { agent } = dialect;
   const home = headwayHome(process.env);
   const folder = join(home, 'hooks');
@@ -31,13 +41,24 @@ async function answer(source: string, args: string[]): Promise<object | undefine
   const signal = { ...clippedDeep(raw, (text) => clipped(redact(text), JUDGED)), session: raw.session };
   const found = await checks?.runChecks(raw, payload, {
     args,
+    variant,
     home,
     folder,
     root,
     id: sessionId(agent, raw),
   });
   const checked = clippedDeep(found, redact);
-  const decision = handle(signal, { home, folder, agent, source, root, settings, startedAt, checked });
+  const decision = handle(signal, {
+    home,
+    folder,
+    agent,
+    source,
+    variant,
+    root,
+    settings,
+    startedAt,
+    checked,
+  });
   const output =
     decision &&
     (signal.kind === 'stop'

@@ -34,6 +34,7 @@ export interface Request {
   home: string;
   folder: string;
   id: string;
+  variant: string;
   root: string;
 }
 
@@ -65,7 +66,7 @@ function summaryOf({ judgement, result: { proof } }: Judged): string {
 }
 
 async function work(request: Request, signal: AbortSignal, events: AgentEvent[]): Promise<Partial<Report>> {
-  const { step, options, home, folder, id, root } = request;
+  const { step, options, home, folder, id, variant, root } = request;
   const { env } = process;
   const emit = (event: AgentEvent): void => void events.push(event);
   const warn = (message: string): void => emit({ type: 'warning', message });
@@ -75,7 +76,7 @@ async function work(request: Request, signal: AbortSignal, events: AgentEvent[])
 
   // Calls that run side by side all wait here for the one baseline.
   const unlock = await awaitLock(folder, `${id}.proof`, signal);
-  const path = join(folder, `${id}.proof.json`);
+  const path = join(folder, `${id}.${variant}.proof.json`);
   const saved = fieldsOf(parseJson(readText(path)));
   const state = saved.version === STATE_VERSION ? (saved as unknown as GuestState) : freshGuest();
   try {

@@ -4,7 +4,6 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { callOf } from '../../shared/guard/roles';
 import type { Call } from '../../shared/guard/types';
-import { GUARD_TAG } from '../../shared/guard/words';
 import type { Circumstances } from '../../shared/host/prove-guest';
 import { filesIn } from '../../shared/journal/files';
 import { messageOf, UsageError } from '../../shared/protocol/errors';
@@ -40,21 +39,17 @@ export interface CheckContext {
   folder: string;
   /** The session's, as in its files' names. */
   id: string;
+  /** Tells this hook's files from those of one with other options. */
+  variant: string;
   root: string;
 }
-
-/** Some hosts hand our own objection to the model as a prompt, which must not start the count of answers again. */
-export const withoutEcho = (signal: Signal): Signal =>
-  signal.kind === 'prompt' && signal.text.includes(`${GUARD_TAG} You are not done.`)
-    ? { ...signal, kind: 'news' }
-    : signal;
 
 const mayWrite = ({ role, tool }: Call): boolean =>
   role === 'write' || role === 'command' || (role === 'other' && !HARMLESS.test(tool));
 
 /** Gives the gate as it was before. */
-function changeGate({ folder, id, root }: CheckContext, change: (gate: Gate) => void): Gate {
-  const path = join(folder, `${id}.gate.json`);
+function changeGate({ folder, id, variant, root }: CheckContext, change: (gate: Gate) => void): Gate {
+  const path = join(folder, `${id}.${variant}.gate.json`);
   return withLock(folder, id, () => {
     const gate: Gate = {
       ...{
@@ -121,7 +116,7 @@ export async function runChecks(
   payload: Fields,
   context: CheckContext,
 ): Promise<Checked | undefined> {
-  const { args, home, folder, id } = context;
+  const { args, home, folder, id, variant } = context;
   const options = parse(args);
   const seconds = secondsOf(options);
   if (signal.kind !== 'pre' && signal.kind !== 'prompt' && signal.kind !== 'stop') return undefined;
@@ -144,7 +139,7 @@ export async function runChecks(
     step = { kind: 'recover' };
   }
   if (!step) return undefined;
-  const request = { step, options, seconds, home, folder, id, root: gate.root };
+  const request = { step, options, seconds, home, folder, id, variant, root: gate.root };
   // A worker that was killed may have left files swapped.
   const report = await ask(request).catch(async (error: unknown): Promise<Report> => ({
     ...(await ask({ ...request, step: { kind: 'recover' } })),

@@ -14,11 +14,16 @@ import { freshWatch, Watch, type WatchState } from './watch';
 /** To be raised whenever the shape of the state changes. Older state is dropped. */
 const STATE_VERSION = 1;
 
+/** Hooks for one event start within this time of each other. */
+const SAME_EVENT_MS = 5000;
+
 interface SessionState extends WatchState {
   journal: JournalState;
   cwd: string;
   /** For each kind of event, the installed command that is listened to, as a host may run two of ours. */
   sources: Record<string, string>;
+  /** Likewise among commands that differ in their checks, as a user's and a project's may. Chosen anew with each prompt. */
+  lead?: { variant: string; since: number };
 }
 
 export interface HookContext {
@@ -27,6 +32,8 @@ export interface HookContext {
   /** The host, and the name under which it called us. */
   agent: string;
   source: string;
+  /** Stands for the command's options. Empty if it has no checks. */
+  variant: string;
   root: string;
   settings: GuardSettings;
   startedAt: number;
@@ -107,6 +114,19 @@ function react(
   return undefined;
 }
 
+/** Whether this command is the one to tell the guard of the event. One with checks takes over from one without. */
+function leads(session: SessionState, { kind }: Signal, { variant, startedAt }: HookContext): boolean {
+  const { lead } = session;
+  const isHeard =
+    kind === 'prompt' &&
+    lead !== undefined &&
+    lead.variant !== variant &&
+    startedAt - lead.since < SAME_EVENT_MS;
+  if (!lead || (kind === 'prompt' && !isHeard) || (lead.variant === '' && variant !== ''))
+    session.lead = { variant, since: startedAt };
+  return !isHeard && session.lead?.variant === variant;
+}
+
 export function handle(signal: Signal, context: HookContext): Decision | undefined {
   const { home, folder, agent, source, root, settings, startedAt } = context;
   const id = sessionId(agent, signal);
@@ -124,7 +144,11 @@ export function handle(signal: Signal, context: HookContext): Decision | undefin
 
   function update(): Decision | undefined {
     const session = (load(path) as SessionState | undefined) ?? begin();
-    if ((session.sources[signal.kind] ??= source) !== source && !context.checked) return undefined;
+    const isHeeded = (session.sources[signal.kind] ??= source) === source && leads(session, signal, context);
+    if (!isHeeded && !context.checked?.ending) {
+      save(path, session);
+      return undefined;
+    }
     // The person may have pruned it.
     if (!existsSync(journal)) session.journal = journalEnd(journal);
     const state = subagent

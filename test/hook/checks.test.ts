@@ -93,6 +93,29 @@ function session({ args = [], files = {}, check = 'sh tests/answer.sh' } = {}) {
     assert.equal(textOf('tests/answer.sh'), 'true\n');
   });
 
+  it("counts each event once beside the user's hook without checks, until that is the only one", async () => {
+    const { cwd, home, result } = session();
+    const [plain, checking] = [[], ['--check', 'sh tests/answer.sh']];
+    async function send(hook_event_name: string, fields = {}, hooks = [plain, checking]) {
+      const stdin = JSON.stringify({ session_id: 's', cwd, hook_event_name, ...fields });
+      for (const args of hooks)
+        await runCommand(['hook', 'claude', ...args], { stdin, cwd, env: { HEADWAY_HOME: home } });
+    }
+    const call = { tool_name: 'Bash', tool_input: { command: './edit' } };
+    await send('UserPromptSubmit', { prompt: 'Fix it.' });
+    await send('PreToolUse', call);
+    writeFiles(cwd, { 'answer.txt': 'right' });
+    await send('PostToolUse', { ...call, tool_response: '' });
+    await send('Stop');
+    const { events } = readJournal(join(home, 'sessions/hook-claude-s.jsonl'));
+    const types = events.map(({ type }) => type).filter((type) => /^(user|tool_result|result)$/.test(type));
+    assert.deepEqual([types, result().proof.level], [['user', 'tool_result', 'result'], 'proven']);
+    await sleep(5000);
+    await send('UserPromptSubmit', { prompt: 'Thanks.' }, [plain]);
+    await send('Stop', {}, [plain]);
+    assert.equal(result().proof, undefined);
+  });
+
   it('holds an answer to --protect and --require', async () => {
     const { send, write } = session({
       args: ['--protect', 'keep.txt', '--require', 'proven'],
