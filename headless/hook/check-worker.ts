@@ -11,14 +11,14 @@ import {
 } from '../../shared/host/prove-guest';
 import { contentStore } from '../../shared/journal/journal';
 import { Policy } from '../../shared/policy/policy';
-import { messageOf } from '../../shared/protocol/errors';
+import { messageOf, UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
 import { parseJson } from '../../shared/protocol/json';
 import { proofLine, remarksOf } from '../../shared/views/proof-words';
 import { tryLocate } from '../../shared/workspace/path-pattern';
-import { overridesOf } from '../options';
+import { overridesOf, parseOptions } from '../options';
 import { harmless } from '../output/harmless';
-import { CHECK_OPTIONS, type CheckArguments } from './check-options';
+import { CHECK_OPTIONS, secondsOf } from './check-options';
 import { fieldsOf } from './signal';
 import { readText, replaceText } from './store';
 
@@ -29,8 +29,8 @@ type Begin = { kind: 'begin'; command?: string; path?: string };
 
 export interface Request {
   step: Begin | ({ kind: 'judge' } & Circumstances) | { kind: 'recover' };
-  options: CheckArguments;
-  seconds: number;
+  /** The hook's options. */
+  args: string[];
   home: string;
   folder: string;
   id: string;
@@ -65,8 +65,19 @@ function summaryOf({ judgement, result: { proof } }: Judged): string {
   return harmless(lines.filter(Boolean).join('\n'));
 }
 
-async function work(request: Request, signal: AbortSignal, events: AgentEvent[]): Promise<Partial<Report>> {
-  const { step, options, home, folder, id, variant, root } = request;
+async function work(
+  request: Request,
+  interrupt: AbortController,
+  events: AgentEvent[],
+): Promise<Partial<Report>> {
+  const { step, args, home, folder, id, variant, root } = request;
+  const options = parseOptions(CHECK_OPTIONS, args);
+  const [extra] = options.positionals;
+  if (extra !== undefined) throw new UsageError(`Unexpected argument ${JSON.stringify(extra)}.`);
+  const seconds = secondsOf(options);
+  const late = new Error(`they took more than the ${seconds} seconds of --timeout.`);
+  setTimeout(() => interrupt.abort(late), seconds * 1000).unref();
+  const { signal } = interrupt;
   const { env } = process;
   const emit = (event: AgentEvent): void => void events.push(event);
   const warn = (message: string): void => emit({ type: 'warning', message });
@@ -103,10 +114,8 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect'])
 process.once('message', (message) => {
   const request = message as Request;
   const events: AgentEvent[] = [];
-  const late = new Error(`they took more than the ${request.seconds} seconds of --timeout.`);
-  setTimeout(() => interrupt.abort(late), request.seconds * 1000).unref();
   const { signal } = interrupt;
-  void work(request, signal, events)
+  void work(request, interrupt, events)
     .catch((error: unknown) => ({ failure: messageOf(signal.aborted ? signal.reason : error) }))
     .then((report) => process.connected && process.send?.({ ...report, events }));
 });

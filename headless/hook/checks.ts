@@ -6,11 +6,9 @@ import { callOf } from '../../shared/guard/roles';
 import type { Call } from '../../shared/guard/types';
 import type { Circumstances } from '../../shared/host/prove-guest';
 import { filesIn } from '../../shared/journal/files';
-import { messageOf, UsageError } from '../../shared/protocol/errors';
+import { messageOf } from '../../shared/protocol/errors';
 import { parseJson } from '../../shared/protocol/json';
-import { parseOptions } from '../options';
 import { type Checked, checkedBy } from './check-answer';
-import { CHECK_OPTIONS, type CheckArguments, secondsOf } from './check-options';
 import type { Report, Request } from './check-worker';
 import { type Fields, fieldsOf, type Signal } from './signal';
 import { readText, replaceText, withLock } from './store';
@@ -68,11 +66,12 @@ function changeGate({ folder, id, variant, root }: CheckContext, change: (gate: 
   });
 }
 
-function observe(gate: Gate, signal: Signal, call: Call | undefined, checks: string[]): void {
+function observe(gate: Gate, signal: Signal, call: Call | undefined, args: string[]): void {
   const { kind, subagent } = signal;
   if (call && mayWrite(call)) {
     gate.mayHaveWritten = true;
-    gate.ranProgram ||= !checks.includes(call.command?.trim() ?? '');
+    // The checks are among the hook's own arguments, which only the worker takes the time to parse.
+    gate.ranProgram ||= !args.includes(call.command?.trim() ?? '');
     gate.mayHaveJobs ||= call.role === 'command' && DETACHES.test(JSON.stringify(call.args));
   }
   if (subagent !== undefined) {
@@ -103,13 +102,6 @@ function ask(request: Request): Promise<Report> {
   });
 }
 
-function parse(args: string[]): CheckArguments {
-  const parsed = parseOptions(CHECK_OPTIONS, args);
-  const [extra] = parsed.positionals;
-  if (extra !== undefined) throw new UsageError(`Unexpected argument ${JSON.stringify(extra)}.`);
-  return parsed;
-}
-
 /** Undefined for an event that has nothing to do with the checks. */
 export async function runChecks(
   signal: Signal,
@@ -117,11 +109,9 @@ export async function runChecks(
   context: CheckContext,
 ): Promise<Checked | undefined> {
   const { args, home, folder, id, variant } = context;
-  const options = parse(args);
-  const seconds = secondsOf(options);
   if (signal.kind !== 'pre' && signal.kind !== 'prompt' && signal.kind !== 'stop') return undefined;
   const call = signal.kind === 'pre' ? callOf(signal.call.tool, signal.call.args) : undefined;
-  const gate = changeGate(context, (it) => observe(it, signal, call, options.given.check ?? []));
+  const gate = changeGate(context, (it) => observe(it, signal, call, args));
 
   let step: Request['step'] | undefined;
   const isPlanning = payload.permission_mode === 'plan';
@@ -139,7 +129,7 @@ export async function runChecks(
     step = { kind: 'recover' };
   }
   if (!step) return undefined;
-  const request = { step, options, seconds, home, folder, id, variant, root: gate.root };
+  const request = { step, args, home, folder, id, variant, root: gate.root };
   // A worker that was killed may have left files swapped.
   const report = await ask(request).catch(async (error: unknown): Promise<Report> => ({
     ...(await ask({ ...request, step: { kind: 'recover' } })),
