@@ -43,6 +43,9 @@ export async function execute(args: string[]): Promise<number> {
   if (given.resume && given.continue) throw new UsageError('Give --resume or --continue, not both.');
   // Like every path on the command line, these start where it was typed.
   given['sandbox-writable'] &&= given['sandbox-writable'].map((path) => path && resolve(path));
+  given['sandbox-hide'] &&= given['sandbox-hide'].map((path) =>
+    /^(~(\/|$)|$)/.test(path) ? path : resolve(path),
+  );
 
   const { env } = process;
   const createRenderer = outputFormat(given['output-format']?.at(-1) ?? 'text');
@@ -54,8 +57,13 @@ export async function execute(args: string[]): Promise<number> {
     trusted: given['trust-workspace'] !== undefined,
     ...overridesOf(RUN_OPTIONS, parsed),
   });
-  if (!config.sandbox.enabled && (given['sandbox-network'] ?? given['sandbox-writable'])) {
-    throw new UsageError('--sandbox-network and --sandbox-writable confine nothing without --sandbox.');
+  if (
+    !config.sandbox.enabled &&
+    (given['sandbox-network'] ?? given['sandbox-writable'] ?? given['sandbox-hide'])
+  ) {
+    throw new UsageError(
+      '--sandbox-network, --sandbox-writable and --sandbox-hide confine nothing without --sandbox.',
+    );
   }
   const images = await readImages(given.image);
   const text = await readTask(positionals, given['task-file']?.at(-1));

@@ -41,6 +41,7 @@ export const RUN_OPTIONS = {
   sandbox: { group: PERMISSIONS, key: 'sandbox.enabled', help: 'Commands may write only in the workspace and a temporary folder, and have no network.' },
   'sandbox-network': { group: PERMISSIONS, key: 'sandbox.network', help: 'Let sandboxed commands use the network.' },
   'sandbox-writable': { group: PERMISSIONS, value: 'DIR', key: 'sandbox.writable', kind: 'list', help: 'Let sandboxed commands write there too. Repeatable.' },
+  'sandbox-hide': { group: PERMISSIONS, value: 'PATH', key: 'sandbox.hide', kind: 'list', help: 'Hide that folder or file in the sandbox. Repeatable.' },
 
   check: { group: DONE, value: 'COMMAND', key: 'checks', kind: 'list', help: 'Must pass after the last write for the run to succeed. Repeatable.' },
   protect: { group: DONE, value: 'GLOB', key: 'protect', kind: 'list', help: 'These files must end the run as they began it. Repeatable.' },

@@ -14,6 +14,7 @@ const ADDITIVE = [
   'protect',
   'passEnv',
   'sandbox.writable',
+  'sandbox.hide',
   ...HOOK_EVENTS.map((event) => `hooks.${event}`),
 ];
 

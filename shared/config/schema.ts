@@ -167,6 +167,9 @@ export const Config = z.strictObject({
       enabled: z.boolean().default(false).describe("Confine commands by the operating system's means."),
       network: z.boolean().default(false).describe('Let confined commands use the network.'),
       writable: list('More folders that confined commands may write in.'),
+      hide: list(
+        'Folders and files, such as `~/.ssh`, that confined commands and the file tools cannot reach.',
+      ),
     })
     .prefault({}),
   hooks: Hooks.default({}).describe(

@@ -21,6 +21,7 @@ const ADMITTED: Record<string, Admit> = {
   protect: asIs,
   'sandbox.enabled': (value) => (value === true ? value : undefined),
   'sandbox.network': (value) => (value === false ? value : undefined),
+  'sandbox.hide': asIs,
   'tools.disallowed': asIs,
   'tools.allowed': (value, own) =>
     isList(value) && isList(own) ? value.filter((tool) => own.includes(tool)) : value,
