@@ -46,6 +46,7 @@ const LAZY = {
 const LAZY_LIBRARIES = {
   'lib-bash': 'unbash',
   'lib-diff': 'diff',
+  'lib-yaml': 'js-yaml',
   'lib-zstd': 'fzstd',
   'lib-schema': '@cfworker/json-schema',
   'lib-http-proxy': 'http-proxy-agent',

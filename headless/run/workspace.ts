@@ -2,6 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { WORKSPACE_CONFIG } from '../../shared/config/load';
 import type { Config } from '../../shared/config/schema';
+import { INSTRUCTION_NAMES } from '../../shared/instructions/files';
 import { UsageError } from '../../shared/protocol/errors';
 
 export function workspaceAt(path = '.'): string {
@@ -40,7 +41,10 @@ export function inputFiles(
       provider === 'replay' ? [model, rescueModel, fallbackModel] : [],
     ),
     ...named('a config file', [join(root, WORKSPACE_CONFIG), join(home, 'config.json')]),
-    ...named("the project's instructions", [join(root, 'AGENTS.md')]),
+    ...named(
+      "the project's instructions",
+      INSTRUCTION_NAMES.map((name) => join(root, name)),
+    ),
     ...named('the standard input', ['/dev/stdin']),
   ];
 }

@@ -69,6 +69,7 @@ export class Trajectories {
         return;
       case 'user':
         push({ source: 'user', message: event.text });
+        if (event.skill) push({ source: 'system', message: event.skill, extra: { note: 'host' } });
         return;
       case 'note':
         push({ source: 'system', message: event.text, extra: { note: event.source } });

@@ -1,5 +1,6 @@
 // An agent is one conversation with a model. A run is one main agent and its subagents.
 import type { Config } from '../config/schema';
+import type { Briefing } from '../instructions/briefing';
 import type { Verifier } from '../proof/verifiers';
 import type { AgentEvent } from '../protocol/events';
 import type { Image } from '../protocol/messages';
@@ -22,6 +23,7 @@ export interface Run {
   shell: Shell;
   permissions: Permissions;
   hooks: RunHooks;
+  briefing: Briefing;
   /** Undefined when nobody is watching. */
   person: Person | undefined;
   /** What a final answer must satisfy. */

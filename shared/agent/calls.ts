@@ -9,6 +9,7 @@ import { type Access, failed, type Tool, type ToolContext } from '../tools/tool'
 import type { Work } from '../workspace/attribution';
 import { locate, type Location } from '../workspace/paths';
 import type { Agent, Run } from './agent';
+import { instruct, pathsNamedBy } from './instructions';
 import { watchNamedFiles } from './seen';
 import { type Delegate, toolContext } from './tool-context';
 
@@ -40,7 +41,10 @@ export async function runBatch(agent: Agent, reply: Reply, delegate: Delegate): 
   await limits.discover(signal);
   const outputLimit = limits.outputLimit(reply.calls.length);
   const contextFor: ContextFor = (id) => toolContext(agent, id, outputLimit, delegate);
-  for (const group of groups) await Promise.all(group.map((call) => runCall(agent, call, contextFor)));
+  const touched: string[][] = [];
+  for (const group of groups)
+    touched.push(...(await Promise.all(group.map((call) => runCall(agent, call, contextFor)))));
+  instruct(agent, touched.flat());
 }
 
 interface ValidCall {
@@ -96,8 +100,8 @@ interface Execution {
   remarks: (string | undefined)[];
 }
 
-/** Runs one call to its one result. */
-async function runCall(agent: Agent, call: PreparedCall, contextFor: ContextFor): Promise<void> {
+/** Runs one call to its one result. Gives the paths that it touched. */
+async function runCall(agent: Agent, call: PreparedCall, contextFor: ContextFor): Promise<string[]> {
   const { run } = agent;
   const started = Date.now();
   const identity = {
@@ -137,6 +141,9 @@ async function runCall(agent: Agent, call: PreparedCall, contextFor: ContextFor)
     changes,
     duration_ms: Date.now() - started,
   });
+  if (!ran || outcome.kind === 'blocked') return [];
+  const named = ran.file ? [ran.file.absolute] : pathsNamedBy(commandOf(ran) ?? '');
+  return [...named, ...changes.map(({ path }) => path)];
 }
 
 const commandOf = ({ access }: ValidCall): string | undefined =>

@@ -93,7 +93,9 @@ async function deliver(agent: Agent): Promise<void> {
     if (message.images?.length) await run.models.current.limits.discover(run.signal);
     const blind = Boolean(message.images?.length) && run.models.current.limits.images === false;
     if (blind) run.emit({ type: 'warning', message: 'This model takes no images, so they were left out.' });
-    run.emit({ type: 'user', agent: name, text: message.text, images: blind ? undefined : message.images });
+    const images = blind ? undefined : message.images;
+    const skill = run.briefing.skillFor(message.text);
+    run.emit({ type: 'user', agent: name, text: message.text, images, skill });
     if (context) note(agent, 'host', context);
   }
   for (const { id, exitCode } of name === MAIN_AGENT ? run.shell.takeFinishedJobs() : []) {

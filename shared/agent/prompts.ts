@@ -1,10 +1,4 @@
-import { statSync } from 'node:fs';
 import type { Config } from '../config/schema';
-import { readStart, textOf } from '../config/text';
-import type { AgentEvent } from '../protocol/events';
-import { locate } from '../workspace/paths';
-
-const MAX_INSTRUCTIONS_BYTES = 32_768;
 
 const WAY_OF_WORKING = `You are Headway, a coding agent. Do the task with your tools; paths are relative to the workspace.
 - Read a file before you change it. Make the smallest change that does the job, in the style around it.
@@ -31,14 +25,14 @@ interface PromptFacts {
   /** What to say of the sandbox, and of the form of the answer. */
   sandbox: string | undefined;
   format: string | undefined;
-  emit: (event: AgentEvent) => void;
+  /** What the user and their team have written down, and their skills. */
+  instructions: string;
 }
 
 /** Nothing in it changes during a run, so the provider's prompt cache holds. */
 export function systemPrompt(facts: PromptFacts, isMain: boolean): string {
   const { root, config, watched, sandbox, format } = facts;
   const { checks, protect } = config;
-  const instructions = projectInstructions(facts);
   return [
     WAY_OF_WORKING,
     `Workspace: ${root} (${process.platform})`,
@@ -49,26 +43,9 @@ export function systemPrompt(facts: PromptFacts, isMain: boolean): string {
     isMain && checks.length > 0 && `These must pass before you are done: ${quoted(checks)}.`,
     protect.length > 0 && `Leave these files as they are: ${quoted(protect)}.`,
     isMain && format,
-    instructions && `\nThe project's AGENTS.md:\n${instructions}`,
+    facts.instructions && `\n${facts.instructions}`,
     config.appendSystemPrompt,
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-function projectInstructions({ root, emit }: PromptFacts): string {
-  try {
-    const { absolute, inside } = locate(root, 'AGENTS.md');
-    const stats = statSync(absolute);
-    // A checkout must not be able to send the model a private file by linking to it.
-    if (!inside || !stats.isFile()) return '';
-    if (stats.size > MAX_INSTRUCTIONS_BYTES)
-      emit({
-        type: 'warning',
-        message: `Only the first ${MAX_INSTRUCTIONS_BYTES} bytes of AGENTS.md reach the model.`,
-      });
-    return textOf(readStart(absolute, MAX_INSTRUCTIONS_BYTES)).trim();
-  } catch {
-    return '';
-  }
 }

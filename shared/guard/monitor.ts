@@ -82,7 +82,7 @@ export class Monitor {
         Object.assign(agent.state, event.on === 'plan' ? initialState(this.workspace) : noCounts());
         return undefined;
       case 'note':
-        if (event.source === 'host') delete agent.state.streaks.repeat;
+        if (event.source === 'host' && !event.instructions) delete agent.state.streaks.repeat;
         return undefined;
       case 'compaction':
         // The files are back as the run found them.

@@ -6,6 +6,8 @@ import { Permissions } from '../agent/permissions';
 import type { Person } from '../agent/person';
 import type { PlanMode } from '../agent/plan';
 import { systemPrompt } from '../agent/prompts';
+import { headwayHome } from '../config/home';
+import { Briefing } from '../instructions/briefing';
 import type { Baseline } from '../proof/baseline';
 import { claims } from '../proof/claims';
 import { todoItems } from '../proof/todos';
@@ -43,6 +45,8 @@ interface SessionParts extends Pick<Run, 'state' | 'emit'> {
   plan: PlanMode;
   secrets: string[];
   baseline: Baseline;
+  /** The problems with instructions and skills that the user has been told of. */
+  warned: Set<string>;
   /** Tells the model something with its next turn. */
   inform: (text: string) => void;
 }
@@ -116,13 +120,21 @@ export async function startRun(
   });
   const { checks, prover } = proving;
   const attempts = new Attempts({ id, store, env, workspace, shell, person, batches }, proving, baseline);
+  const briefing = await Briefing.open({
+    root,
+    home: headwayHome(env),
+    mayRead: (path) => policy.mayRead(path),
+    warned: session.warned,
+    warn,
+  });
+  policy.openForReading(briefing.readable);
   const facts = {
     root,
     config,
     watched,
     sandbox: sandbox?.describe,
     format: answerFormat?.instruction,
-    emit,
+    instructions: briefing.opening,
   };
   const run: Run = {
     config,
@@ -131,6 +143,7 @@ export async function startRun(
     shell,
     permissions: new Permissions(policy, plan, person),
     hooks,
+    briefing,
     person,
     proof: proving,
     verifiers: [

@@ -48,6 +48,7 @@ export class Session {
   private readonly baseline = new Baseline();
   private redaction?: { secretCount: number; redact: (text: string) => string };
   private readonly notices: string[] = [];
+  private readonly warned = new Set<string>();
   private main?: Agent;
   /** Until the first run of a stored session, with nobody there who knows what has happened since. */
   private isResuming: boolean;
@@ -88,10 +89,10 @@ export class Session {
     const { timeout } = this.options.config.budget;
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
     this.openingMs = 0;
-    const { resources, plan, secrets, state, emit, baseline } = this;
+    const { resources, plan, secrets, state, emit, baseline, warned } = this;
     const { run, proof, attempts, finish } = await startRun(
       this.options,
-      { resources, plan, secrets, state, emit, baseline, inform: (text) => this.inform(text) },
+      { resources, plan, secrets, state, emit, baseline, warned, inform: (text) => this.inform(text) },
       over.signal,
     );
 

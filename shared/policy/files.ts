@@ -12,6 +12,8 @@ const HINTED_STEPS = 8;
 
 /** Judges reads and writes of paths, for file tools and commands alike. */
 export class FilePolicy {
+  /** Real paths outside the workspace that may be read, with all below them. */
+  readonly readable = new Set<string>();
   private readonly matchers = new Map<string, (path: string) => boolean>();
 
   constructor(
@@ -29,6 +31,8 @@ export class FilePolicy {
       return kind === 'read' ? ALLOW : deny('path:links', `${quoted(path)} leads into a loop of links.`);
     if (kind === 'write' && mode === 'plan') return refuseInPlan(`${quoted(path)} may not be changed.`);
     if (mode === 'bypass' || (kind === 'read' && place.inside)) return ALLOW;
+    if (kind === 'read' && [...this.readable].some((open) => (place.absolute + sep).startsWith(open + sep)))
+      return ALLOW;
     const allowed = patternRules(this.rules.allow, governing(tool, kind));
     if (allowed.some(({ pattern }) => this.matches('allow', pattern, place.absolute))) return ALLOW;
 

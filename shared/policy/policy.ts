@@ -60,6 +60,11 @@ export class Policy {
     this.rules.allow.push(...this.parse(rules));
   }
 
+  /** Lets these files and folders be read though they are outside the workspace. Deny rules still win. */
+  openForReading(paths: string[]): void {
+    for (const path of paths) this.files.readable.add(path);
+  }
+
   /** False for a file that a reading tool's deny rule hides from searches that start above it. */
   mayRead(relativePath: string): boolean {
     return !READ_TOOLS.some((tool) => this.files.denial(tool, 'read', relativePath));

@@ -40,12 +40,18 @@ export const AgentEvent = z.discriminatedUnion('type', [
     /** If it gets stuck, it is given a fresh start. */
     can_rescue: z.boolean().optional(),
   }),
-  /** A task or a person's message. */
-  event('user', { agent, text: z.string(), images: z.array(Image).optional() }),
+  /** A task or a person's message. `skill` is what its `/name` brought in. */
+  event('user', { agent, text: z.string(), images: z.array(Image).optional(), skill: z.string().optional() }),
   /** The person has reviewed a plan, or chosen to go on after a pause. */
   event('feedback', { agent, on: z.enum(['plan', 'pause']) }),
   /** The host's words to the model. They join the last message, unless that is the model's own. */
-  event('note', { agent, source: z.enum(['guard', 'plan', 'host']), text: z.string() }),
+  event('note', {
+    agent,
+    source: z.enum(['guard', 'plan', 'host']),
+    text: z.string(),
+    /** The instruction files that it holds. */
+    instructions: z.array(z.string()).optional(),
+  }),
   event('request', { agent, turn, purpose }),
   /** Live only. After a `retry`, the text so far is void. */
   event('delta', { agent, kind: z.enum(['text', 'reasoning']), text: z.string() }),
