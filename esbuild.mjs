@@ -35,6 +35,7 @@ const LAZY = {
   'hook-settings': 'headless/hook/load-settings.ts',
   audit: 'headless/audit/index.ts',
   report: 'headless/report/index.ts',
+  web: 'shared/tools/web-page.ts',
   mcp: 'shared/tools/mcp/index.ts',
   'lib-aws': 'shared/providers/accounts/aws-library.ts',
   'lib-google': 'shared/providers/accounts/google-library.ts',

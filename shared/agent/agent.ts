@@ -18,6 +18,7 @@ import type { AgentState, SessionState } from './state';
 /** What all the agents of one run share. */
 export interface Run {
   config: Config;
+  env: NodeJS.ProcessEnv;
   models: Models;
   workspace: Workspace;
   shell: Shell;

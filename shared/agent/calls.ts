@@ -15,7 +15,7 @@ import { type Delegate, toolContext } from './tool-context';
 
 const MAX_CALLS = 128;
 /** How many calls of each kind may run side by side. All others run alone. */
-const WIDTHS: Partial<Record<string, number>> = { read: 16, agent: 4 };
+const WIDTHS: Partial<Record<string, number>> = { read: 16, fetch: 4, agent: 4 };
 
 const kindOf = (call: PreparedCall): string => ('access' in call ? call.access.kind : 'invalid');
 

@@ -4,6 +4,7 @@ import type { Evidence, Todo } from '../protocol/todos';
 import { failed, ok, type ToolContext } from '../tools/tool';
 import type { Agent } from './agent';
 import type { Person } from './person';
+import { webAccess } from './web-access';
 
 /** Runs a subagent for a call of `parent`. */
 export type Delegate = (
@@ -29,6 +30,7 @@ export function toolContext(
     outputLimit,
     takesImages: models.current.limits.images ?? false,
     mayRead: (path) => policy.mayRead(path),
+    ...webAccess(agent.run),
     seen: agent.state.seen.hashes,
     unsavedText: (path) => agent.run.person?.unsavedText?.(path),
     redact: (text) => shell.secrets.redact(text),

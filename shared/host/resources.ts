@@ -8,6 +8,7 @@ import type { Provider } from '../providers/provider';
 import type { Servers } from '../tools/mcp';
 import { createRegistry, type Registry, toolName } from '../tools/registry';
 import type { Sandbox } from '../workspace/sandbox';
+import { hiddenPaths } from '../workspace/sandbox-hidden';
 
 export interface Resources {
   policy: Policy;
@@ -61,6 +62,7 @@ export async function openResources(
     deny: permissions.deny,
     checks,
     protect,
+    hidden: config.sandbox.enabled ? hiddenPaths(config.sandbox.hide, root, env) : [],
     toolName,
   });
   const first = modelOf(provider, config);
@@ -78,7 +80,9 @@ export async function openResources(
       servers = await (
         await import('../tools/mcp')
       ).connectServers(mcpServers, { root, env, passEnv, signal });
-    const registry = createRegistry(config.tools, watched, {
+    const offline = sandbox && !config.sandbox.network ? ['web_fetch'] : [];
+    const tools = { ...config.tools, disallowed: [...config.tools.disallowed, ...offline] };
+    const registry = createRegistry(tools, watched, {
       servers: serverNames,
       tools: servers?.tools ?? [],
     });

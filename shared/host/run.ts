@@ -138,6 +138,7 @@ export async function startRun(
   };
   const run: Run = {
     config,
+    env,
     models,
     workspace,
     shell,

@@ -1,6 +1,8 @@
 import type { PermissionMode } from '../protocol/outcome';
 import type { Access } from '../tools/tool';
+import { tryLocate } from '../workspace/path-pattern';
 import { locate } from '../workspace/paths';
+import { isUnder } from '../workspace/sandbox-hidden';
 import { ALLOW, ask, deny, refuseInPlan, type Decision } from './decision';
 import { FilePolicy } from './files';
 import { ruleWarnings } from './rule-warnings';
@@ -13,6 +15,7 @@ import {
   type Rules,
   type ToolName,
 } from './rules';
+import { decideFetch } from './web';
 
 interface PolicyOptions {
   root: string;
@@ -20,6 +23,8 @@ interface PolicyOptions {
   deny: string[];
   checks: string[];
   protect: string[];
+  /** The real paths that the sandbox hides. */
+  hidden?: string[];
   toolName: ToolName;
 }
 
@@ -43,9 +48,13 @@ export class Policy {
     switch (access.kind) {
       case 'read':
       case 'write':
+        if (this.hides(access.path))
+          return deny('sandbox:hide', 'The setting sandbox.hide covers this path.');
         return this.files.decide(tool, access.kind, access.path, mode);
       case 'command':
         return this.decideCommand(access.command, mode);
+      case 'fetch':
+        return decideFetch(access.url, access.from, this.rules, mode);
       case 'external':
         return this.decideExternal(tool, access.readOnly, mode);
       case 'job':
@@ -67,6 +76,7 @@ export class Policy {
 
   /** False for a file that a reading tool's deny rule hides from searches that start above it. */
   mayRead(relativePath: string): boolean {
+    if (this.hides(relativePath)) return false;
     return !READ_TOOLS.some((tool) => this.files.denial(tool, 'read', relativePath));
   }
 
@@ -84,6 +94,12 @@ export class Policy {
     if (mode === 'plan' && !readOnly) return refuseInPlan(`${tool} is not declared read-only by its server.`);
     if (mode === 'bypass' || wholeToolRule(this.rules.allow, tool)) return ALLOW;
     return ask(`mode:${mode}:external`, `No rule allows the MCP tool ${tool}.`, [tool], `--allow ${tool}`);
+  }
+
+  private hides(path: string): boolean {
+    const { hidden = [] } = this.options;
+    const place = hidden.length > 0 ? tryLocate(this.files.root, path) : undefined;
+    return place !== undefined && isUnder(hidden, place.absolute);
   }
 
   private parse(rules: string[]): Rule[] {

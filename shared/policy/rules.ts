@@ -1,4 +1,5 @@
 import { UsageError } from '../protocol/errors';
+import { parseDomain } from './domains';
 
 export const READ_TOOLS = ['read_file', 'glob', 'grep'];
 export const WRITE_TOOLS = ['write_file', 'edit_file'];
@@ -30,7 +31,10 @@ export function parseRule(text: string, toolName: ToolName): Rule {
   if (tool === undefined) throw bad(`there is no tool named ${name}`);
   const pattern = inner?.trim();
   if (pattern === '') throw bad(`the pattern is empty; for the whole tool, write ${name}`);
-  if (pattern !== undefined && !TAKES_PATTERN.includes(tool)) throw bad(`${name} takes no pattern`);
+  if (pattern !== undefined && tool === 'web_fetch') {
+    if (!parseDomain(pattern))
+      throw bad('write domain:HOST, domain:*.HOST or domain:HOST:PORT, with no scheme or path');
+  } else if (pattern !== undefined && !TAKES_PATTERN.includes(tool)) throw bad(`${name} takes no pattern`);
   return { text, tool, pattern };
 }
 

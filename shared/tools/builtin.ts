@@ -12,6 +12,7 @@ import { readFileTool } from './read-file';
 import { reportBlockerTool } from './report-blocker';
 import { todoWriteTool } from './todo-write';
 import type { Tool } from './tool';
+import { webFetchTool } from './web-fetch';
 import { writeFileTool } from './write-file';
 
 /** Every tool of any surface, in the order in which the model is told of them. */
@@ -23,6 +24,7 @@ export const BUILTIN_TOOLS: readonly Tool[] = [
   grepTool,
   bashTool,
   jobTool,
+  webFetchTool,
   todoWriteTool,
   completeStepTool,
   reportBlockerTool,

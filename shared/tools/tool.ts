@@ -1,3 +1,4 @@
+import type { Agent } from 'node:http';
 import type * as z from 'zod';
 import type { Outcome } from '../protocol/outcome';
 import type { Evidence, Todo } from '../protocol/todos';
@@ -9,6 +10,8 @@ export type Access =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
   | { kind: 'command'; command: string }
+  /** `from` is the allowed address that has redirected to it. */
+  | { kind: 'fetch'; url: URL; from?: URL }
   /** Waits for or stops a command that was allowed when it started. */
   | { kind: 'job' }
   /** A tool of an MCP server. `readOnly` is the server's own claim. */
@@ -43,6 +46,10 @@ export interface ToolContext {
   takesImages: boolean;
   /** False for a file (relative to the workspace) that a deny rule hides from listings and searches. */
   mayRead: (path: string) => boolean;
+  /** The outcome for a redirect that may not be followed. */
+  judgeRedirect: (url: URL, from: URL) => Promise<Outcome | undefined>;
+  /** The proxy through which an address is reached, if any. */
+  proxyTo: (url: URL) => Promise<{ agent: Agent; destroy(): void } | undefined>;
   /** The hash of each file as this agent last knew it, by path from the workspace. */
   seen: ReadonlyMap<string, string>;
   /** What a person has typed in a file (an absolute path) and not saved. */

@@ -4,6 +4,8 @@ import { UsageError } from '../protocol/errors';
 import type { Argv } from './process-groups';
 import { programFolders } from './process-launch';
 import { READ_ONLY_FILES, READ_ONLY_FOLDERS, type Confinement, type Mechanism } from './sandbox-confinement';
+import { ancestorsIn, isUnder } from './sandbox-hidden';
+import { openLoopback, type Loopback } from './sandbox-loopback';
 
 // No --die-with-parent, which would end `server &` with its call, and no --new-session: commands have no
 // terminal, and ending their process group must end the sandbox's first process, and so all the others.
@@ -12,19 +14,21 @@ const ISOLATION = ['--unshare-user-try', '--unshare-pid', '--unshare-ipc', '--ca
 const HOME_SOCKET_FOLDERS = ['.docker/run', '.docker/desktop', '.colima', '.lima', '.rd'];
 const SOCKET_VARIABLES = ['DOCKER_HOST', 'CONTAINER_HOST', 'SSH_AUTH_SOCK'];
 
-const isUnder = (folders: string[], path: string): boolean =>
-  folders.some((folder) => `${path}/`.startsWith(join(folder, '/')));
 /** The real paths of those that exist. */
 const resolved = (paths: string[]): string[] => [
   ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path))),
 ];
 const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) => [flag, path, path]);
 
-function findProgram({ env, root, writable }: Confinement): string {
+function findProgram(name: string, { env, root, writable }: Confinement): string | undefined {
   // It runs unconfined, so it must not be a file that a command can replace.
-  const program = resolved(programFolders(env.PATH).map((folder) => join(folder, 'bwrap'))).find(
+  return resolved(programFolders(env.PATH).map((folder) => join(folder, name))).find(
     (path) => !isUnder([root, ...writable], path),
   );
+}
+
+function findBubblewrap(confinement: Confinement): string {
+  const program = findProgram('bwrap', confinement);
   if (program) return program;
   throw new UsageError(
     'The sandbox needs bubblewrap, and no bwrap is on the PATH outside the writable folders. ' +
@@ -42,9 +46,27 @@ function hiddenSockets({ env, home, root, writable }: Confinement): { folders: s
   return { folders, sockets };
 }
 
+/** The hidden paths that exist and would be seen, without those inside another. */
+function toCover({ hidden, root, writable }: Confinement): string[] {
+  const seen = resolved(hidden).filter(
+    (path) =>
+      isUnder([root, ...writable], path) ||
+      !isUnder(['/tmp'], path) ||
+      writable.some((folder) => isUnder([path], folder)),
+  );
+  return seen.filter(
+    (path) =>
+      !isUnder(
+        seen.filter((other) => other !== path),
+        path,
+      ),
+  );
+}
+
 export function bubblewrap(confinement: Confinement): Mechanism {
   const { root, writable, temporary, scripts, network } = confinement;
-  const program = findProgram(confinement);
+  const program = findBubblewrap(confinement);
+  let loopback: Loopback | undefined;
   const placeholders = new Set<string>();
   const inRoot = (names: string[]): string[] => names.map((name) => join(root, name));
 
@@ -65,24 +87,44 @@ export function bubblewrap(confinement: Confinement): Mechanism {
       resolved(inRoot(names)).filter((path) => isUnder(open, path));
     const hidden = hiddenSockets(confinement);
     const git = exposed(['.git']);
+    const covered = toCover(confinement);
+    const folders = covered.filter((path) => statSync(path).isDirectory());
+    const files = covered.filter((path) => !folders.includes(path));
     return [
-      program,
+      ...(loopback ? ([...loopback.enter, program] as const) : ([program] as const)),
       ...ISOLATION,
-      ...(network ? [] : ['--unshare-net']),
+      ...(network || loopback ? [] : ['--unshare-net']),
       ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--bind', temporary, '/tmp'],
       ...hidden.folders.flatMap((path) => ['--tmpfs', path]),
       // Under /run, NixOS has its programs, and systemd the name servers.
       ...bind('--ro-bind-try', ['/run/current-system', ...(network ? resolved(['/etc/resolv.conf']) : [])]),
       ...bind('--bind', open),
+      ...bind('--bind', ancestorsIn(open, covered)),
       // As a mount point, .git cannot be moved aside for another.
       ...git.flatMap((path) => bind(statSync(path).isDirectory() ? '--bind' : '--ro-bind', [path])),
-      ...bind('--ro-bind', [...exposed([...READ_ONLY_FOLDERS, ...READ_ONLY_FILES]), scripts]),
-      ...hidden.sockets.flatMap((path) => ['--ro-bind', '/dev/null', path]),
+      ...bind('--ro-bind', exposed([...READ_ONLY_FOLDERS, ...READ_ONLY_FILES])),
+      ...[...hidden.sockets, ...files].flatMap((path) => ['--ro-bind', '/dev/null', path]),
+      ...folders.flatMap((path) => ['--tmpfs', path]),
+      ...bind('--ro-bind', [scripts]),
+      ...folders.flatMap((path) => ['--remount-ro', path]),
       ...['--chdir', root, '--'],
     ];
   };
 
+  const dropLoopback = (): void => {
+    loopback?.close();
+    loopback = undefined;
+  };
+
+  // A setuid bubblewrap confines where users may have no namespace of their own, and so none to share.
+  const shareLoopback = async (works: () => Promise<boolean>): Promise<void> => {
+    const nsenter = findProgram('nsenter', confinement);
+    loopback = nsenter === undefined ? undefined : await openLoopback(program, nsenter);
+    if (loopback && !(await works())) dropLoopback();
+  };
+
   const cleanUp = (): void => {
+    dropLoopback();
     for (const path of placeholders) {
       try {
         rmdirSync(path);
@@ -96,8 +138,12 @@ export function bubblewrap(confinement: Confinement): Mechanism {
     prefix,
     cleanUp,
     tmpdir: '/tmp',
-    offline:
-      'have no network (each has a localhost of its own, so start a server and its client in one command)',
+    shareLoopback,
+    get offline() {
+      return loopback
+        ? 'have no network but a localhost that only they share'
+        : 'have no network (each has a localhost of its own, so start a server and its client in one command)';
+    },
     remedy:
       'Bubblewrap needs user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows ' +
       'them; elsewhere see the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone. ' +

@@ -4,10 +4,14 @@ import type { Argv } from './process-groups';
 export const READ_ONLY_FOLDERS = ['.headway', '.git/hooks'];
 export const READ_ONLY_FILES = ['.git/config', '.git/config.worktree'];
 
+export const PROBE_TIMEOUT_MS = 10_000;
+
 /** What commands may do. Paths are absolute, with links resolved. */
 export interface Confinement {
   root: string;
   writable: string[];
+  /** Neither read nor written. They need not exist. */
+  hidden: string[];
   /** Private to the session. */
   temporary: string;
   /** Where long commands are put. Confined commands can read it, and only read it. */
@@ -27,5 +31,7 @@ export interface Mechanism {
   offline: string;
   /** What to try if it does not start. */
   remedy: string;
+  /** Lets commands reach each other over loopback, if `works` finds that they still start. */
+  shareLoopback?: (works: () => Promise<boolean>) => Promise<void>;
   cleanUp?: () => void;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Argv } from './process-groups';
 import { READ_ONLY_FILES, READ_ONLY_FOLDERS, type Confinement, type Mechanism } from './sandbox-confinement';
+import { ancestorsIn } from './sandbox-hidden';
 
 /** Only named services are reachable, as others (launchd, Apple events) start programs outside the sandbox. */
 const BASE = `(version 1)
@@ -19,7 +20,7 @@ const NETWORK = `(allow system-socket)
 (allow mach-lookup (global-name "com.apple.SecurityServer" "com.apple.trustd.agent" "com.apple.networkd"
   "com.apple.ocspd" "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration"))`;
 
-export function seatbelt({ root, writable, temporary, network }: Confinement): Mechanism {
+export function seatbelt({ root, writable, hidden, temporary, network }: Confinement): Mechanism {
   // Paths go in as parameters, so that no file name can be read as a rule.
   const parameters: string[] = [];
   const filter = (kind: 'subpath' | 'literal', path: string): string => {
@@ -31,12 +32,17 @@ export function seatbelt({ root, writable, temporary, network }: Confinement): M
   const closed = [...READ_ONLY_FOLDERS, ...READ_ONLY_FILES].map((name) =>
     filter('subpath', join(root, name)),
   );
+  const unseen = hidden.map((path) => filter('subpath', path));
+  const pinned = ancestorsIn([root, ...writable], hidden).map((path) => filter('literal', path));
   // The last rule that matches wins.
   const profile = [
     BASE,
     ...(network ? [NETWORK] : []),
     `(allow file-write* ${open.join(' ')})`,
     `(deny file-write* ${closed.join(' ')} ${filter('literal', join(root, '.git'))})`,
+    // A rule without a filter would deny everything.
+    ...(unseen.length > 0 ? [`(deny file-read* file-write* ${unseen.join(' ')})`] : []),
+    ...(pinned.length > 0 ? [`(deny file-write-unlink ${pinned.join(' ')})`] : []),
   ].join('\n');
   const argv: Argv = [
     '/usr/bin/sandbox-exec',

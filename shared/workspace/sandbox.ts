@@ -7,17 +7,17 @@ import type { Config } from '../config/schema';
 import { UsageError } from '../protocol/errors';
 import type { Argv } from './process-groups';
 import { bubblewrap } from './sandbox-bubblewrap';
-import type { Confinement, Mechanism } from './sandbox-confinement';
+import { PROBE_TIMEOUT_MS, type Confinement, type Mechanism } from './sandbox-confinement';
+import { hiddenPaths, withHome } from './sandbox-hidden';
 import { seatbelt } from './sandbox-seatbelt';
 
-const PROBE_TIMEOUT_MS = 10_000;
 const MECHANISMS: Partial<Record<NodeJS.Platform, (confinement: Confinement) => Mechanism>> = {
   linux: bubblewrap,
   darwin: seatbelt,
 };
 
 export interface Sandbox extends Pick<Mechanism, 'prefix'>, Pick<Confinement, 'scripts'> {
-  /** One sentence for the system prompt. It stays the same from one session to the next. */
+  /** For the system prompt. It stays the same from one session to the next. */
   describe: string;
   /** Variables to set for confined commands. */
   env: NodeJS.ProcessEnv;
@@ -46,7 +46,8 @@ export async function openSandbox(
   const { network } = settings;
   const workspace = realpathSync(root);
   const home = env.HOME ?? homedir();
-  const writable = settings.writable.map((entry) => writableFolder(entry, workspace, home));
+  const writable = settings.writable.map((entry) => writableFolder(entry, workspace, env));
+  const hidden = hiddenPaths(settings.hide, workspace, env);
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'headway-sandbox-')));
   const [temporary, scripts] = [join(folder, 'tmp'), join(folder, 'scripts')];
   let mechanism: Mechanism | undefined;
@@ -57,16 +58,20 @@ export async function openSandbox(
   };
   try {
     for (const path of [temporary, scripts]) mkdirSync(path);
-    mechanism = create({ root: workspace, writable, temporary, scripts, network, home, env });
-    await probe(mechanism);
+    mechanism = create({ root: workspace, writable, hidden, temporary, scripts, network, home, env });
+    const { prefix, remedy } = mechanism;
+    const reason = await whyNotStarting(prefix);
+    if (reason !== undefined) throw new UsageError(`The sandbox could not start: ${reason}\n${remedy}`);
+    if (!network) await mechanism.shareLoopback?.(async () => (await whyNotStarting(prefix)) === undefined);
   } catch (error) {
     await close();
     throw error;
   }
   const places = ['the workspace (not .git/config, .git/hooks or .headway)', ...writable].join(', ');
   const reach = network ? 'may use the network' : mechanism.offline;
+  const unseen = hidden.length > 0 ? ` Hidden from them: ${settings.hide.join(', ')}.` : '';
   return {
-    describe: `Commands run in a sandbox: they may write only in ${places} and $TMPDIR, and ${reach}.`,
+    describe: `Commands run in a sandbox: they may write only in ${places} and $TMPDIR, and ${reach}.${unseen}`,
     env: { TMPDIR: mechanism.tmpdir, TMP: mechanism.tmpdir, TEMP: mechanism.tmpdir },
     prefix: mechanism.prefix,
     scripts,
@@ -74,11 +79,8 @@ export async function openSandbox(
   };
 }
 
-function writableFolder(entry: string, root: string, home: string): string {
-  const path = resolve(
-    root,
-    entry.replace(/^~(?=\/|$)/, () => home),
-  );
+function writableFolder(entry: string, root: string, env: NodeJS.ProcessEnv): string {
+  const path = resolve(root, withHome(entry, env));
   try {
     if (statSync(path).isDirectory()) return realpathSync(path);
   } catch {
@@ -87,9 +89,9 @@ function writableFolder(entry: string, root: string, home: string): string {
   throw new UsageError(`sandbox.writable names "${entry}", but there is no folder ${path}. Create it first.`);
 }
 
-async function probe({ prefix, remedy }: Mechanism): Promise<void> {
+function whyNotStarting(prefix: () => Argv): Promise<string | undefined> {
   const [program, ...args]: Argv = [...prefix(), '/bin/sh', '-c', ':'];
-  const reason = await new Promise<string | undefined>((resolve) => {
+  return new Promise((resolve) => {
     execFile(
       program,
       args,
@@ -97,5 +99,4 @@ async function probe({ prefix, remedy }: Mechanism): Promise<void> {
       (error, _, stderr) => resolve(error ? stderr.trim() || error.message : undefined),
     );
   });
-  if (reason !== undefined) throw new UsageError(`The sandbox could not start: ${reason}\n${remedy}`);
 }

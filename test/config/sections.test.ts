@@ -32,10 +32,15 @@ describe('hooks, servers, headers and the sandbox in config', () => {
 
   it('merges the sandbox key by key', () => {
     const { config } = load({
-      own: { sandbox: { enabled: true, writable: ['a'] } },
-      named: { sandbox: { network: true, writable: ['b'] } },
+      own: { sandbox: { enabled: true, writable: ['a'], hide: ['c'] } },
+      named: { sandbox: { network: true, writable: ['b'], hide: ['d'] } },
     });
-    assert.deepEqual(config.sandbox, { enabled: true, network: true, writable: ['a', 'b'] });
+    assert.deepEqual(config.sandbox, {
+      enabled: true,
+      network: true,
+      writable: ['a', 'b'],
+      hide: ['c', 'd'],
+    });
   });
 
   it('skips all that runs, redirects or loosens until the workspace is trusted', () => {
@@ -54,7 +59,7 @@ describe('hooks, servers, headers and the sandbox in config', () => {
   });
 
   it('lets an untrusted workspace tighten the sandbox', () => {
-    const sandbox = { enabled: true, network: false };
+    const sandbox = { enabled: true, network: false, hide: ['~/.ssh'] };
     const { config, skipped } = load({ own: { sandbox: { network: true } }, workspace: { sandbox } });
     assert.deepEqual([config.sandbox, skipped], [{ ...sandbox, writable: [] }, []]);
   });

@@ -12,7 +12,7 @@ import { Shell } from '../../shared/workspace/shell';
 import { folderWith } from '../support/folder';
 import { eventually } from '../support/processes';
 
-const SETTINGS = { enabled: true, network: false, writable: [] };
+const SETTINGS = { enabled: true, network: false, writable: [], hide: [] };
 const ISOLATED = ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev', 'true'];
 const usable = spawnSync('bwrap', ISOLATED).status === 0;
 const usageError = (pattern) => (error) => error instanceof UsageError && pattern.test(error.message);
@@ -41,7 +41,8 @@ describe('openSandbox', () => {
 
   it('keeps paths out of the Seatbelt profile, and the network shut unless asked', () => {
     const root = '/odd") (allow default';
-    const argv = (network) => seatbelt({ root, writable: ['/cache'], temporary: '/t', network }).prefix();
+    const argv = (network) =>
+      seatbelt({ root, writable: ['/cache'], hidden: [], temporary: '/t', network }).prefix();
     const [, , profile, ...rest] = argv(false);
     const valuesIn = (rule) =>
       [...rule.matchAll(/PATH_\d+/g)].map(
@@ -52,6 +53,27 @@ describe('openSandbox', () => {
     assert.ok(['.git/config', '.git/hooks', '.headway'].every((name) => denied.includes(join(root, name))));
     assert.doesNotMatch(profile, /odd|allow default|network/);
     assert.match(argv(true)[2], /allow network-outbound/);
+  });
+
+  it('has Seatbelt deny what is hidden, and renaming the folders above it', () => {
+    const argv = seatbelt({ root: '/w', writable: [], hidden: ['/w/a/key'], temporary: '/t' }).prefix();
+    const valueOf = (name) => argv.find((arg) => arg.startsWith(`${name}=`)).split('=')[1];
+    assert.deepEqual(
+      argv[2]
+        .replace(/\(param "(\w+)"\)/g, (_, name) => valueOf(name))
+        .split('\n')
+        .slice(-2),
+      [
+        '(deny file-read* file-write* (subpath /w/a/key))',
+        '(deny file-write-unlink (literal /w) (literal /w/a))',
+      ],
+    );
+  });
+
+  it('refuses to hide the workspace, or a pattern', async () => {
+    await assert.rejects(open({}, 'linux', { hide: ['..'] }), usageError(/holds the workspace/));
+    for (const entry of ['*.pem', '$HOME/.ssh'])
+      await assert.rejects(open({}, 'linux', { hide: [entry] }), usageError(/no patterns or variables/));
   });
 
   if (!usable && process.platform === 'linux') {
@@ -132,6 +154,31 @@ describe('openSandbox', () => {
       (await (await open({ network })).run(`cat < /dev/tcp/127.0.0.1/${port}`)).output;
     assert.match(await fetch(false), /refused/);
     assert.equal(await fetch(true), 'hello');
+  });
+
+  it('lets its commands reach each other over loopback, and no other sandbox', async () => {
+    const [mine, other] = [await open(), await open()];
+    const serve = `net.createServer((s) => s.end("inside")).listen(4321, "127.0.0.1", () => console.log("up"))`;
+    const job = await mine.shell.startJob(`${process.execPath} -e '${serve}'`);
+    await mine.shell.waitForJob(job, { ...mine.limits, until: 'up' });
+    const fetch = 'cat < /dev/tcp/127.0.0.1/4321';
+    assert.equal((await mine.run(fetch)).output, 'inside');
+    assert.match((await other.run(fetch)).output, /refused/);
+    assert.match((await mine.run('tail -n +3 /proc/net/dev')).output, /^\s*lo:.*\n$/);
+  });
+
+  it('hides folders and files, through links, after renames and once they appear', async () => {
+    const HOME = folderWith({ '.ssh/id': 'secret', 'dots/netrc': 'secret', notes: 'plain' });
+    const root = folderWith({ 'config/deep/key': 'secret' });
+    symlinkSync('dots/netrc', join(HOME, '.netrc'));
+    symlinkSync(join(HOME, '.ssh'), join(root, 'link'));
+    const hide = ['~/.ssh', '~/.ssh/id', '~/.netrc', '~/missing', 'config/deep/key', 'later'];
+    const { run } = await open({ root, env: { HOME }, writable: [HOME], hide });
+    writeFileSync(join(root, 'later'), 'secret');
+    await run('mv config/deep config/b; mv config c; mv ~/.ssh ~/s; rm ~/.netrc; echo new > ~/.ssh/id');
+    assert.equal((await run('grep -Rhs -e secret -e plain . ~')).output, 'plain\n');
+    assert.equal(readFileSync(join(HOME, '.ssh/id'), 'utf8'), 'secret');
+    assert.ok(!existsSync(join(HOME, 'missing')));
   });
 
   it("sees neither a container engine's socket nor our process", async () => {

@@ -15,6 +15,7 @@ const TOOLS = new Map<string, [icon: string, label: string]>([
   ['edit_file', ['edit', 'Edit']],
   ['grep', ['search', 'Search']],
   ['glob', ['search', 'Find']],
+  ['web_fetch', ['globe', 'Fetch']],
   ['agent', ['hubot', 'Subagent']],
   ['ask_user', ['question', 'Ask']],
   ['todo_write', ['checklist', 'To-dos']],
