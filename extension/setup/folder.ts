@@ -19,11 +19,18 @@ async function withoutFolder(context: vscode.ExtensionContext): Promise<string |
   return fsPath;
 }
 
-async function among(folders: vscode.WorkspaceFolder[]): Promise<string | undefined> {
+const openFolders = (): vscode.WorkspaceFolder[] =>
+  vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file') ?? [];
+
+/** The folder that a new session would work in, if that takes no question. */
+export function evidentRoot(): string | undefined {
+  const folders = openFolders();
   if (folders.length === 1) return folders[0]?.uri.fsPath;
   const file = vscode.window.activeTextEditor?.document.uri;
-  const active = file?.scheme === 'file' ? vscode.workspace.getWorkspaceFolder(file) : undefined;
-  if (active) return active.uri.fsPath;
+  return file?.scheme === 'file' ? vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath : undefined;
+}
+
+async function among(folders: vscode.WorkspaceFolder[]): Promise<string | undefined> {
   const items = folders.map(({ name, uri }) => ({ label: name, description: uri.fsPath }));
   const options = { title: 'Which folder should Headway work in?', ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(items, options))?.description;
@@ -31,7 +38,7 @@ async function among(folders: vscode.WorkspaceFolder[]): Promise<string | undefi
 
 /** The real path of the folder for a new session, or undefined if the user gives none. */
 export async function chooseRoot(context: vscode.ExtensionContext): Promise<string | undefined> {
-  const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file') ?? [];
-  const path = await (folders.length === 0 ? withoutFolder(context) : among(folders));
+  const folders = openFolders();
+  const path = evidentRoot() ?? (await (folders.length === 0 ? withoutFolder(context) : among(folders)));
   return path && realpath(path);
 }

@@ -15,6 +15,9 @@ const Chip = z.discriminatedUnion('kind', [
 ]);
 export type Chip = z.infer<typeof Chip>;
 
+/** A line of the composer's list. A skill's label is its name. */
+export type Suggestion = Chip | { kind: 'skill'; label: string; detail: string };
+
 export const Draft = z.object({ text: z.string(), chips: z.array(Chip) });
 export type Draft = z.infer<typeof Draft>;
 
@@ -25,6 +28,7 @@ export const FromView = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reveal'), promptId: z.int() }),
   z.object({ type: z.literal('mode'), mode: PermissionMode }),
   z.object({ type: z.literal('rewind'), entryId: z.int() }),
+  /** The query starts with its `@` or `/`. */
   z.object({ type: z.literal('suggest'), query: z.string() }),
   z.object({ type: z.literal('openFile'), path: z.string() }),
   z.object({ type: z.literal('openLink'), url: z.url({ protocol: /^https?$/ }) }),
@@ -42,5 +46,5 @@ export type ToView =
   | { type: 'status'; status: ViewStatus }
   | { type: 'draft'; draft: Draft }
   | { type: 'sent'; accepted: boolean; problem?: string }
-  | { type: 'suggestions'; query: string; chips: Chip[] }
+  | { type: 'suggestions'; query: string; items: Suggestion[] }
   | { type: 'focus'; chips: Chip[] };

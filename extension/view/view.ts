@@ -140,7 +140,11 @@ export class ChatView {
         chat.setMode(message.mode);
         break;
       case 'suggest':
-        this.post({ ...message, type: 'suggestions', chips: await this.suggestions.for(message.query) });
+        this.post({
+          ...message,
+          type: 'suggestions',
+          items: await this.suggestions.for(message.query, chat.state.root),
+        });
         break;
       case 'send':
         return this.send(message.draft);

@@ -42,6 +42,9 @@ export function shownPath(root: string, path: string): string {
   return inside ? relative : absolute;
 }
 
+export const markedAsCut = (start: string): string =>
+  `${start}\n[Cut here. The file goes on at about line ${start.split('\n').length}.]`;
+
 export function kindOf(path: string): 'file' | 'folder' | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -73,7 +76,7 @@ export function readWithin(
       else if (bytes.length <= limit) return text;
       else {
         note(`is too long: only its first ${limit} bytes reach the model.`);
-        return `${text}\n[Cut here. The rest is in the file.]`;
+        return markedAsCut(text);
       }
     }
   } catch (error) {

@@ -1,6 +1,6 @@
 // How instructions and skills are put to the model.
 import type { InstructionFile } from './files';
-import { type Search, shownPath } from './places';
+import { markedAsCut, type Search, shownPath } from './places';
 import type { Skill } from './skills';
 
 const MAX_LISTED_SKILLS = 200;
@@ -10,7 +10,7 @@ const DESCRIPTIONS = 24_000;
 function heading({ path, folder, importedBy }: InstructionFile, root: string): string {
   const name = shownPath(root, path);
   if (importedBy !== undefined) return `${name}, which ${shownPath(root, importedBy)} imports:`;
-  if (folder === undefined) return "The user's own instructions, for every project:";
+  if (folder === undefined) return `The user's own instructions for every project, from ${name}:`;
   const scope = shownPath(root, folder);
   return scope ? `Instructions for all work under ${scope}/, from ${name}:` : `The project's ${name}:`;
 }
@@ -30,7 +30,7 @@ export function instructionsText(
     if (text.length <= share) return `${heading(file, root)}\n${text}`;
     const message = `is cut to ${share} characters, since the instructions may have ${limit} together.`;
     problems.push({ path, message });
-    return `${heading(file, root)}\n${text.slice(0, share)}\n[Cut here. The rest is in the file.]`;
+    return `${heading(file, root)}\n${markedAsCut(text.slice(0, share))}`;
   });
   return parts.join('\n\n');
 }

@@ -3,6 +3,11 @@ export function mentionAt(text: string, caret: number): string | undefined {
   return /(?:^|\s)@([^\s@]*)$/.exec(text.slice(Math.max(0, caret - 300), caret))?.[1];
 }
 
+/** What has been typed of a `/name` that starts the message and ends at the caret. A path is none. */
+export function skillAt(text: string, caret: number): string | undefined {
+  return /^\s*\/([^\s/]*)$/.exec(text.slice(0, caret))?.[1];
+}
+
 function holdsInOrder(text: string, letters: string): boolean {
   let at = 0;
   for (const letter of letters) if ((at = text.indexOf(letter, at) + 1) === 0) return false;

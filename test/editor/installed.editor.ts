@@ -1,9 +1,10 @@
 // One window for all tests, as starting one takes many seconds. The first test chooses the model of the rest.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { FrameLocator } from 'playwright-core';
+import { writeFiles } from '../support/folder';
 import { eventually } from '../support/processes';
 import { runWithModel } from '../support/runner';
 import { type Editor, startEditor } from './support/editor';
@@ -69,6 +70,34 @@ describe('the installed extension', function () {
     assert.equal(await editor.chat().locator('strong', { hasText: 'the model' }).count(), 1);
     assert.equal(requests[0].body.model, 'scripted');
     assert.match(requests[0].latest, /Say hello/);
+  });
+
+  it('completes a skill after a slash, and sends the model its text', async () => {
+    const requests = stage.play([{ text: 'Released.' }]);
+    writeFiles(editor.root, {
+      '.agents/skills/release/SKILL.md':
+        '---\nname: release\ndescription: Cuts a release\n---\nTag $ARGUMENTS.',
+      '.claude/commands/review.md': 'Review the change.',
+    });
+    const options = editor.chat().getByRole('listbox', { name: 'Skills and commands' }).getByRole('option');
+    await box('Message').pressSequentially('/');
+    await options.nth(1).waitFor();
+    assert.deepEqual(await options.allTextContents(), [
+      '/releaseCuts a release',
+      '/reviewReview the change.',
+    ]);
+    await box('Message').pressSequentially('rev');
+    await options.filter({ hasText: '/release' }).waitFor({ state: 'detached' });
+    await box('Message').fill('/rel');
+    await options.filter({ hasText: '/release' }).waitFor();
+    await box('Message').press('Tab');
+    await box('Message').pressSequentially('2.0');
+    assert.equal(await box('Message').inputValue(), '/release 2.0');
+    await box('Message').press('Enter');
+    await editor.finished('Released.');
+    assert.match(requests[0].latest, /Tag 2\.0\./);
+    assert.equal(await editor.chat().getByText('Tag 2.0').count(), 0);
+    for (const folder of ['.agents', '.claude']) rmSync(join(editor.root, folder), { recursive: true });
   });
 
   it('goes from a plan, through comments and approvals, to the end', async () => {

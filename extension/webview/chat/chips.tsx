@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Chip } from '../../view/messages';
+import type { Chip, Suggestion } from '../../view/messages';
 import { Icon, IconButton } from './parts';
 
 export const CHIP_ICONS: Record<Chip['kind'], string> = {
@@ -24,16 +24,23 @@ export function Chips({ chips, onRemove }: { chips: Chip[]; onRemove: (chip: Chi
 }
 
 interface SuggestionsProps {
-  chips: Chip[];
+  items: Suggestion[];
   active: number;
-  onPick: (chip: Chip) => void;
+  onPick: (item: Suggestion) => void;
 }
 
-export function SuggestionList({ chips, active, onPick }: SuggestionsProps): VNode {
+function partsOf(item: Suggestion): { icon: string; name: string; detail: string } {
+  if (item.kind === 'skill') return { icon: 'book', name: `/${item.label}`, detail: item.detail };
+  const start = item.label.lastIndexOf('/') + 1;
+  return { icon: CHIP_ICONS[item.kind], name: item.label.slice(start), detail: item.label.slice(0, start) };
+}
+
+export function SuggestionList({ items, active, onPick }: SuggestionsProps): VNode {
+  const label = items[0]?.kind === 'skill' ? 'Skills and commands' : 'Context to attach';
   return (
-    <ul id="suggestions" class="suggestions" role="listbox" aria-label="Context to attach">
-      {chips.map((chip, index) => {
-        const slash = chip.label.lastIndexOf('/');
+    <ul id="suggestions" class="suggestions" role="listbox" aria-label={label}>
+      {items.map((item, index) => {
+        const { icon, name, detail } = partsOf(item);
         return (
           <li
             id={`suggestion-${index}`}
@@ -41,11 +48,13 @@ export function SuggestionList({ chips, active, onPick }: SuggestionsProps): VNo
             role="option"
             aria-selected={index === active}
             onMouseDown={(event) => event.preventDefault()}
-            onClick={() => onPick(chip)}
+            onClick={() => onPick(item)}
           >
-            <Icon name={CHIP_ICONS[chip.kind]} />
-            <span class="label">{chip.label.slice(slash + 1)}</span>
-            <span class="clip folder">{chip.label.slice(0, slash + 1)}</span>
+            <Icon name={icon} />
+            <span class="label">{name}</span>
+            <span class="clip folder" title={detail}>
+              {detail}
+            </span>
           </li>
         );
       })}

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PermissionMode } from '../../../shared/protocol/outcome';
-import { mentionAt } from '../../../shared/views/chat-mentions';
+import { mentionAt, skillAt } from '../../../shared/views/chat-mentions';
 import { MODES } from '../../../shared/views/chat-words';
-import type { Chip, ViewStatus } from '../../view/messages';
+import type { Suggestion, ViewStatus } from '../../view/messages';
 import { Chips, imageChip, SuggestionList } from './chips';
 import { useDraft } from './draft';
 import { post, useHost } from './host';
@@ -22,7 +22,14 @@ const ANSWERING = {
 function placeholder(status?: ViewStatus): string {
   const [prompt] = status?.prompts ?? [];
   if (prompt) return ANSWERING[prompt.kind];
-  return status?.running ? 'Steer the run…' : 'Describe a task. @ adds context.';
+  return status?.running ? 'Steer the run…' : 'Describe a task. @ adds context, / a skill.';
+}
+
+/** What is being completed at the caret, with its `@` or `/`. */
+function queryAt(text: string, caret: number): string | undefined {
+  const [mention, skill] = [mentionAt(text, caret), skillAt(text, caret)];
+  if (skill !== undefined) return `/${skill}`;
+  return mention === undefined ? undefined : `@${mention}`;
 }
 
 function Settings({ mode, model }: ViewStatus): VNode {
@@ -54,9 +61,9 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
   const box = useRef<HTMLTextAreaElement>(null);
   const nextCaret = useRef<number | undefined>(undefined);
   const [query, setQuery] = useState<string>();
-  const [offer, setOffer] = useState<{ query?: string; chips: Chip[] }>({ chips: [] });
+  const [offer, setOffer] = useState<{ query?: string; items: Suggestion[] }>({ items: [] });
   const [active, setActive] = useState(0);
-  const offered = query === undefined ? [] : offer.chips;
+  const offered = query === undefined ? [] : offer.items;
 
   useHost((message) => {
     if (message.type === 'focus') {
@@ -68,7 +75,7 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
     }
   });
   useLayoutEffect(() => {
-    if (query === undefined) setOffer({ chips: [] });
+    if (query === undefined) setOffer({ items: [] });
     else post({ type: 'suggest', query });
   }, [query]);
   useLayoutEffect(() => {
@@ -84,15 +91,19 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
     focusComposer();
   }
 
-  function pick(chip: Chip): void {
-    replaceTyped((query ?? '').length + 1, chip.kind === 'file' ? `${chip.label} ` : '');
-    draft.attach([chip]);
+  function pick(item: Suggestion): void {
+    const { length } = query ?? '';
+    if (item.kind === 'skill') replaceTyped(length, `/${item.label} `);
+    else {
+      replaceTyped(length, item.kind === 'file' ? `${item.label} ` : '');
+      draft.attach([item]);
+    }
     setQuery(undefined);
   }
 
   function startMention(): void {
     replaceTyped(0, /\S$/.test(draft.text.slice(0, box.current?.selectionStart)) ? ' @' : '@');
-    setQuery('');
+    setQuery('@');
   }
 
   function send(): void {
@@ -104,11 +115,11 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return;
     const { key } = event;
-    const chip = offered[active];
-    if (chip && (key === 'ArrowDown' || key === 'ArrowUp'))
+    const item = offered[active];
+    if (item && (key === 'ArrowDown' || key === 'ArrowUp'))
       setActive((active + (key === 'ArrowDown' ? 1 : offered.length - 1)) % offered.length);
-    else if (chip && (isSubmit(event) || key === 'Tab')) pick(chip);
-    else if (chip && key === 'Escape') setQuery(undefined);
+    else if (item && (isSubmit(event) || key === 'Tab')) pick(item);
+    else if (item && key === 'Escape') setQuery(undefined);
     else if (isSubmit(event)) send();
     else {
       if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(key)) setQuery(undefined);
@@ -127,7 +138,7 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
 
   return (
     <div class="composer">
-      {offered.length > 0 && <SuggestionList chips={offered} active={active} onPick={pick} />}
+      {offered.length > 0 && <SuggestionList items={offered} active={active} onPick={pick} />}
       {draft.problem && (
         <p class="bad problem" role="alert">
           Not sent. {draft.problem}
@@ -154,7 +165,7 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
         value={draft.text}
         onInput={({ currentTarget: { value, selectionStart } }) => {
           draft.change(() => ({ text: value }));
-          setQuery(mentionAt(value, selectionStart));
+          setQuery(queryAt(value, selectionStart));
         }}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
