@@ -86,7 +86,10 @@ export function note(agent: Agent, source: 'guard' | 'plan' | 'host', text: stri
   agent.run.emit({ type: 'note', agent: agent.name, source, text });
 }
 
-export function remindOfPlanMode(agent: Agent): void {
-  const reminder = agent.run.permissions.plan.reminder(agent.name, agent.state.turn, agent.registry);
+export function remindOfMode(agent: Agent): void {
+  const { plan, policy } = agent.run.permissions;
+  const reminder = plan.reminder(agent.name, agent.state.turn, agent.registry);
   if (reminder) note(agent, 'plan', reminder);
+  const change = plan.change(agent.name, (mode) => policy.summary(mode));
+  if (change) note(agent, 'host', change);
 }

@@ -4,7 +4,7 @@ import { GUARD_TAG } from '../guard/words';
 import { receiptsOnFile } from '../proof/receipts';
 import type { EventOf } from '../protocol/events';
 import type { Message } from '../protocol/messages';
-import { type Agent, remindOfPlanMode } from './agent';
+import { type Agent, remindOfMode } from './agent';
 import { CHARACTERS_PER_TOKEN } from './models';
 
 const IMAGE_TOKENS = 1500;
@@ -120,7 +120,7 @@ export function replaceHistory(
     tokens_after: after,
   });
   run.permissions.plan.forget(name);
-  remindOfPlanMode(agent);
+  remindOfMode(agent);
 }
 
 function logEntry(message: Message): string {

@@ -6,7 +6,7 @@ import { messageOf } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
 import { MAIN_AGENT } from '../protocol/stream';
 import { failed, ok } from '../tools/tool';
-import { type Agent, type End, note, remindOfPlanMode, startAgent } from './agent';
+import { type Agent, type End, note, remindOfMode, startAgent } from './agent';
 import { runBatch } from './calls';
 import { askWithinWindow, makeRoom } from './compaction';
 import { clipped, rescue } from './history';
@@ -106,7 +106,7 @@ async function deliver(agent: Agent): Promise<void> {
     );
   }
   for (const text of agent.notices.splice(0)) note(agent, 'host', text);
-  remindOfPlanMode(agent);
+  remindOfMode(agent);
 }
 
 /** Does what the guard decided about a batch. Undefined means that the agent goes on. */

@@ -41,9 +41,9 @@ export class Permissions {
   /** The outcome of a call that is refused. Undefined means that it may run. */
   async refusalOf(request: CallRequest): Promise<Outcome | undefined> {
     const { call, hooks, halted, screen } = request;
-    const deny = (source: Refusal['source'], rule: string, reason: string): Outcome => {
+    const deny = (source: Refusal['source'], rule: string, reason: string, advice = ''): Outcome => {
       this.denials.push({ tool_name: call.tool.name, tool_use_id: call.id, tool_input: call.args, reason });
-      return blocked(source, rule, `Refused: ${reason}`);
+      return blocked(source, rule, `Refused: ${reason}${advice}`);
     };
 
     if (hooks.block !== undefined)
@@ -56,6 +56,7 @@ export class Permissions {
         'permission',
         decision.rule,
         `${decision.reason} Nobody is here to approve it; the user can allow it with ${decision.remedy}.`,
+        `\n${this.policy.summary(this.plan.mode)}`,
       );
     }
 

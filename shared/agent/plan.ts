@@ -13,6 +13,7 @@ const SUBMIT = 'Submit the plan with exit_plan_mode; only approval ends plan mod
 const NON_INTERACTIVE_ADDENDUM =
   'This run is non-interactive: nobody can answer a question or approve the plan. Give the plan as your final answer.';
 const LEFT = 'Plan mode is off: you may make changes.';
+const CHANGED = 'The permissions have changed.';
 
 /** The session's permission mode, and what each agent has been told of it. */
 export class PlanMode {
@@ -20,6 +21,10 @@ export class PlanMode {
   private working: PermissionMode;
   /** For each agent that believes plan mode is on, the turn of its last reminder. */
   private readonly reminded = new Map<string, number>();
+  /** For each agent that has been told of a change of mode, the mode that it believes in. */
+  private readonly told = new Map<string, PermissionMode | 'unknown'>();
+  /** The mode that the system prompt names. Changes are appended, so that the prompt cache holds. */
+  readonly initial: PermissionMode;
 
   constructor(
     public mode: PermissionMode,
@@ -27,6 +32,7 @@ export class PlanMode {
     private readonly canBeLeft: boolean,
     private readonly emit: (event: AgentEvent) => void,
   ) {
+    this.initial = mode;
     this.working = mode === 'plan' ? 'default' : mode;
   }
 
@@ -45,17 +51,29 @@ export class PlanMode {
     this.set(this.working, plan);
   }
 
-  /** A resumed model may still believe in a plan mode that is now off. */
+  /** A resumed model may still believe in a mode that is now off. */
   recall(history: readonly AgentEvent[]): void {
     const last = history.findLast(
       (event) => event.type === 'note' && event.source === 'plan' && event.agent === MAIN_AGENT,
     );
     if (last?.type === 'note' && last.text !== LEFT) this.reminded.set(MAIN_AGENT, -Infinity);
+    const wasChanged = history.some(
+      (event) => event.type === 'note' && event.agent === MAIN_AGENT && event.text.startsWith(CHANGED),
+    );
+    if (wasChanged) this.told.set(MAIN_AGENT, 'unknown');
   }
 
   /** Compaction has removed an agent's reminders. */
   forget(agent: string): void {
     this.reminded.delete(agent);
+    this.told.delete(agent);
+  }
+
+  /** What to tell an agent that believes in another mode. Plan mode has its own reminders. */
+  change(agent: string, summaryOf: (mode: PermissionMode) => string): string | undefined {
+    if (this.isOn || this.mode === (this.told.get(agent) ?? this.initial)) return undefined;
+    this.told.set(agent, this.mode);
+    return `${CHANGED} ${summaryOf(this.mode)}`;
   }
 
   /** What to tell an agent before its next turn: at once, and then sparingly. */

@@ -22,6 +22,7 @@ interface PromptFacts {
   root: string;
   config: Config;
   watched: boolean;
+  permissions: string;
   /** What to say of the sandbox, and of the form of the answer. */
   sandbox: string | undefined;
   format: string | undefined;
@@ -36,6 +37,7 @@ export function systemPrompt(facts: PromptFacts, isMain: boolean): string {
   return [
     WAY_OF_WORKING,
     `Workspace: ${root} (${process.platform})`,
+    facts.permissions,
     sandbox,
     mayReportBlocker(config) && BLOCKER,
     !isMain && SUBAGENT,

@@ -2,6 +2,7 @@
 import { type Model, ModelLimits, type ModelSet } from '../agent/models';
 import type { Config } from '../config/schema';
 import { Policy } from '../policy/policy';
+import { isNamedLikeTest } from '../proof/file-kinds';
 import { UsageError } from '../protocol/errors';
 import { priceOf } from '../providers/prices';
 import type { Provider } from '../providers/provider';
@@ -64,6 +65,7 @@ export async function openResources(
     protect,
     hidden: config.sandbox.enabled ? hiddenPaths(config.sandbox.hide, root, env) : [],
     toolName,
+    isTest: isNamedLikeTest,
   });
   const first = modelOf(provider, config);
   // The configured window and image support describe the first model only.

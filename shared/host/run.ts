@@ -132,6 +132,7 @@ export async function startRun(
     root,
     config,
     watched,
+    permissions: redactor(env, secrets)(policy.summary(plan.initial)),
     sandbox: sandbox?.describe,
     format: answerFormat?.instruction,
     instructions: briefing.opening,

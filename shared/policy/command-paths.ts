@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { tryLocate } from '../workspace/path-pattern';
-import { HARMLESS, readingOf } from './readers';
+import { staysInside } from './links';
+import { HARMLESS } from './readers';
+import { readingOf } from './reading';
 import type { Part, Run } from './script';
 import { expand, from, programOf, type Arg } from './words';
 
@@ -54,6 +56,10 @@ export class CommandPaths {
     });
   }
 
+  named(path: string): Paths {
+    return this.of({ text: path, value: path, kind: 'fixed' });
+  }
+
   /** Complete only for a command that is known only to read. */
   readBy({ args: [name, ...args] }: Run): Paths {
     if (!name || HARMLESS.includes(name.value)) return { paths: [], complete: true };
@@ -63,8 +69,11 @@ export class CommandPaths {
     const { paths, complete } = this.gather((folder) => {
       const words = used.map((arg) => this.expand(arg, folder));
       const reading = readingOf([program, ...used.flatMap((arg, index) => words[index] ?? arg.value)]);
-      const steered = program === 'git' && this.inBareRepository(folder);
-      return { paths: reading.paths, complete: reading.onlyReads && words.every(Boolean) && !steered };
+      const start = reading.folder === undefined ? folder : tryLocate(folder, reading.folder)?.absolute;
+      const steered = program === 'git' && (start === undefined || this.inBareRepository(start));
+      const searched = reading.searched?.map((path) => from(folder, path)) ?? [];
+      const known = reading.onlyReads && words.every(Boolean) && !steered;
+      return { paths: reading.paths, complete: known && staysInside(this.root, searched) };
     });
     const astray = program === 'cd' && targetOf(args) === undefined;
     return { paths, complete: complete && program === name.value && !astray };

@@ -11,9 +11,9 @@ const STEERING = new RegExp(
     '^(PATH|HOME)$|[A-Z_]PATH$|CONFIG',
   ].join('|'),
 );
-/** Programs whose next word says what they will do. */
+/** The words that say what a command will do, whatever follows them. */
 const HAS_SUBCOMMANDS =
-  /^((npm|pnpm|yarn|bun) run|npm|pnpm|yarn|bun|git|cargo|go|make|dotnet) [a-z][\w:-]*(?= |$)/;
+  /^(((npm|pnpm|yarn|bun) run|npm|npx|pnpm|yarn|bun|git|cargo|go|make|dotnet|python3? -m) [a-z][\w:-]*|pytest|node --test)(?= |$)/;
 
 export function steeringAssignments({ assignments }: Run): string[] {
   return assignments.filter((text) => {
@@ -65,4 +65,11 @@ export function ruleFor(run: Run): string | undefined {
   if (family === undefined && text.includes('*')) return undefined;
   const pattern = family === undefined ? text : `${family}*`;
   return pattern === pattern.trim() && allows(pattern, run) ? `bash(${pattern})` : undefined;
+}
+
+/** A rule for every call of the command's program. */
+export function programRuleFor(run: Run): string | undefined {
+  const assignments = steeringAssignments(run).length > 0 ? run.assignments : [];
+  const start = textOf({ ...run, assignments, args: run.args.slice(0, 1) });
+  return /^[ -)+-~]+$/.test(start) && allows(`${start} *`, run) ? `bash(${start} *)` : undefined;
 }

@@ -39,7 +39,7 @@ export function ask(rule: string, reason: string, rules: string[], remedy = flag
   return { verdict: 'ask', rule, reason, rules, remedy };
 }
 
-function flagsFor(rules: string[]): string {
+export function flagsFor(rules: string[]): string {
   if (rules.length === 0) return '--permission-mode bypass';
   return shellLine(
     rules.flatMap((rule) => ['--allow', rule]),

@@ -37,7 +37,9 @@ export class FilePolicy {
     if (allowed.some(({ pattern }) => this.matches('allow', pattern, place.absolute))) return ALLOW;
 
     const target = place.inside ? place.relative : place.absolute.split(sep).join('/');
-    const rules = target === '' ? [] : [`${kind === 'read' ? 'read_file' : tool}(${escapeGlob(target)})`];
+    // A rule's pattern is trimmed, so a space at either end needs a slash beside it.
+    const pattern = escapeGlob(target).replace(/^\s/, './$&').replace(/\s$/, '$&/');
+    const rules = target === '' ? [] : [`${kind === 'read' ? 'read_file' : tool}(${pattern})`];
     if (!place.inside)
       return ask('workspace:outside', `${quoted(path)} is outside the workspace.${this.hint(path)}`, rules);
     if (wholeToolRule(this.rules.allow, tool)) return ALLOW;

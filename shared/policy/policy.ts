@@ -16,6 +16,7 @@ import {
   type ToolName,
 } from './rules';
 import { decideFetch } from './web';
+import { summaryOf } from './summary';
 
 interface PolicyOptions {
   root: string;
@@ -26,6 +27,8 @@ interface PolicyOptions {
   /** The real paths that the sandbox hides. */
   hidden?: string[];
   toolName: ToolName;
+  /** Whether a path in the workspace is named like a test, so that a check may be run on it. */
+  isTest?: (path: string) => boolean;
 }
 
 /** Allow, ask or deny for one call. */
@@ -33,11 +36,14 @@ export class Policy {
   /** About rules that are unlikely to do what their author meant. */
   readonly warnings: string[];
   private readonly rules: Rules;
+  /** Without the rules granted since. */
+  private readonly configured: Rules;
   private readonly files: FilePolicy;
 
   /** Throws a UsageError for a rule that is malformed or names no tool. */
   constructor(private readonly options: PolicyOptions) {
     this.rules = { allow: this.parse(options.allow), deny: this.parse(options.deny) };
+    this.configured = { ...this.rules, allow: [...this.rules.allow] };
     this.files = new FilePolicy(locate(options.root, '').absolute, this.rules, options.protect);
     this.warnings = ruleWarnings(this.files.root, this.rules);
   }
@@ -64,6 +70,11 @@ export class Policy {
     }
   }
 
+  /** What may be done in a mode, in words for the model. A grant does not change them, so the prompt cache holds. */
+  summary(mode: PermissionMode): string {
+    return summaryOf(mode, this.configured, this.options.checks);
+  }
+
   /** Adds allow rules for as long as this policy lives. */
   grant(rules: string[]): void {
     this.rules.allow.push(...this.parse(rules));
@@ -86,7 +97,8 @@ export class Policy {
       patternRules(rules.deny).length + files.protect.length > 0 || wholeToolRule(rules.deny, 'write_file');
     if (mode === 'bypass' && !mayDeny) return ALLOW;
     const { decideCommand } = await import('./commands');
-    return decideCommand(command, { rules, files, mode, checks: this.options.checks });
+    const { checks, isTest = () => false } = this.options;
+    return decideCommand(command, { rules, files, mode, checks, isTest });
   }
 
   /** A server's claim to only read gets a tool past plan mode, but never stands in for a rule. */

@@ -1,4 +1,4 @@
-import { isAmong, optionsIn, parseOptions } from './options';
+import { isAmong } from './options';
 
 /** How one program may be called so that it only reads. Options are listed with spaces between. */
 interface Reader {
@@ -10,7 +10,18 @@ interface Reader {
   file?: string;
   /** Its first operand is a pattern or script, unless one of these options gives it. */
   script?: string;
-  accepts?: (call: { operands: string[]; scripts: string[]; options: string[] }) => boolean;
+  /** Its first operand ends the options. */
+  inOrder?: boolean;
+  /** Options that make it follow links in the folders that it searches. */
+  follows?: string;
+  accepts?: (call: Call) => boolean;
+}
+
+interface Call {
+  words: string[];
+  operands: string[];
+  scripts: string[];
+  options: string[];
 }
 
 const BRACKETS = String.raw`\[\^?(?:\[:[a-z]+:\]|[^[\]/\\\n^])+\]`;
@@ -25,8 +36,20 @@ function onlyPrints(script: string): boolean {
   return rest === '';
 }
 
+/** Calls, pipes, other input, the environment, and any `>` after a `print`, which may be a redirection. */
+const AWK_UNSAFE = /system|getline|extension|ARG[CV]|ENVIRON|SYMTAB|@|\\\r?\n|(?<!\|)\|(?!\|)/;
+
+function awkOnlyPrints(script: string): boolean {
+  const print = script.indexOf('print');
+  return !AWK_UNSAFE.test(script) && (print < 0 || !script.includes('>', print));
+}
+
+const only = (options: string[], known: string): boolean =>
+  options.every((name) => known.split(' ').includes(name));
+
 const GREP: Reader = {
-  unsafe: '-R -S --dereference-recursive',
+  unsafe: '-S -X',
+  follows: '-R --dereference-recursive',
   text: '-e -m -A -B -C -d -D --regexp --include --exclude --exclude-dir',
   file: '-f --file --exclude-from',
   script: '-e -f --regexp --file',
@@ -40,12 +63,30 @@ const GIT: Reader = {
 const BRANCH_LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at';
 const BRANCH_SHOWS = `${BRANCH_LISTS} -a -r -v --all --remotes --verbose --show-current --sort --format --no-color`;
 
-const READERS = new Map<string, Reader>(
+/** Other sections, such as `http` and `credential`, may hold secrets from the user's own settings. */
+const PLAIN_SETTING = /^(user|core|remote|branch|init|pull|push|commit|merge|diff)\.[\w./-]+$/;
+
+/** A git command that only reads with one of these first words. */
+const gitWith = (...verbs: string[]): Reader => ({
+  ...GIT,
+  accepts: ({ words }) => verbs.includes(words[0] ?? ''),
+});
+
+export const READERS = new Map<string, Reader>(
   Object.entries({
+    awk: {
+      text: '-F -v',
+      script: '',
+      inOrder: true,
+      accepts: ({ options, scripts }) => only(options, '-F -v') && scripts.every(awkOnlyPrints),
+    },
+    base64: { unsafe: '-o --output', file: '-i' },
     basename: {},
     cat: {},
     cd: {},
+    cksum: CHECKSUM,
     cmp: {},
+    column: { text: '-s' },
     comm: {},
     cut: { text: '-b -c -d -f --delimiter --output-delimiter' },
     diff: { unsafe: '-r -l --recursive --paginate', text: '-I -x', file: '-X' },
@@ -54,15 +95,19 @@ const READERS = new Map<string, Reader>(
     egrep: GREP,
     fgrep: GREP,
     file: { unsafe: '-C -f -m -z -Z --compile --files-from --magic-file --uncompress-noreport' },
+    fold: {},
     grep: GREP,
     head: {},
+    hexdump: { file: '-f' },
     jq: { unsafe: '-f -L --from-file --library-path --run-tests', script: '', accepts: jqLoadsNothing },
     ls: { unsafe: '-L --dereference' },
     md5sum: CHECKSUM,
     nl: {},
     od: {},
+    paste: { text: '-d' },
     readlink: {},
     realpath: {},
+    rev: {},
     rg: {
       unsafe: '-L -z --follow --pre --hostname-bin --search-zip',
       text: '-e -g -m -r -t -A -B -C -T --regexp --glob --type',
@@ -75,32 +120,70 @@ const READERS = new Map<string, Reader>(
       script: '-e --expression',
       accepts: ({ scripts }) => scripts.every(onlyPrints),
     },
+    sha1sum: CHECKSUM,
     sha256sum: CHECKSUM,
+    sha512sum: CHECKSUM,
+    shasum: CHECKSUM,
     sort: {
       unsafe: '-o -T --output --temporary-directory --compress-program --files0-from',
       text: '-k -t',
     },
     stat: { text: '-c --format --printf' },
+    // It reads more arguments from `@file`.
+    strings: { accepts: ({ words }) => !words.some((word) => word.startsWith('@')) },
     tac: {},
     tail: {},
+    tree: { unsafe: '-o -R -l --fromfile --fromtabfile' },
     // A second operand is the file to write.
     uniq: { text: '-f -s -w', accepts: ({ operands }) => operands.length < 2 },
     wc: { unsafe: '--files0-from' },
+    // Here too, a second operand is the file to write.
+    xxd: {
+      accepts: ({ words }) => /^(-([bipu]|ps|[cgls] ?\d\w*) )*([^\s-]\S* )?$/.test([...words, ''].join(' ')),
+    },
     'git blame': { ...GIT, text: '-L', file: '-S --contents --ignore-revs-file' },
     'git branch': {
       accepts: ({ operands, options }) =>
-        options.every((name) => BRANCH_SHOWS.split(' ').includes(name)) &&
-        (operands.length === 0 || isAmong(options.at(0) ?? '-', BRANCH_LISTS)),
+        only(options, BRANCH_SHOWS) && (operands.length === 0 || isAmong(options.at(0) ?? '-', BRANCH_LISTS)),
     },
+    'git cat-file': { accepts: ({ options }) => only(options, '-p -t -s -e') },
+    'git check-ignore': GIT,
+    'git config': {
+      accepts: ({ options, operands: [key, ...rest] }) =>
+        key === undefined
+          ? options.includes('--local') && only(options, '--local --list -l')
+          : rest.length === 0 && PLAIN_SETTING.test(key) && only(options, '--get --get-all --local --global'),
+    },
+    'git count-objects': GIT,
+    'git describe': GIT,
     'git diff': GIT,
+    'git diff-tree': GIT,
+    'git for-each-ref': GIT,
     'git grep': { ...GREP, unsafe: '-O --open-files-in-pager --help' },
     'git log': GIT,
     'git ls-files': { unsafe: '--help', file: '-X' },
     'git ls-tree': GIT,
     'git merge-base': GIT,
+    'git name-rev': GIT,
+    'git reflog': {
+      ...GIT,
+      accepts: ({ words }) => /^(show|HEAD|-\d+|-n|--(all|oneline|date=.*)|)$/.test(words[0] ?? ''),
+    },
+    // `show` would reach the remote.
+    'git remote': { accepts: ({ words }) => /^(-v|--verbose|get-url \w[\w.-]*|)$/.test(words.join(' ')) },
+    'git rev-list': GIT,
     'git rev-parse': GIT,
+    'git shortlog': GIT,
     'git show': GIT,
+    'git show-ref': GIT,
+    'git stash': gitWith('list', 'show'),
     'git status': GIT,
+    'git tag': {
+      accepts: ({ operands, options }) =>
+        only(options, `${BRANCH_LISTS} -n --sort`) &&
+        (operands.length === 0 || isAmong(options.at(0) ?? '-', BRANCH_LISTS)),
+    },
+    'git worktree': gitWith('list'),
   } satisfies Record<string, Reader>),
 );
 
@@ -114,71 +197,16 @@ export const HARMLESS = [
   ':',
   'echo',
   'exit',
+  'expr',
   'false',
+  'id',
+  'nproc',
   'pwd',
   'seq',
   'sleep',
   'tr',
   'true',
   'uname',
+  'uptime',
   'whoami',
 ];
-
-const FIND_UNSAFE = /^-(delete|exec|execdir|ok|okdir|fls|fprint[0f]?|files0-from|follow|[A-Z]*L[A-Z]*|f)$/;
-const FIND_TEXT = /^-(i?(name|path|regex|wholename)|printf)$/;
-
-interface Reading {
-  paths: string[];
-  onlyReads: boolean;
-}
-
-const UNKNOWN: Reading = { paths: [], onlyReads: false };
-
-/** The paths that a reading program is given, and whether this call of it only reads. */
-export function readingOf([program = '', ...words]: string[]): Reading {
-  switch (program) {
-    case 'which':
-      return { paths: words.filter((word) => word.includes('/')), onlyReads: true };
-    case 'command':
-      return words[0] === '-v' ? readingOf(['which', ...words]) : UNKNOWN;
-    case 'set':
-      return { paths: [], onlyReads: /^[-+][eux]*(o pipefail)?$/.test(words.join(' ')) };
-    case 'printf':
-      // Both -v and %n set a variable.
-      return { paths: [], onlyReads: !/^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(words[0] ?? '') };
-    case 'test':
-    case '[':
-      return { paths: words, onlyReads: !words.includes('-v') };
-    case 'find':
-      return {
-        paths: words.filter((_, index) => !FIND_TEXT.test(words[index - 1] ?? '')),
-        onlyReads: !words.some((word) => FIND_UNSAFE.test(word)),
-      };
-    case 'git': {
-      const [command = '', ...rest] = words[0] === '--no-pager' ? words.slice(1) : words;
-      const { paths, onlyReads } = byTable(`git ${command}`, rest);
-      // `HEAD:path` names a path too.
-      return { paths: paths.flatMap((path) => [path, path.slice(path.indexOf(':') + 1)]), onlyReads };
-    }
-    default:
-      return program.includes(' ') ? UNKNOWN : byTable(program, words);
-  }
-}
-
-function byTable(program: string, words: string[]): Reading {
-  const reader = READERS.get(program);
-  if (!reader) return UNKNOWN;
-  const { unsafe, text, file, script, accepts } = reader;
-  const valued = [text, file].join(' ');
-  const { options, operands } = parseOptions(words, valued);
-  const given = options.filter(({ name }) => isAmong(name, script));
-  const scripts = given.map(({ value }) => value ?? '?');
-  if (script !== undefined && given.length === 0) scripts.push(...operands.splice(0, 1));
-  const files = options.filter(({ name }) => isAmong(name, file) || !isAmong(name, text));
-  // Each word by itself: an option that the table does not know could swallow a `--` or a valued option.
-  const safe = !words.some((word) => optionsIn(word, valued).some(({ name }) => isAmong(name, unsafe)));
-  return {
-    paths: [...operands, ...files.flatMap(({ value }) => value ?? [])],
-    onlyReads: safe && (accepts?.({ operands, scripts, options: options.map(({ name }) => name) }) ?? true),
-  };
-}

@@ -16,6 +16,8 @@ const TEST = anyOf(
   /[a-z\d](?:Tests?|IT|Spec)\.(?:java|kt|scala|groovy|cs|fs|php|swift)$/,
   /\.(?:snap|ambr|golden|expected|feature|bats)$|\.(?:approved|verified)\.\w+$/,
 );
+export const isNamedLikeTest = (path: string): boolean => TEST.test(path);
+
 /** What a check compares with, if it names the file. */
 const EXPECTATION = /expect|golden|baseline|reference|want/i;
 

@@ -271,7 +271,7 @@ describe('policy: commands', () => {
       ['bash(make)', 'write_file(x)'],
       "--allow 'bash(make)' --permission-mode accept-edits",
     ],
-    ['make; rm *', [], '--allow bash'],
+    ['make; rm *', [], "--allow 'bash(make)' --allow 'bash(rm *)'"],
     ['$x', [], '--allow bash'],
     [
       'make; make; cargo test a*',
@@ -282,7 +282,7 @@ describe('policy: commands', () => {
     ['go vet', ['bash(go vet*)'], "--allow 'bash(go vet*)'"],
     ['make a.o', ['bash(make a.o)'], "--allow 'bash(make a.o)'"],
     ['sudo make all', ['bash(sudo make all)'], "--allow 'bash(sudo make all)'"],
-    ['rm a\\ ', [], '--allow bash'],
+    ['rm a\\ ', [], "--allow 'bash(rm *)'"],
     ['echo $((x))', [], '--allow bash'],
   ]) {
     it(`says what would allow ${command}`, async () => {

@@ -42,7 +42,7 @@ const PATH_VALUES = each(
 );
 
 const UNSAFE = each(
-  ['grep _ a b', '-R -S --dereference-recursive'],
+  ['grep _ a b', '-S'],
   ['_ -c a', 'md5sum sha256sum'],
   ['git log _', '--output --ext-diff --show-signature --help'],
   ['git _ --help', 'blame grep ls-files ls-tree merge-base rev-parse show status branch'],
@@ -63,6 +63,27 @@ const UNSAFE = each(
   ['printf _ a', '%n %5n %-5ln %hhn -v'],
 );
 
+const EVERYDAY = list`
+  date · date -u +%F · date -Iseconds · date -d 'last week' '+%Y %m' · hostname · id -u · nproc · uptime · df -h . · free -m · ps aux | grep node
+  node --version · node -v · python3 -V · go version · git --version · npm ls --depth=0 · pip3 show flask · type -a node · printenv CI
+  git remote · git remote -v · git remote get-url origin · git tag · git tag -l 'v*' · git stash list · git stash show -p · git worktree list
+  git config --get remote.origin.url · git config user.name · git config --local --list · git reflog -5 · git describe --tags · git shortlog -sn
+  git cat-file -p HEAD:a.txt · git rev-list --count HEAD · git -C src status · git --no-pager -C src diff -- a.ts · git -C src --no-pager log
+  awk '{print $1}' a.txt · awk -F/ -v n=1 'NR>n || /a/ {print NF}' a.txt · grep -RIn a src/a.ts secrets · tree -L 2 src · xxd -l 16 a.txt · ls | xxd
+  strings a.txt · hexdump -C a.txt · paste -d/ a.txt a.txt · base64 a.txt · sha1sum a.txt · column -t a.txt`;
+
+const TWINS = list`
+  date -s now · date --set=now · date 01010000 · date -I 01010000 · date -f out/file · hostname x · ps e · ps auxe · ps -o env · env · printenv · printenv -0
+  node --version a.js · python3 -v · yarn --version · ./node --version · npm ls --prefix=/x · npm install · pip install x · pip list --log x
+  git remote add a b · git remote -v add a b · git remote show origin · git tag v1 · git tag -d v1 · git tag -l -d v1 · git tag -n v1 · git stash · git stash pop
+  git stash list --output=x · git worktree add x · git config user.name x · git config --unset user.name · git config --list · git config -e --local
+  git config --get http.extraheader · git config -f out/file user.name · git reflog expire --all · git reflog delete a · git cat-file --textconv HEAD:a.txt
+  git -C out log · git -C bare log · git -C src -C ../bare log · git -C src commit · git -C src -c a=b log · git -C test diff up/../out/file
+  awk '{print > "x"}' · awk 'BEGIN{system("ls")}' · awk '{print | "sh"}' · awk 'BEGIN{getline < "/x"}' · awk 'BEGIN{ARGV[1]="/x"}' · awk -f a.txt
+  awk 'BEGIN{print ENVIRON["A"]}' · awk '@load "x"' · awk -i inplace 1 a.txt · awk 1 out/file · awk 1 -F out/file
+  grep -R a · grep -R a test · grep -R --label x a · grep --dereference-recursive a . · tree -o x · tree -Lo 1 x · tree -l · xxd a.txt x · xxd -ps a.txt x · xxd - x
+  strings @a.txt · base64 -o x · sha1sum -c a.txt`;
+
 describe('policy: commands known only to read', () => {
   let root;
   before(() => (root = workspace()));
@@ -75,6 +96,8 @@ describe('policy: commands known only to read', () => {
       ['default', {}, 'allow', TEXT_VALUES],
       ['default', {}, 'ask', PATH_VALUES],
       ['default', {}, 'ask', UNSAFE],
+      ['plan', {}, 'allow', EVERYDAY],
+      ['default', {}, 'ask', TWINS],
       ['default', {}, 'allow', each(['_ /x $x', ': echo exit false pwd seq sleep tr true uname whoami'])],
       [
         'default',

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 // The policy loads this lazily. Loaded inside a test, its tables would seem to a mutation run to belong to that test.
 import '../../shared/policy/commands';
 import { Policy } from '../../shared/policy/policy';
+import { isNamedLikeTest } from '../../shared/proof/file-kinds';
 import { folderWith } from '../support/folder';
 
 const TOOLS = ['bash', 'read_file', 'write_file', 'edit_file', 'glob', 'grep', 'agent', 'todo_write'];
@@ -38,7 +39,16 @@ export function workspace() {
 
 export function policyIn(root, options = {}) {
   const toolName = (name) => (TOOLS.includes(name) ? name : ALIASES[name]);
-  return new Policy({ root, allow: [], deny: [], checks: [], protect: [], toolName, ...options });
+  return new Policy({
+    root,
+    allow: [],
+    deny: [],
+    checks: [],
+    protect: [],
+    toolName,
+    isTest: isNamedLikeTest,
+    ...options,
+  });
 }
 
 export const run = (policy, command, mode = 'default') =>
