@@ -26,6 +26,20 @@ inputs:
     description: Commands that must pass after the last write, one a line.
   protect:
     description: Globs of files that must end the run as they began it, one a line.
+  sandbox:
+    description: For run, true confines commands and checks, without network. On Linux it needs bubblewrap.
+    default: 'false'
+  sandbox-hide:
+    description: Folders and files that the sandbox hides, one a line. Give the defaults again to keep them.
+    default: |
+      ~/.ssh
+      ~/.aws
+      ~/.azure
+      ~/.config/gcloud
+      ~/.config/gh
+      ~/.docker
+      ~/.kube
+      ~/.netrc
   require:
     description: The lowest level of proof that passes the step. One of proven, passing and doubtful.
   max-turns:
@@ -89,7 +103,10 @@ runs:
       shell: bash
       env:
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_SANDBOX: ${{ inputs.sandbox }}
       run: |
+        [[ $INPUT_COMMAND:${INPUT_SANDBOX:-false} =~ ^run:true$|:false$ ]] ||
+          { echo '::error title=Headway::sandbox must be false, or true with the command run.'; exit 2; }
         [[ $INPUT_COMMAND =~ ^(run|proof)$ ]] || { echo '::error title=Headway::command must be run or proof.'; exit 2; }
         cd "$GITHUB_ACTION_PATH"
         npm run --silent setup
@@ -108,6 +125,8 @@ runs:
         INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_PROTECT: ${{ inputs.protect }}
+        INPUT_SANDBOX: ${{ inputs.sandbox }}
+        INPUT_SANDBOX_HIDE: ${{ inputs.sandbox-hide }}
         INPUT_REQUIRE: ${{ inputs.require }}
         INPUT_MAX_TURNS: ${{ inputs.max-turns }}
         INPUT_MAX_COST: ${{ inputs.max-cost }}
@@ -145,6 +164,10 @@ runs:
         one --base-url= "$INPUT_BASE_URL"
         one --permission-mode= "$INPUT_PERMISSION_MODE"
         each --allow= "$INPUT_ALLOW"
+        if [ "$INPUT_SANDBOX" = true ]; then
+          args+=(--sandbox)
+          each --sandbox-hide= "$INPUT_SANDBOX_HIDE"
+        fi
         one --max-turns= "$INPUT_MAX_TURNS"
         one --max-cost= "$INPUT_MAX_COST"
         one --timeout= "$INPUT_TIMEOUT"

@@ -46,6 +46,13 @@ jobs:
           git fetch --quiet --depth 1 -- "$SOURCE" "$COMMIT"
           git checkout --quiet "$COMMIT"
           npm run --silent setup
+      - name: Install the sandbox
+        if: steps.tests.outputs.failed == 'true'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap
+          # Ubuntu keeps user namespaces from programs without a profile. This machine lasts for one job.
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - name: Fix the tests
         id: fix
         if: steps.tests.outputs.failed == 'true'
@@ -57,6 +64,7 @@ jobs:
           exec node "$RUNNER_TEMP/headway/dist/headless-runner.cjs" 'npm test fails. Find the cause and fix it.' \
             --permission-mode accept-edits --allow 'bash(npm test*)' --check 'npm test' --require passing \
             --protect 'test/**' --protect package.json --protect .npmrc --protect '.github/**' \
+            --sandbox --sandbox-hide ~/.ssh --sandbox-hide ~/.aws --sandbox-hide ~/.docker \
             --max-turns 60 --max-total-tokens 3000000 --timeout 1800 \
             --journal "$RUNNER_TEMP/run/journal.jsonl" --patch "$RUNNER_TEMP/run/changes.patch" \
             --summary "$RUNNER_TEMP/run/summary.md"

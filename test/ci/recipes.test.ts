@@ -1,4 +1,4 @@
-// Runs the shell of the action and the recipes, with stand-ins for npm and gh and a bare repository as the forge.
+// Runs the shell of the action and the recipes, with stand-ins for npm, gh, sudo and bwrap, and a bare repository as the forge.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
@@ -40,6 +40,8 @@ describe('the CI recipes', () => {
       'bin/npm': '#!/bin/sh\n[ "$1" != test ] || sh test/run.sh\n',
       'bin/npx': '#!/bin/sh\nshift 3; exec node ../headway/dist/headless-runner.cjs "$@"\n',
       'bin/gh': '#!/bin/sh\necho "$GH_TOKEN $*" >> ../gh.log\n',
+      'bin/sudo': '#!/bin/sh\n',
+      'bin/bwrap': '#!/bin/sh\nfor word; do shift; [ "$word" != -- ] || exec "$@"; done; exit 1\n',
       output: '',
     });
     const sh = (command) => execFileSync('bash', ['-ec', command], { cwd: top, encoding: 'utf8' }).trim();

@@ -11,6 +11,7 @@ const ALIASES = {
   grep: ['Grep'],
   bash: ['Bash'],
   job: [],
+  web_fetch: ['WebFetch'],
   todo_write: ['TodoWrite'],
   complete_step: [],
   report_blocker: [],
