@@ -40,7 +40,7 @@ export async function runBatch(agent: Agent, reply: Reply, delegate: Delegate): 
   }
   await limits.discover(signal);
   const outputLimit = limits.outputLimit(reply.calls.length);
-  const contextFor: ContextFor = (id) => toolContext(agent, id, outputLimit, delegate);
+  const contextFor: ContextFor = (id, remark) => toolContext(agent, id, outputLimit, delegate, remark);
   const touched: string[][] = [];
   for (const group of groups)
     touched.push(...(await Promise.all(group.map((call) => runCall(agent, call, contextFor)))));
@@ -88,7 +88,7 @@ function prepare({ registry, run }: Agent, call: ToolCall, whyNot?: string): Pre
   }
 }
 
-type ContextFor = (callId: string) => ToolContext;
+type ContextFor = (callId: string, remark: (text: string) => void) => ToolContext;
 
 /** What has come of one call so far. */
 interface Execution {
@@ -172,7 +172,7 @@ async function execute(
   execution.call = call;
   execution.remarks.push(before.context);
 
-  const context = contextFor(call.id);
+  const context = contextFor(call.id, (text) => execution.remarks.push(text));
   const screen = (): { rule: string; text: string } | undefined =>
     run.state.monitor.screen(agent.name, call.tool.name, run.shell.secrets.redact(asked.arguments), {
       workspace: run.workspace.fingerprint,

@@ -20,6 +20,7 @@ export function toolContext(
   callId: string,
   outputLimit: number,
   delegate: Delegate,
+  remark: (text: string) => void,
 ): ToolContext {
   const { workspace, shell, signal, models, emit } = agent.run;
   const { policy, plan } = agent.run.permissions;
@@ -35,6 +36,11 @@ export function toolContext(
     unsavedText: (path) => agent.run.person?.unsavedText?.(path),
     redact: (text) => shell.secrets.redact(text),
     onOutput: (text) => emit({ type: 'tool_output', agent: agent.name, call_id: callId, text }),
+    keepOutput: shell.keep,
+    warn(message) {
+      emit({ type: 'warning', message });
+      remark(message);
+    },
     writeTodos: (todos) => writeTodos(agent, todos),
     completeStep: (step, evidence) => completeStep(agent, step, evidence),
     reportBlocker: (reason) => reportBlocker(agent, reason),

@@ -8,6 +8,9 @@ import { priceOf } from '../providers/prices';
 import type { Provider } from '../providers/provider';
 import type { Servers } from '../tools/mcp';
 import { createRegistry, type Registry, toolName } from '../tools/registry';
+import type { Keep } from '../workspace/output-clip';
+import { keepIn, outputFolder } from '../workspace/output-files';
+import { locate } from '../workspace/paths';
 import type { Sandbox } from '../workspace/sandbox';
 import { hiddenPaths } from '../workspace/sandbox-hidden';
 
@@ -17,6 +20,7 @@ export interface Resources {
   registry: Registry;
   servers: Servers | undefined;
   sandbox: Sandbox | undefined;
+  keep: Keep;
 }
 
 export interface Providers {
@@ -28,6 +32,10 @@ export interface Providers {
 }
 
 export interface ResourceOptions extends Providers {
+  /** The session's. */
+  id: string;
+  /** A private folder outside the workspace, for earlier contents of files and for cut output. */
+  store: string;
   /** The workspace's real path. */
   root: string;
   config: Config;
@@ -57,6 +65,7 @@ export async function openResources(
     throw new UsageError('--require needs a --check, whose results are the proof.');
   if (config.attempts > 1 && config.checks.length === 0 && !watched)
     throw new UsageError('--attempts needs a --check, to tell a good attempt from one that only says so.');
+  const outputs = locate(outputFolder(options.store, options.id), '').absolute;
   const policy = new Policy({
     root,
     allow: permissions.allow,
@@ -67,6 +76,7 @@ export async function openResources(
     toolName,
     isTest: isNamedLikeTest,
   });
+  policy.openForReading([outputs]);
   const first = modelOf(provider, config);
   // The configured window and image support describe the first model only.
   const [rescuer, fallback] = [rescueProvider, fallbackProvider].map(
@@ -77,7 +87,9 @@ export async function openResources(
   let servers: Servers | undefined;
   try {
     if (config.sandbox.enabled)
-      sandbox = await (await import('../workspace/sandbox')).openSandbox(config.sandbox, { root, env });
+      sandbox = await (
+        await import('../workspace/sandbox')
+      ).openSandbox(config.sandbox, { root, outputs, env });
     if (serverNames.length > 0)
       servers = await (
         await import('../tools/mcp')
@@ -88,7 +100,14 @@ export async function openResources(
       servers: serverNames,
       tools: servers?.tools ?? [],
     });
-    return { policy, models: { first, rescuer, fallback }, registry, servers, sandbox };
+    return {
+      policy,
+      models: { first, rescuer, fallback },
+      registry,
+      keep: keepIn(outputs),
+      servers,
+      sandbox,
+    };
   } catch (error) {
     await closeResources({ servers, sandbox });
     throw error;

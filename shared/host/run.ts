@@ -26,10 +26,6 @@ import type { ResourceOptions, Resources } from './resources';
 import { proveRun, type RunProof } from './run-proof';
 
 export interface RunOptions extends ResourceOptions {
-  /** The session's. */
-  id: string;
-  /** A private folder outside the workspace, for earlier contents of files. */
-  store: string;
   /** Where the host stores the events; hooks are told. */
   journalPath?: string;
   /** More files that the host writes during a run. Their changes are no work of the agent's. */
@@ -86,7 +82,16 @@ export async function startRun(
     if (!signal.aborted) throw error;
   });
   const defaultTimeout = config.commandTimeout;
-  const shell = new Shell({ root, env, passEnv, defaultTimeout, secrets, sandbox });
+  const shell = new Shell({
+    root,
+    env,
+    passEnv,
+    defaultTimeout,
+    secrets,
+    sandbox,
+    watched,
+    keep: resources.keep,
+  });
   const batches: FileChange[][] = [];
   const workspace = new Workspace({
     root,

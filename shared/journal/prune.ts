@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, readSync, rmSync, statSync } from 'nod
 import { join } from 'node:path';
 import { messageOf } from '../protocol/errors';
 import { baseOf, SEALED } from '../workspace/contents';
+import { outputFolder } from '../workspace/output-files';
 import { filesIn, linesOf } from './files';
 import { journalPath } from './format';
 import { contentStore } from './journal';
@@ -57,6 +58,9 @@ export function pruneSessions(home: string, { olderThanDays, keep = 0, dryRun }:
       remove(journalPath(home, id));
       pruned.sessions.push(id);
       if (existsSync(ledgerPath(home, id))) remove(ledgerPath(home, id));
+      const outputs = outputFolder(contentStore(home), id);
+      for (const name of filesIn(outputs)) remove(join(outputs, name));
+      if (!dryRun) rmSync(outputs, { recursive: true, force: true });
     } catch (error) {
       if (!(error instanceof SessionInUse)) pruned.problems.push(`Cannot remove ${id}: ${messageOf(error)}`);
     } finally {

@@ -6,7 +6,7 @@ import type { AgentEvent } from '../protocol/events';
 import type { FileChange } from '../protocol/outcome';
 import type { CheckRun, Proof } from '../protocol/proof';
 import type { Result } from '../protocol/result';
-import { Clip } from '../workspace/output-clip';
+import { shorten } from '../workspace/output-clip';
 import type { CommandResult, Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 import type { Baseline } from './baseline';
@@ -186,7 +186,7 @@ export class Checks implements Verifier {
   }
 
   private async runOne(command: string, baseline?: true): Promise<Finished> {
-    const { workspace, config, emit } = this.options;
+    const { workspace, shell, config, emit } = this.options;
     const started = Date.now();
     emit({ type: 'check_start', command });
     const changes: FileChange[] = [];
@@ -198,9 +198,9 @@ export class Checks implements Verifier {
     const changed = changes.map(({ path }) => path);
     const reading = await this.read(command, result, changed, started);
     const { passed, tests, report } = reading;
-    const clip = new Clip(Math.floor(this.options.outputLimit() / config.checks.length));
-    clip.add(result.output);
-    const output = clip.text();
+    const limit = Math.floor(this.options.outputLimit() / config.checks.length);
+    // Nobody is shown the output of a check that passes.
+    const output = shorten(result.output, limit, passed ? undefined : shell.keep);
     const start = baseline && {
       baseline,
       failing: report.failed.slice(0, KEPT_NAMES),
@@ -214,7 +214,10 @@ export class Checks implements Verifier {
       result.ended === 'timeout'
         ? `did not finish in ${config.checkTimeout} s`
         : `fails with exit code ${String(result.exitCode)}`;
-    const detail = output.trim() && `Output of \`${command}\`:\n${output.trim()}`;
+    const withheld = passed ? undefined : shell.withheld.explain(command, result.output);
+    if (withheld) emit({ type: 'warning', message: withheld });
+    const printed = output.trim() && `Output of \`${command}\`:\n${output.trim()}`;
+    const detail = [printed, withheld].filter(Boolean).join('\n\n');
     this.sinceCommand.add(command);
     this.sinceWork.add(command);
     return {

@@ -6,6 +6,7 @@ import {
   MAX_TIMEOUT,
   roomForOutput,
   Timeout,
+  warnOfWithheld,
   withStatus,
 } from './command-outcome';
 import { commandWritesMask, MASK_ADVICE } from './masks';
@@ -33,7 +34,14 @@ export const bashTool = defineTool({
       return ok(`Started job ${id}. Use the job tool to wait for it or stop it.`);
     }
     const outputLimit = roomForOutput(context);
-    const { ended, exitCode, output } = await shell.run(command, { signal, timeout, outputLimit, onOutput });
+    const { ended, exitCode, output } = await shell.run(command, {
+      signal,
+      timeout,
+      outputLimit,
+      onOutput,
+      keepCut: true,
+    });
+    if (exitCode !== 0 && ended !== 'cancelled') warnOfWithheld(command, output, context);
     if (exitCode !== undefined) return exitOutcome(output, exitCode);
     if (ended === 'cancelled') return cancelledOutcome(output);
     const advice = `If it needs longer, raise timeout (at most ${MAX_TIMEOUT}); for a server or watcher, set background`;

@@ -30,6 +30,12 @@ export function exitOutcome(output: string, code: number, statusOnSuccess?: stri
     : { kind: 'error', text: withStatus(output, `exit code ${code}`), exit_code: code };
 }
 
+/** For a command that failed, which may have been for want of a withheld variable. */
+export function warnOfWithheld(command: string, output: string, { shell, warn }: ToolContext): void {
+  const line = shell.withheld.explain(command, output);
+  if (line) warn(line);
+}
+
 export function cancelledOutcome(output: string): Outcome {
   return { kind: 'cancelled', text: withStatus(output, 'cancelled') };
 }

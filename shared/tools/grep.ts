@@ -2,14 +2,12 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { messageOf } from '../protocol/errors';
 import { MAX_FILE_BYTES, tryLstat, tryRead } from '../workspace/files';
+import { locate } from '../workspace/paths';
 import { rename } from './arguments';
-import { Listing } from './listing';
+import { Hunks } from './hunks';
 import { search } from './search';
-import { decode, linesOf, sliceWhole } from './text-file';
+import { decode, linesOf } from './text-file';
 import { defineTool, ok } from './tool';
-
-const MAX_MATCHES = 200;
-const MAX_EXCERPT_CHARACTERS = 300;
 
 function compile(pattern: string): RegExp {
   const source = pattern.replace(/^\(\?i\)/, '');
@@ -25,33 +23,24 @@ function compile(pattern: string): RegExp {
   }
 }
 
-function excerpt(line: string, at: number): string {
-  if (line.length <= MAX_EXCERPT_CHARACTERS) return line;
-  const start = Math.max(at - MAX_EXCERPT_CHARACTERS / 3, 0);
-  const end = start + MAX_EXCERPT_CHARACTERS;
-  return `${start > 0 ? '…' : ''}${sliceWhole(line, start, end)}${end < line.length ? '…' : ''}`;
-}
-
 export const grepTool = defineTool({
   name: 'grep',
   aliases: ['Grep'],
   description: 'Find lines by regex; a leading (?i) ignores case. `glob` filters files. Skips ignored files.',
-  schema: z.object({ pattern: z.string(), path: z.string().optional(), glob: z.string().optional() }),
-  ignores: [
-    'output_mode',
-    '-n',
-    '-o',
-    '-A',
-    '-B',
-    '-C',
-    'context',
-    'head_limit',
-    'offset',
-    'type',
-    'multiline',
-  ],
+  schema: z.object({
+    pattern: z.string(),
+    path: z.string().optional(),
+    glob: z.string().optional(),
+    context: z.number().optional().describe('Lines around a match'),
+    before: z.number().optional(),
+    after: z.number().optional(),
+  }),
+  ignores: ['output_mode', '-n', '-o', 'head_limit', 'offset', 'type', 'multiline'],
   translate(fields) {
     rename(fields, 'include', 'glob');
+    rename(fields, '-A', 'after');
+    rename(fields, '-B', 'before');
+    rename(fields, '-C', 'context');
     const { pattern } = fields;
     if (fields['-i'] === true && typeof pattern === 'string')
       fields.pattern = pattern.replace(/^(\(\?i\))?/, '(?i)');
@@ -59,10 +48,12 @@ export const grepTool = defineTool({
   },
   access: ({ path = '.' }) => ({ kind: 'read', path }),
   subject: ({ pattern }) => pattern,
-  async run({ pattern, path = '.', glob }, context) {
+  async run({ pattern, path = '.', glob, context: around = 0, before = around, after = around }, context) {
     const regex = compile(pattern);
     const wanted = glob ? picomatch(glob, { dot: true, basename: !glob.includes('/') }) : () => true;
-    const listing = new Listing(context.outputLimit, MAX_MATCHES);
+    const hunks = new Hunks(context, before, after);
+    const { listing } = hunks;
+    const start = locate(context.workspace.root, path);
     let tooLarge = 0;
     let searched = 0;
     await search(path, context, (file) => {
@@ -70,12 +61,16 @@ export const grepTool = defineTool({
       searched++;
       const bytes = tryRead(file.absolute);
       if (!bytes && (tryLstat(file.absolute)?.size ?? 0) > MAX_FILE_BYTES) tooLarge++;
-      return linesOf((bytes && decode(bytes))?.text ?? '').every((line, index) => {
-        const at = line.search(regex);
-        return at === -1 || listing.add(`${file.path}:${index + 1}:${excerpt(line, at)}`);
-      });
+      // The long way to one file outside, such as kept output, would fill most of each line.
+      const name = !start.inside && file.absolute === start.absolute ? undefined : file.path;
+      return hunks.add(name, linesOf((bytes && decode(bytes))?.text ?? ''), regex);
     });
-    if (listing.overflowed) return ok(listing.text('More lines match. Narrow the pattern, path or glob.'));
+    if (hunks.isFull)
+      return ok(
+        listing.text(
+          `More lines match. Narrow the pattern, path or glob${before + after > 0 ? ', or ask for less context' : ''}.`,
+        ),
+      );
     if (glob && searched === 0)
       return ok('No matches: no file name fits `glob`. Leave it out to search all files.');
     if (listing.lines.length === 0) listing.add('No matches.');

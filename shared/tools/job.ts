@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { cancelledOutcome, exitOutcome, roomForOutput, Timeout, withStatus } from './command-outcome';
+import {
+  cancelledOutcome,
+  exitOutcome,
+  roomForOutput,
+  Timeout,
+  warnOfWithheld,
+  withStatus,
+} from './command-outcome';
 import { defineTool, failed, ok } from './tool';
 
 export const jobTool = defineTool({
@@ -26,6 +33,8 @@ export const jobTool = defineTool({
     if (state === 'cancelled') return cancelledOutcome(output);
     if (state === 'matched') return ok(say('is running'));
     if (!ending) return ok(say(`is still running after a wait of ${timeout ?? shell.defaultTimeout} s`));
+    if (ending.exitCode || ending.ended === 'timeout')
+      warnOfWithheld(shell.commandOfJob(id), output, context);
     if (ending.exitCode !== undefined) return exitOutcome(output, ending.exitCode, `job ${id} finished`);
     return ending.ended === 'timeout' ? failed(say('was ended by its timeout')) : ok(say('was stopped'));
   },

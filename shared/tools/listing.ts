@@ -15,6 +15,11 @@ export class Listing {
     this.room = outputLimit - FOOTER_CHARACTERS;
   }
 
+  /** Whether there are characters enough left for all of these. */
+  fits(lines: string[]): boolean {
+    return lines.join('\n').length < this.room;
+  }
+
   /** False once it is full. */
   add(line: string): boolean {
     this.room -= line.length + 1;

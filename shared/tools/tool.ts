@@ -2,6 +2,7 @@ import type { Agent } from 'node:http';
 import type * as z from 'zod';
 import type { Outcome } from '../protocol/outcome';
 import type { Evidence, Todo } from '../protocol/todos';
+import type { Keep } from '../workspace/output-clip';
 import type { Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 
@@ -60,6 +61,9 @@ export interface ToolContext {
   redact: (text: string) => string;
   /** Shows a person a running command's output. */
   onOutput: (text: string) => void;
+  keepOutput: Keep | undefined;
+  /** Tells the user, and the model below the result. The guard judges the result without it. */
+  warn: (message: string) => void;
   writeTodos: (todos: Todo[]) => Outcome;
   completeStep: (step: string, evidence: Evidence) => Outcome;
   reportBlocker(reason: string): Outcome;

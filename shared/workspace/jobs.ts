@@ -1,11 +1,8 @@
 import { OutputFilter } from './output';
-import { Clip } from './output-clip';
+import { Clip, type Keep, KEPT_CHARACTERS } from './output-clip';
 import type { CommandEnding, StartedCommand } from './process-command';
 import type { Secrets } from './secrets';
 import { within } from './within';
-
-/** The characters kept from each end of a job's unread output. */
-const JOB_OUTPUT_CAPACITY = 100_000;
 
 export interface JobReport {
   /** The job has `ended`; or it still runs, and the wait `matched`, timed out or was cancelled. */
@@ -31,12 +28,17 @@ export class Job {
   private readonly stopper = new AbortController();
   private readonly listeners = new Set<(text: string) => void>();
   private readonly filter: OutputFilter;
-  private unread = new Clip(JOB_OUTPUT_CAPACITY);
+  private unread = new Clip(KEPT_CHARACTERS);
   private ending: CommandEnding | undefined;
   private endReported = false;
   readonly started: Promise<StartedCommand>;
 
-  constructor(secrets: Secrets, start: (output: OutputFilter, stop: AbortSignal) => Promise<StartedCommand>) {
+  constructor(
+    readonly command: string,
+    secrets: Secrets,
+    private readonly keep: Keep | undefined,
+    start: (output: OutputFilter, stop: AbortSignal) => Promise<StartedCommand>,
+  ) {
     const receive = (text: string): void => {
       this.unread.add(text);
       for (const listener of this.listeners) listener(text);
@@ -95,8 +97,8 @@ export class Job {
   private report(state: JobReport['state'], outputLimit: number): JobReport {
     this.endReported = !this.running;
     this.filter.flush();
-    const output = this.unread.text(outputLimit);
-    this.unread = new Clip(JOB_OUTPUT_CAPACITY);
+    const output = this.unread.text(outputLimit, this.keep);
+    this.unread = new Clip(KEPT_CHARACTERS);
     return { state: this.ending ? 'ended' : state, ending: this.ending, output };
   }
 }

@@ -100,6 +100,7 @@ export function bubblewrap(confinement: Confinement): Mechanism {
       ...bind('--ro-bind-try', ['/run/current-system', ...(network ? resolved(['/etc/resolv.conf']) : [])]),
       ...bind('--bind', open),
       ...bind('--bind', ancestorsIn(open, covered)),
+      ...bind('--ro-bind-try', confinement.outputs ? [confinement.outputs] : []),
       // As a mount point, .git cannot be moved aside for another.
       ...git.flatMap((path) => bind(statSync(path).isDirectory() ? '--bind' : '--ro-bind', [path])),
       ...bind('--ro-bind', exposed([...READ_ONLY_FOLDERS, ...READ_ONLY_FILES])),

@@ -16,6 +16,8 @@ export interface Confinement {
   temporary: string;
   /** Where long commands are put. Confined commands can read it, and only read it. */
   scripts: string;
+  /** Where cut output is kept, which they can read too. It may not exist yet. */
+  outputs?: string;
   network: boolean;
   home: string;
   env: NodeJS.ProcessEnv;

@@ -25,7 +25,7 @@ export interface Sandbox extends Pick<Mechanism, 'prefix'>, Pick<Confinement, 's
   close(): Promise<void>;
 }
 
-interface SandboxOptions {
+interface SandboxOptions extends Pick<Confinement, 'outputs'> {
   root: string;
   env: NodeJS.ProcessEnv;
   platform?: NodeJS.Platform;
@@ -34,7 +34,7 @@ interface SandboxOptions {
 /** Throws a `UsageError` unless a command really runs confined. */
 export async function openSandbox(
   settings: Config['sandbox'],
-  { root, env, platform = process.platform }: SandboxOptions,
+  { root, env, outputs, platform = process.platform }: SandboxOptions,
 ): Promise<Sandbox> {
   const create = MECHANISMS[platform];
   if (!create) {
@@ -58,7 +58,17 @@ export async function openSandbox(
   };
   try {
     for (const path of [temporary, scripts]) mkdirSync(path);
-    mechanism = create({ root: workspace, writable, hidden, temporary, scripts, network, home, env });
+    mechanism = create({
+      root: workspace,
+      writable,
+      hidden,
+      temporary,
+      scripts,
+      outputs,
+      network,
+      home,
+      env,
+    });
     const { prefix, remedy } = mechanism;
     const reason = await whyNotStarting(prefix);
     if (reason !== undefined) throw new UsageError(`The sandbox could not start: ${reason}\n${remedy}`);

@@ -2,13 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { commandEnvironment } from './environment';
 import { Job, type JobReport, type WaitOptions } from './jobs';
 import { limitLive, OutputFilter } from './output';
-import { Clip } from './output-clip';
+import { Clip, type Keep, KEPT_CHARACTERS } from './output-clip';
 import { startCommand, type CommandEnding, type StartedCommand } from './process-command';
 import { ProcessGroups } from './process-groups';
 import { findInterpreter, planLaunch, type Interpreter } from './process-launch';
 import { Starters } from './process-starters';
 import type { Sandbox } from './sandbox';
 import { Secrets } from './secrets';
+import { Withheld } from './withheld';
 
 export const MAX_RUNNING_JOBS = 16;
 
@@ -23,6 +24,10 @@ export interface ShellOptions {
   defaultTimeout: number;
   /** Confines every command. Whoever opened it closes it, after the shell. */
   sandbox?: Sandbox;
+  /** Takes output that is too long for a result. */
+  keep?: Keep;
+  /** Whether a person is watching, who has settings in place of flags. */
+  watched?: boolean;
 }
 
 export interface RunOptions {
@@ -31,6 +36,8 @@ export interface RunOptions {
   timeout?: number;
   /** The most characters in the result's output. */
   outputLimit: number;
+  /** Whether longer output is kept in a file, which the result names. */
+  keepCut?: boolean;
   onOutput?: (text: string) => void;
   stdin?: string;
 }
@@ -62,15 +69,19 @@ export class Shell {
   private readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
   readonly secrets: Secrets;
+  readonly withheld: Withheld;
+  readonly keep: Keep | undefined;
   private readonly sandbox: Sandbox | undefined;
   private interpreter: Interpreter | undefined;
   private session: Session | undefined;
   private closing: Promise<unknown> = Promise.resolve();
   private lastJobId = 0;
 
-  constructor({ root, env, passEnv, secrets, defaultTimeout, sandbox }: ShellOptions) {
+  constructor({ root, env, passEnv, secrets, defaultTimeout, sandbox, keep, watched = false }: ShellOptions) {
     this.root = root;
     this.env = { ...commandEnvironment(env, passEnv), ...sandbox?.env };
+    this.withheld = new Withheld(root, env, this.env, watched);
+    this.keep = keep;
     this.sandbox = sandbox;
     this.secrets = new Secrets(env, secrets);
     this.defaultTimeout = defaultTimeout;
@@ -85,14 +96,15 @@ export class Shell {
   async run(command: string, options: RunOptions): Promise<CommandResult> {
     const { signal, timeout = this.defaultTimeout, outputLimit, onOutput, stdin } = options;
     if (signal.aborted) return { ended: 'cancelled', exitCode: undefined, output: '' };
-    const clip = new Clip(outputLimit);
+    const keep = options.keepCut ? this.keep : undefined;
+    const clip = new Clip(keep ? KEPT_CHARACTERS : outputLimit);
     const show = onOutput && limitLive(onOutput);
     const output = new OutputFilter(this.secrets, (text) => {
       clip.add(text);
       show?.(text);
     });
     const { ending } = await this.start(command, { output, signal, timeout, stdin });
-    return { ...(await ending), output: clip.text() };
+    return { ...(await ending), output: clip.text(outputLimit, keep) };
   }
 
   /** Returns the job's id. Without a `timeout` (in seconds) it may run until `close`. */
@@ -101,7 +113,9 @@ export class Shell {
     if ([...jobs.values()].filter((job) => job.running).length >= MAX_RUNNING_JOBS) {
       throw new Error(`At most ${MAX_RUNNING_JOBS} jobs may run at once. Stop one first.`);
     }
-    const job = new Job(this.secrets, (output, signal) => this.start(command, { output, signal, timeout }));
+    const job = new Job(command, this.secrets, this.keep, (output, signal) =>
+      this.start(command, { output, signal, timeout }),
+    );
     await job.started;
     jobs.set(++this.lastJobId, job);
     return this.lastJobId;
@@ -110,6 +124,10 @@ export class Shell {
   async waitForJob(id: number, options: WaitOptions): Promise<JobReport> {
     const { timeout = this.defaultTimeout, onOutput } = options;
     return this.job(id).wait({ ...options, timeout, onOutput: onOutput && limitLive(onOutput) });
+  }
+
+  commandOfJob(id: number): string {
+    return this.job(id).command;
   }
 
   async stopJob(id: number, outputLimit: number): Promise<JobReport> {

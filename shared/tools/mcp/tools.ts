@@ -2,7 +2,7 @@ import type { Tool as Declaration } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { messageOf } from '../../protocol/errors';
 import type { Outcome } from '../../protocol/outcome';
-import { Clip } from '../../workspace/output-clip';
+import { shorten } from '../../workspace/output-clip';
 import { defineTool, failed, type Tool } from '../tool';
 import type { Connection } from './connection';
 import { claimName } from './names';
@@ -33,7 +33,7 @@ function toolOf(name: string, declared: Declaration, connection: Connection, red
     parameters: declared.inputSchema,
     access: () => ({ kind: 'external', readOnly: declared.annotations?.readOnlyHint === true }),
     subject: (args) => JSON.stringify(args),
-    async run(args, { signal, takesImages, outputLimit }) {
+    async run(args, { signal, takesImages, outputLimit, keepOutput }) {
       let outcome: Outcome;
       try {
         outcome = outcomeOf(await connection.call(declared.name, args, signal), takesImages);
@@ -42,9 +42,7 @@ function toolOf(name: string, declared: Declaration, connection: Connection, red
         outcome = failed(messageOf(error));
       }
       // Redacted first, since a cut could leave half of a secret.
-      const clip = new Clip(outputLimit);
-      clip.add(redact(outcome.text));
-      return { ...outcome, text: clip.text() };
+      return { ...outcome, text: shorten(redact(outcome.text), outputLimit, keepOutput) };
     },
   });
 }
