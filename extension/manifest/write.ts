@@ -18,4 +18,4 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Manifest;
 manifest.contributes.configuration = configuration;
 manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = restricted;
 await write('package.json', manifest);
-await write('extension/config.schema.json', fileSchema);
+await write('config.schema.json', fileSchema);

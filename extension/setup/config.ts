@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { isList } from '../../shared/config/layer';
+import type { LoadedConfig } from '../../shared/config/load';
 import type { Config } from '../../shared/config/schema';
 import { isObject } from '../../shared/protocol/json';
 import { notify } from '../notify';
@@ -29,10 +30,10 @@ async function showSkipped(message: string): Promise<void> {
     await vscode.commands.executeCommand('workbench.trust.manage');
 }
 
-/** The configuration for a session in `root`. What is wrong with it is shown and left out. */
-export function editorConfig(root: string): Config {
+/** What is wrong with the configuration is shown and left out. */
+function load(root: string): LoadedConfig {
   const set = vscode.workspace.getConfiguration(undefined, editorUri(root)).inspect('headway');
-  const { config, problems, skipped } = configFrom({
+  const { problems, ...loaded } = configFrom({
     root,
     env: process.env,
     trusted: vscode.workspace.isTrusted,
@@ -40,6 +41,7 @@ export function editorConfig(root: string): Config {
     workspaceSettings: [set?.workspaceValue, set?.workspaceFolderValue],
   });
 
+  const { skipped } = loaded;
   const earlier = told.get(root);
   const now = new Set<string>();
   const isNew = (message: string): boolean => !now.has(message) && !earlier?.has(message);
@@ -51,6 +53,20 @@ export function editorConfig(root: string): Config {
   const untrusted = `Headway skips these settings of the folder until you trust it: ${skipped.join(', ')}.`;
   if (skipped.length > 0 && isNew(untrusted)) void showSkipped(untrusted);
   told.set(root, now.add(untrusted));
+  return loaded;
+}
+
+/** Each is shown once in a window, since a file that was written for another tool may well stay as it is. */
+const mentioned = new Set<string>();
+
+/** The configuration for a session in `root`. */
+export function editorConfig(root: string): Config {
+  const { config, warnings, skippedServers } = load(root);
+  const isNew = (message: string): boolean => mentioned.size < mentioned.add(`${root} ${message}`).size;
+  for (const warning of warnings.slice(0, MAX_NOTICES).filter(isNew))
+    void notify('warning', `Headway: ${warning}`);
+  const untrusted = `Headway skips the MCP servers of ${skippedServers.join(' and ')} until you trust the folder.`;
+  if (skippedServers.length > 0 && isNew(untrusted)) void showSkipped(untrusted);
   return config;
 }
 
@@ -59,7 +75,7 @@ export function windowConfig({ globalStorageUri }: vscode.ExtensionContext): Con
   const folder = vscode.workspace.workspaceFolders?.find(
     ({ uri }) => uri.scheme === 'file' && existsSync(uri.fsPath),
   );
-  return editorConfig(folder ? realpathSync.native(folder.uri.fsPath) : globalStorageUri.fsPath);
+  return load(folder ? realpathSync.native(folder.uri.fsPath) : globalStorageUri.fsPath).config;
 }
 
 /** The rules go into the user's own settings, which a checkout cannot write. */

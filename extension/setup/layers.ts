@@ -32,7 +32,7 @@ export function configFrom(
 ): ReturnType<typeof loadLeniently> {
   const { root, userSettings, workspaceSettings } = sources;
   const settings = { user: asLayer(userSettings), workspace: workspaceSettings.map((it) => asLayer(it)) };
-  const loaded = loadLeniently({ ...sources, settings });
+  const loaded = loadLeniently({ ...sources, settings, serverFiles: true });
   const { config, problems } = loaded;
   const report = (path: string[], problem: string): void =>
     void problems.push({

@@ -94,6 +94,7 @@ export async function execute(args: string[]): Promise<number> {
     // The workspace's config may be among the files that are out of place.
     await recoverExperiments({ root, store, signal, warn });
     const { config, warnings } = loadRunConfig({
+      serverFiles: false,
       root,
       env,
       file: given.config?.at(-1),

@@ -16,6 +16,7 @@ import { RUN_OPTIONS, runHelp } from '../run/options';
 import { openSinks } from '../run/sinks';
 import { Supervisor, withinGrace } from '../run/supervise';
 import { readTask } from '../run/task';
+import { warningOfUnreadInput } from '../run/unread-input';
 import { inputFiles, outputFiles, workspaceAt } from '../run/workspace';
 
 async function readImages(paths: string[] | undefined): Promise<Image[] | undefined> {
@@ -66,7 +67,7 @@ export async function execute(args: string[]): Promise<number> {
     );
   }
   const images = await readImages(given.image);
-  const text = await readTask(positionals, given['task-file']?.at(-1));
+  const { text, hasReadInput } = await readTask(positionals, given['task-file']?.at(-1), warnings);
   const schemaPath = given['output-schema']?.at(-1);
   const answerFormat =
     schemaPath === undefined ? undefined : (await import('../run/output-schema')).answerFormatOf(schemaPath);
@@ -122,9 +123,10 @@ export async function execute(args: string[]): Promise<number> {
 
     [...warnings, ...(resumed?.warnings ?? [])].forEach(warn);
     stdout.onClosed(() => supervisor.interrupt('SIGPIPE'));
-    const result = await supervisor.watch({ publish, conclude: (own) => sinks.write(own, warn) }, () =>
-      session.run({ text, ...(images && { images }) }, supervisor.stopped),
-    );
+    const result = await supervisor.watch({ publish, conclude: (own) => sinks.write(own, warn) }, () => {
+      const run = session.run({ text, ...(images && { images }) }, supervisor.stopped);
+      return hasReadInput ? run : warningOfUnreadInput(run);
+    });
     await renderer.close?.(result);
     await sinks.finish(result, journal.path);
     if (sinks.hasFailed && result.subtype !== 'error_interrupted') return EXIT_FAULT;

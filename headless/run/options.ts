@@ -17,7 +17,7 @@ export const RUN_OPTIONS = {
   cwd: { group: TASK, short: 'C', value: 'DIR', help: 'The workspace. Default: the current folder.' },
   'append-system-prompt': { group: TASK, value: 'TEXT', key: 'appendSystemPrompt', help: 'Add this to the system prompt.' },
   config: { group: TASK, value: 'FILE', help: 'Read this config file too (JSON, comments allowed).' },
-  'trust-workspace': { group: TASK, help: "Let the workspace's .headway/config.json run checks, widen permissions and choose the model." },
+  'trust-workspace': { group: TASK, help: "Let the workspace's .headway/config.json run checks, widen permissions and choose the model, and start the servers of its .mcp.json and .vscode/mcp.json." },
 
   provider: { group: MODEL, value: 'NAME', key: 'provider', help: `${PROVIDER_NAMES.join(', ')}. Default: found from the environment.` },
   model: { group: MODEL, value: 'NAME', key: 'model', help: "The model's name; for replay, the journal to play." },
@@ -76,6 +76,7 @@ export function runHelp(): string {
 Usage: headless-runner [run] [options] "task"
        headless-runner [run] [options] --task-file FILE
        headless-runner [run] [options] -              (the task is on standard input)
+       headless-runner [run] [options] "task" -       (standard input goes with the task)
 
 Other commands, each with its own --help:
   audit      Replay other agents' transcripts through the guard: where did the money go?

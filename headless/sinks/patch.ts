@@ -98,7 +98,7 @@ export function openPatch({ root, env, config, store }: SinkSetting, file: Outpu
   const record: FileChange[] = [];
   const redact = redactor(env, [
     ...headerSecrets(config.headers),
-    ...Object.values(config.mcpServers).flatMap((server) => secretsOf(server, env)),
+    ...Object.values(config.mcpServers).flatMap((server) => secretsOf(server, env, root)),
   ]);
   return {
     add({ event }) {

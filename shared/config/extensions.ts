@@ -40,17 +40,25 @@ const HookGroup = z.strictObject({
 
 export const Hooks = z.partialRecord(z.enum(HOOK_EVENTS), z.array(HookGroup));
 
-const McpServer = z
+/** An address with a variable in it is judged once that is filled in. */
+const isAddress = (url: string): boolean =>
+  url.includes('${') || z.url({ protocol: /^https?$/ }).safeParse(url).success;
+
+export const McpServer = z
   .strictObject({
     type: z.enum(['stdio', 'http']).optional(),
     command: text.optional().describe('The program of a stdio server.'),
     args: z.array(z.string()).optional(),
-    env: z.record(text, z.string()).optional().describe('More variables. `${NAME}` is taken from yours.'),
+    env: z.record(text, z.string()).optional().describe('More variables.'),
+    envFile: text.optional().describe('A file of more variables, as `NAME=value` lines.'),
+    cwd: text.optional().describe('The folder that it runs in. By default the workspace.'),
     url: z
-      .url({ protocol: /^https?$/ })
+      .string()
+      .trim()
+      .refine(isAddress, 'must be a URL that starts with http:// or https://')
       .optional()
       .describe('The address of a streamable HTTP server.'),
-    headers: z.record(text, z.string()).optional().describe('`${NAME}` is taken from your variables.'),
+    headers: z.record(text, z.string()).optional().describe('More HTTP headers.'),
     timeout: seconds.optional().describe('Seconds that a call may take.'),
   })
   .refine(

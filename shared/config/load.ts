@@ -6,6 +6,7 @@ import { checkSyntax, treeOf, valueOf } from './file';
 import { headwayHome } from './home';
 import { type Layer, merge } from './layer';
 import { Config, type ConfigLayer } from './schema';
+import { readServerFiles } from './server-files';
 import { readTextFile } from './text';
 import { withoutTrust } from './trust';
 import { keyOf, type Locate, validated } from './validate';
@@ -20,6 +21,8 @@ export interface ConfigSources {
   file?: string;
   /** Whether the user trusts the workspace's own file. */
   trusted: boolean;
+  /** Whether to read the workspace's `.mcp.json` and `.vscode/mcp.json` too. */
+  serverFiles?: boolean;
   /** The editor's. Those of the workspace come with the checkout, so they need trust as its file does. */
   settings?: { user: unknown; workspace: unknown[] };
   /** Flags. They are validated like any layer. */
@@ -33,6 +36,10 @@ export interface LoadedConfig {
   warnings: string[];
   /** Dotted keys of the workspace that wait for trust. Each host tells how to give it. */
   skipped: string[];
+  /** The same for `serverFiles`, as in `.mcp.json (docs, tickets)`. */
+  skippedServers: string[];
+  /** What each place says, from the weakest to the strongest. */
+  layers: { source: Source | 'flags'; layer: Layer }[];
 }
 
 export type Source = { file: string } | 'environment' | 'user settings' | 'workspace settings';
@@ -107,10 +114,28 @@ export function loadConfig(sources: ConfigSources, checker = STRICT): LoadedConf
   const folders = settings?.workspace.map((it) => admit(checker.layer(it, setting, 'workspace settings')));
 
   const flags = validated(overrides, locateOverride);
-  const all = merge(own, workspace, named, variables, user, ...(folders ?? []), flags);
+  const serverFiles = sources.serverFiles ? readServerFiles(root) : [];
+  const [usedFiles, skippedFiles] = trusted ? [serverFiles, []] : [[], serverFiles];
+  const layers: LoadedConfig['layers'] = [
+    // The weakest, so that a server that was set up for Headway keeps its name.
+    ...usedFiles.map((it) => ({ source: { file: join(root, it.file) }, layer: { mcpServers: it.servers } })),
+    { source: { file: ownFile }, layer: own },
+    { source: { file: workspaceFile }, layer: workspace },
+    ...(file === undefined ? [] : [{ source: { file }, layer: named }]),
+    { source: 'environment', layer: variables },
+    { source: 'user settings', layer: user },
+    ...(folders ?? []).map((layer) => ({ source: 'workspace settings' as const, layer })),
+    { source: 'flags', layer: flags },
+  ];
+  const all = merge(...layers.map(({ layer }) => layer));
   return {
     config: Config.parse(all, { jitless: true }),
-    warnings: misspeltVariables(env),
+    warnings: [...misspeltVariables(env), ...usedFiles.flatMap((it) => it.warnings)],
     skipped: [...skipped],
+    skippedServers: skippedFiles.flatMap((it) => {
+      const names = Object.keys(it.servers).join(', ');
+      return names ? `${it.file} (${names})` : it.warnings.length > 0 ? it.file : [];
+    }),
+    layers,
   };
 }

@@ -176,7 +176,7 @@ export const Config = z.strictObject({
     'Commands that run before or after calls, on a message, or on a final answer.',
   ),
   mcpServers: McpServers.default({}).describe(
-    'MCP servers, by name. Their tools appear as `mcp__NAME__TOOL`.',
+    'MCP servers, by name. Their tools appear as `mcp__NAME__TOOL`. `${NAME}` and `${NAME:-default}` are filled in from your variables.',
   ),
   passEnv: list('Variables that commands may see although they look like secrets.'),
 });

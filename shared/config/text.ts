@@ -52,7 +52,8 @@ export function readTextFile(path: string, what: string): string {
   return wholeText(bytes, `The ${what} ${path}`);
 }
 
-export async function readTextStream(stream: AsyncIterable<Uint8Array>, name: string): Promise<string> {
+/** Stops just past the limit. */
+async function bytesOf(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of stream) {
@@ -60,7 +61,27 @@ export async function readTextStream(stream: AsyncIterable<Uint8Array>, name: st
     length += chunk.length;
     if (length > MAX_BYTES) break;
   }
-  return wholeText(Buffer.concat(chunks), name);
+  return Buffer.concat(chunks);
+}
+
+export async function readTextStream(stream: AsyncIterable<Uint8Array>, name: string): Promise<string> {
+  return wholeText(await bytesOf(stream), name);
+}
+
+/** For a log or a diff, in which a stray byte is no reason to refuse the rest. */
+export async function readPipedText(stream: AsyncIterable<Uint8Array>): Promise<string> {
+  const bytes = await bytesOf(stream);
+  const text = textOf(bytes);
+  if (text.includes('\0'))
+    throw new UsageError(
+      'Standard input is binary, not text. Unpack it first, or give an image with --image.',
+    );
+  if (bytes.length > MAX_BYTES) {
+    throw new UsageError(
+      'Standard input is larger than the limit of 1 MiB. Pipe it through tail, or save it in the workspace and name the file in the task.',
+    );
+  }
+  return text;
 }
 
 export function commaList(text: string): string[] {

@@ -9,7 +9,7 @@ import type { Providers } from './resources';
 
 /** With nobody watching, skipped checks are an error: the job would turn green without them. */
 export function loadRunConfig(sources: ConfigSources): { config: Config; warnings: string[] } {
-  const { config, warnings, skipped } = loadConfig(sources);
+  const { config, warnings, skipped, skippedServers } = loadConfig({ serverFiles: true, ...sources });
   if (skipped.includes('checks')) {
     throw new UsageError(
       `${WORKSPACE_CONFIG} declares checks, but this workspace is not trusted to run them, and a run without them ` +
@@ -18,6 +18,10 @@ export function loadRunConfig(sources: ConfigSources): { config: Config; warning
   }
   if (skipped.length > 0)
     warnings.push(`Skipped in ${WORKSPACE_CONFIG} until you pass --trust-workspace: ${skipped.join(', ')}.`);
+  if (skippedServers.length > 0)
+    warnings.push(
+      `Skipped until you pass --trust-workspace: the MCP servers of ${skippedServers.join(' and ')}.`,
+    );
   return { config, warnings };
 }
 

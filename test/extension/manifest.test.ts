@@ -13,7 +13,7 @@ describe('the manifest', () => {
     const { configuration, restricted, fileSchema } = plain(generate());
     assert.deepEqual(contributes.configuration, configuration);
     assert.deepEqual(restrictedConfigurations, restricted);
-    assert.deepEqual(read('extension/config.schema.json'), fileSchema);
+    assert.deepEqual(read('config.schema.json'), fileSchema);
   });
 
   it('restricts what runs a program, widens a permission, ends the guard or redirects the model', () => {

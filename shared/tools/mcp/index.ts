@@ -9,7 +9,7 @@ import { Connection } from './connection';
 import { HttpTransport } from './http';
 import { MAX_SERVER_NAME } from './names';
 import type { ServerTransport } from './session';
-import { expanded, secretsOf } from './settings';
+import { launchOf, secretsOf } from './settings';
 import { StdioTransport } from './stdio';
 import { toolsOf } from './tools';
 
@@ -34,7 +34,7 @@ export async function connectServers(
   { root, env, passEnv, signal }: ServerOptions,
 ): Promise<Servers> {
   const groups = new ProcessGroups();
-  const secrets = Object.values(servers).flatMap((server) => secretsOf(server, env));
+  const secrets = Object.values(servers).flatMap((server) => secretsOf(server, env, root));
   const hidden = new Secrets(env, secrets);
   const redact = (text: string): string => hidden.redact(text);
 
@@ -44,14 +44,19 @@ export async function connectServers(
     byName.map(async ([name, server]) => {
       try {
         if (name.length > MAX_SERVER_NAME) throw new Error(`Its name is over ${MAX_SERVER_NAME} characters.`);
+        const launch = launchOf(server, env, root);
+        if (launch.problems.length > 0) throw new Error(launch.problems.join(' '));
+        const [program, ...args] = launch.argv;
         const newTransport = (): ServerTransport =>
-          server.command === undefined
-            ? new HttpTransport(String(server.url), expanded(server.headers, env))
-            : new StdioTransport(groups, [server.command, ...(server.args ?? [])], hidden, {
-                cwd: root,
-                env: { ...commandEnvironment(env, passEnv), ...expanded(server.env, env) },
+          program === undefined
+            ? new HttpTransport(launch.url, launch.headers)
+            : new StdioTransport(groups, [program, ...args], hidden, {
+                cwd: launch.cwd,
+                env: { ...commandEnvironment(env, passEnv), ...launch.env },
               });
-        return await Connection.open(name, newTransport, server.timeout, signal);
+        const connection = await Connection.open(name, newTransport, server.timeout, signal);
+        connection.warnings.push(...launch.warnings.map((text) => `The MCP server "${name}": ${text}`));
+        return connection;
       } catch (error) {
         return redact(`The MCP server "${name}" is left out. ${messageOf(error)}`);
       }
