@@ -12,6 +12,7 @@ interface Command {
 /** Each is loaded only when it is asked for. */
 const COMMANDS = {
   run: (): Promise<Command> => import('./commands/run'),
+  config: (): Promise<Command> => import('./commands/config'),
   audit: (): Promise<Command> => import('./commands/audit'),
   proof: (): Promise<Command> => import('./commands/proof'),
   report: (): Promise<Command> => import('./commands/report'),

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { version } from '../../package.json';
 import { headerSecrets } from '../../shared/config/headers';
 import { loadRunConfig, openProviders } from '../../shared/host/setup';
@@ -9,15 +8,16 @@ import type { AgentEvent } from '../../shared/protocol/events';
 import type { Image } from '../../shared/protocol/messages';
 import { redactor } from '../../shared/workspace/secrets';
 import { EXIT_FAULT, exitCodeOf } from '../exit-codes';
-import { overridesOf, parseOptions } from '../options';
+import { parseOptions } from '../options';
 import { outputFormat } from '../output/formats';
 import { complain, stdout, stopWaitingForReaders } from '../output/streams';
 import { RUN_OPTIONS, runHelp } from '../run/options';
 import { openSinks } from '../run/sinks';
+import { sourcesOf } from '../run/sources';
 import { Supervisor, withinGrace } from '../run/supervise';
 import { readTask } from '../run/task';
 import { warningOfUnreadInput } from '../run/unread-input';
-import { inputFiles, outputFiles, workspaceAt } from '../run/workspace';
+import { inputFiles, outputFiles } from '../run/workspace';
 
 async function readImages(paths: string[] | undefined): Promise<Image[] | undefined> {
   if (!paths) return undefined;
@@ -34,30 +34,18 @@ async function readImages(paths: string[] | undefined): Promise<Image[] | undefi
 const onFailure = (message: string): void => complain(`warning: ${message}`);
 
 export async function execute(args: string[]): Promise<number> {
-  const parsed = parseOptions(RUN_OPTIONS, args);
-  const { given, positionals } = parsed;
+  const { given, positionals } = parseOptions(RUN_OPTIONS, args);
   if (given.help ?? given.version) {
     stdout.write(given.help ? runHelp() : `${version}\n`);
     return 0;
   }
 
   if (given.resume && given.continue) throw new UsageError('Give --resume or --continue, not both.');
-  // Like every path on the command line, these start where it was typed.
-  given['sandbox-writable'] &&= given['sandbox-writable'].map((path) => path && resolve(path));
-  given['sandbox-hide'] &&= given['sandbox-hide'].map((path) =>
-    /^(~(\/|$)|$)/.test(path) ? path : resolve(path),
-  );
 
-  const { env } = process;
   const createRenderer = outputFormat(given['output-format']?.at(-1) ?? 'text');
-  const root = workspaceAt(given.cwd?.at(-1));
-  const { config, warnings } = loadRunConfig({
-    root,
-    env,
-    file: given.config?.at(-1),
-    trusted: given['trust-workspace'] !== undefined,
-    ...overridesOf(RUN_OPTIONS, parsed),
-  });
+  const sources = sourcesOf(given);
+  const { root, env } = sources;
+  const { config, warnings } = loadRunConfig(sources);
   if (
     !config.sandbox.enabled &&
     (given['sandbox-network'] ?? given['sandbox-writable'] ?? given['sandbox-hide'])

@@ -79,6 +79,7 @@ Usage: headless-runner [run] [options] "task"
        headless-runner [run] [options] "task" -       (standard input goes with the task)
 
 Other commands, each with its own --help:
+  config     Show the settings in force and their sources, or write a first config with --init.
   audit      Replay other agents' transcripts through the guard: where did the money go?
   proof      Say what the checks prove of a change in git, whoever made it. No model.
   report     Show stored runs as a table, or as one HTML file.

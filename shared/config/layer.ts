@@ -21,6 +21,9 @@ const ADDITIVE = [
 /** Sections whose keys the user names. A later layer replaces an entry whole. */
 const TABLES = ['prices', 'headers', 'mcpServers'];
 
+/** Whether the values that several layers give this dotted key are joined. */
+export const isAdditive = (key: string): boolean => ADDITIVE.includes(key) || TABLES.includes(key);
+
 export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }

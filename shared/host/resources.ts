@@ -53,20 +53,9 @@ function modelOf(provider: Provider, config: Config): Model {
   return { provider, price, limits: new ModelLimits(provider, config), hasAnswered: false };
 }
 
-/** Throws a `UsageError` for a configuration that cannot work, and then leaves nothing running. */
-export async function openResources(
-  options: ResourceOptions,
-  watched: boolean,
-  signal: AbortSignal,
-): Promise<Resources> {
-  const { root, config, env, provider, rescueProvider, fallbackProvider } = options;
-  const { permissions, checks, protect, mcpServers, passEnv } = config;
-  if (config.require && checks.length === 0 && !watched)
-    throw new UsageError('--require needs a --check, whose results are the proof.');
-  if (config.attempts > 1 && config.checks.length === 0 && !watched)
-    throw new UsageError('--attempts needs a --check, to tell a good attempt from one that only says so.');
-  const outputs = locate(outputFolder(options.store, options.id), '').absolute;
-  const policy = new Policy({
+export function policyOf(config: Config, root: string, env: NodeJS.ProcessEnv): Policy {
+  const { permissions, checks, protect } = config;
+  return new Policy({
     root,
     allow: permissions.allow,
     deny: permissions.deny,
@@ -76,6 +65,22 @@ export async function openResources(
     toolName,
     isTest: isNamedLikeTest,
   });
+}
+
+/** Throws a `UsageError` for a configuration that cannot work, and then leaves nothing running. */
+export async function openResources(
+  options: ResourceOptions,
+  watched: boolean,
+  signal: AbortSignal,
+): Promise<Resources> {
+  const { root, config, env, provider, rescueProvider, fallbackProvider } = options;
+  const { checks, mcpServers, passEnv } = config;
+  if (config.require && checks.length === 0 && !watched)
+    throw new UsageError('--require needs a --check, whose results are the proof.');
+  if (config.attempts > 1 && config.checks.length === 0 && !watched)
+    throw new UsageError('--attempts needs a --check, to tell a good attempt from one that only says so.');
+  const outputs = locate(outputFolder(options.store, options.id), '').absolute;
+  const policy = policyOf(config, root, env);
   policy.openForReading([outputs]);
   const first = modelOf(provider, config);
   // The configured window and image support describe the first model only.

@@ -7,7 +7,7 @@ import { escapeGlob, pathMatcher, tryLocate } from '../workspace/path-pattern';
 import { patternRules, wholeToolRule, WRITE_TOOLS, type Rules } from './rules';
 
 /** What is written there runs programs or grants permissions. Windows ignores trailing dots and spaces. */
-const GRANTS_MORE = /(^|[\\/])\.(git|headway)[. ]*([\\/:]|$)/i;
+const GRANTS_MORE = /(^|[\\/])\.(git|headway|mcp\.json|vscode[. ]*[\\/]mcp\.json)[. ]*([\\/:]|$)/i;
 const HINTED_STEPS = 8;
 
 /** Judges reads and writes of paths, for file tools and commands alike. */

@@ -11,13 +11,14 @@ export function load({ own, workspace, named, env = {}, trusted = false, overrid
   const present = Object.entries(files).filter(([, value]) => value !== undefined);
   const base = folderWith(Object.fromEntries(present.map(([path, value]) => [path, saved(value)])));
   const file = named === undefined ? undefined : join(base, 'named.json');
-  return loadConfig({
+  const { config, warnings, skipped } = loadConfig({
     root: join(base, 'work'),
     env: { HEADWAY_HOME: join(base, 'home'), ...env },
     file,
     trusted,
     overrides,
   });
+  return { config, warnings, skipped };
 }
 
 export const refuses = (sources, message: RegExp) =>

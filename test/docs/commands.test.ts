@@ -35,7 +35,7 @@ async function parseAsTheCommandDoes(args: string[]) {
     return;
   }
   const parsed = parseOptions(RUN_OPTIONS, args[0] === 'run' ? args.slice(1) : args);
-  assert.ok(parsed.positionals.length <= 1, 'more than one task');
+  assert.ok(parsed.positionals.filter((word) => word !== '-').length <= 1, 'more than one task');
   assert.doesNotMatch(parsed.positionals[0] ?? '', /^[a-z]+$/, 'no such command');
   Config.parse(overridesOf(RUN_OPTIONS, parsed).overrides);
 }
