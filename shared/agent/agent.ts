@@ -87,9 +87,10 @@ export function note(agent: Agent, source: 'guard' | 'plan' | 'host', text: stri
 }
 
 export function remindOfMode(agent: Agent): void {
-  const { plan, policy } = agent.run.permissions;
+  const { permissions } = agent.run;
+  const { plan } = permissions;
   const reminder = plan.reminder(agent.name, agent.state.turn, agent.registry);
   if (reminder) note(agent, 'plan', reminder);
-  const change = plan.change(agent.name, (mode) => policy.summary(mode));
+  const change = plan.change(agent.name, (mode) => permissions.summary(mode));
   if (change) note(agent, 'host', change);
 }

@@ -1,7 +1,7 @@
 // Whether one call may run. The hooks have the first word, then the policy, the guard and the person.
 import { ALLOW, ask, type Decision } from '../policy/decision';
 import type { Policy } from '../policy/policy';
-import type { Outcome, Refusal } from '../protocol/outcome';
+import type { Outcome, PermissionMode, Refusal } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import type { Access, Tool, ToolContext } from '../tools/tool';
 import type { HookVerdict } from './hooks';
@@ -38,6 +38,10 @@ export class Permissions {
     private readonly person: Person | undefined,
   ) {}
 
+  summary(mode: PermissionMode): string {
+    return this.policy.summary(mode, this.person !== undefined);
+  }
+
   /** The outcome of a call that is refused. Undefined means that it may run. */
   async refusalOf(request: CallRequest): Promise<Outcome | undefined> {
     const { call, hooks, halted, screen } = request;
@@ -56,7 +60,7 @@ export class Permissions {
         'permission',
         decision.rule,
         `${decision.reason} Nobody is here to approve it; the user can allow it with ${decision.remedy}.`,
-        `\n${this.policy.summary(this.plan.mode)}`,
+        `\n${this.summary(this.plan.mode)}`,
       );
     }
 

@@ -137,7 +137,7 @@ export async function startRun(
     root,
     config,
     watched,
-    permissions: redactor(env, secrets)(policy.summary(plan.initial)),
+    permissions: redactor(env, secrets)(policy.summary(plan.initial, watched)),
     sandbox: sandbox?.describe,
     format: answerFormat?.instruction,
     instructions: briefing.opening,

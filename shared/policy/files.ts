@@ -69,6 +69,8 @@ export class FilePolicy {
   /** Small models invent a home folder in front of a file's name. */
   private hint(path: string): string {
     const steps = path.split(/[\\/]/).slice(-HINTED_STEPS);
+    // Whoever climbs out of the workspace means to.
+    if (steps.includes('..')) return '';
     const meant = steps
       .map((_, index) => steps.slice(index).join('/'))
       .find((tail) => {

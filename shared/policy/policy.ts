@@ -71,8 +71,8 @@ export class Policy {
   }
 
   /** What may be done in a mode, in words for the model. A grant does not change them, so the prompt cache holds. */
-  summary(mode: PermissionMode): string {
-    return summaryOf(mode, this.configured, this.options.checks);
+  summary(mode: PermissionMode, canAsk: boolean): string {
+    return summaryOf(mode, this.configured, this.options.checks, canAsk);
   }
 
   /** Adds allow rules for as long as this policy lives. */

@@ -6,9 +6,14 @@ import type { Rule, Rules } from './rules';
 const MAX_LISTED = 30;
 
 const READS = 'reading in the workspace, also by read-only commands (ls, grep, git log and the like)';
-const CHECKS = "the checks, also with a test's path or the runner's name filter added";
+const CHECKS = "the checks, also with test paths or the runner's name filter added, but no other option";
 
-export function summaryOf(mode: PermissionMode, { allow, deny }: Rules, checks: string[]): string {
+export function summaryOf(
+  mode: PermissionMode,
+  { allow, deny }: Rules,
+  checks: string[],
+  canAsk: boolean,
+): string {
   const denied = deny.length > 0 ? ` Denied: ${listed(deny)}.` : '';
   if (mode === 'bypass') return `Permission mode: bypass. No call needs approval.${denied}`;
   if (mode === 'plan') return `Permission mode: plan. Allowed: ${READS}.${denied}`;
@@ -18,7 +23,8 @@ export function summaryOf(mode: PermissionMode, { allow, deny }: Rules, checks: 
     checks.length > 0 && CHECKS,
     listed(allow),
   ].filter(Boolean);
-  return `Permission mode: ${mode}. Allowed: ${allowed.join('; ')}. Any other edit or command needs the user's approval.${denied}`;
+  const rest = canAsk ? "needs the user's approval" : 'is refused';
+  return `Permission mode: ${mode}. Allowed: ${allowed.join('; ')}. Any other edit, command or fetch ${rest}.${denied}`;
 }
 
 function listed(rules: Rule[]): string {

@@ -33,9 +33,9 @@ describe('instructions', () => {
   it('import each file once, and nothing from code or comments', async () => {
     const { instructions, problems } = await find({
       'CLAUDE.md':
-        'See @docs/a.md, and (@my\\ notes.md). Ask @sam or me@no.md.\n`@no.md` ``a ` @no.md`` <!-- @no.md -->\n````\n```\n@no.md\n````\n@last.md',
-      'docs/a.md': 'A @b.md',
-      'docs/b.md': 'B @a.md @../CLAUDE.md',
+        'See @notes/a.md, and (@my\\ notes.md). Ask @sam or me@no.md.\n`@no.md` ``a ` @no.md`` <!-- @no.md -->\n````\n```\n@no.md\n````\n@last.md',
+      'notes/a.md': 'A @b.md',
+      'notes/b.md': 'B @a.md @../CLAUDE.md',
       'my notes.md': 'Notes',
       'no.md': 'No',
       'last.md': 'Last',

@@ -12,6 +12,11 @@ describe('what the model is told of its permissions', () => {
     assert.doesNotMatch(result.permission_denials[0].reason, /make lint/);
   });
 
+  it('promises no approval that nobody is there to give', async () => {
+    const { requests } = await runSession([done], { config: { permissions } });
+    assert.match(requests[0].system, /Any other edit, command or fetch is refused\./);
+  });
+
   it('keeps a secret in a rule from the model', async () => {
     const { requests } = await runSession([bash('make'), done], {
       env: { A_TOKEN: 'made-up-7731' },

@@ -267,8 +267,11 @@ describe('with a person', () => {
     assert.deepEqual(opened.of('check'), []);
     assert.equal((await opened.run('A task.')).subtype, 'success');
     assert.deepEqual(
-      [opened.of('check').length, opened.of('guard').map(({ rule, action }) => [rule, action])],
-      [1, [['readiness', 'remind']]],
+      [
+        opened.of('check').map(({ baseline }) => baseline === true),
+        opened.of('guard').map(({ rule, action }) => [rule, action]),
+      ],
+      [[true, false], [['readiness', 'remind']]],
     );
   });
 

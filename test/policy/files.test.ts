@@ -207,6 +207,11 @@ describe('policy: files and rules', () => {
     });
   }
 
+  it('offers no other file for a path that climbs out on purpose', async () => {
+    const { reason } = await decide(policyIn(root), 'read_file', '../src/a.ts', 'default');
+    assert.match(reason, /outside the workspace\.$/);
+  });
+
   it('offers the file that an invented path may have meant, if it is in the workspace', async () => {
     const hint = async (path) =>
       /Did you mean `(.*)`\?$/.exec((await decide(policyIn(root), 'read_file', path, 'default')).reason)?.[1];
