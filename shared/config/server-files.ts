@@ -98,7 +98,10 @@ function serverOf(written: unknown, fill: Fill): { server: McpServer; ignored: s
 
   const variables = Object.entries(env ?? {})
     .filter(([, value]) => value !== null)
-    .map(([name, value]) => [name, typeof value === 'object' ? value : `${value as string}`] as const);
+    .map(
+      ([name, value]) =>
+        [name, typeof value === 'number' || typeof value === 'boolean' ? String(value) : value] as const,
+    );
   const isOurs = (key: string): boolean => Object.hasOwn(McpServer.shape, key);
   const ours = {
     ...Object.fromEntries(Object.entries(rest).filter(([key]) => isOurs(key))),

@@ -29,8 +29,7 @@ export function saysTestsPass(text: string): boolean {
 const WAITS =
   /\bI will (?:report|let you know|wait|check (?:back|on)|update you|notify you|get back|follow up|continue)|\bI am (?:still |now )?waiting\b|^(?:still |now )?waiting (?:for|on)\b|^let me wait\b/i;
 
-const waitsForJob = (text: string): boolean =>
-  sentencesOf(text).some((sentence) => WAITS.test(sentence));
+const waitsForJob = (text: string): boolean => sentencesOf(text).some((sentence) => WAITS.test(sentence));
 
 export function claims(facts: () => Facts, hasJobs: () => boolean, isProven: () => boolean): Verifier {
   return {
