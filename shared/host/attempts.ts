@@ -131,11 +131,8 @@ export class Attempts {
       end: { ...end, answer },
       findings,
       batches: this.options.batches.length,
-      lesson: [
-        clipped(end.reason, NOTE_CHARACTERS),
-        files.length > 0 && `It changed ${listed(files)}.`,
-        answer.trim() && `Its last words: ${clipped(answer.trim(), NOTE_CHARACTERS)}`,
-      ]
+      // Not its answer, which the next attempt would take for a fact.
+      lesson: [clipped(end.reason, NOTE_CHARACTERS), files.length > 0 && `It changed ${listed(files)}.`]
         .filter(Boolean)
         .join(' '),
     };

@@ -79,7 +79,9 @@ export class Checks implements Verifier {
       const run = await this.runOne(command, true);
       this.latest.set(command, { ...run, isJudged: false });
       if (run.failure)
-        notices.push(`[before your work] ${run.failure.what}.\n${run.failure.detail ?? ''}`.trim());
+        notices.push(
+          `${run.failure.what}. That is how things stand at the start.\n${run.failure.detail ?? ''}`.trim(),
+        );
     }
     return notices;
   }

@@ -76,6 +76,16 @@ describe('attempts', () => {
     assert.equal(result.attempts[0].num_turns + result.attempts[1].num_turns, result.num_turns);
   });
 
+  it('keep the wrong answer of one from the next', async () => {
+    const { requests } = await runWith([
+      [leaves(1), say('It is already right.')],
+      [leaves(0), done],
+    ]);
+    const [{ text }] = requests.findLast(({ messages }) => messages.length === 1).messages;
+    assert.match(text, /Attempt 1: /);
+    assert.doesNotMatch(text, /already right/);
+  });
+
   it('after the first go to the rescue model', async () => {
     const rescueProvider = { ...scriptedProvider([leaves(0), done]), model: 'strong' };
     const { result, file } = await runWith([[write('junk', 'x'), loops]], { rescueProvider });
