@@ -96,6 +96,10 @@ export class Chat implements LiveChat, vscode.Disposable {
     return sent ?? false;
   }
 
+  async retry(): Promise<void> {
+    if (!this.run) await this.send({ text: 'Go on.' });
+  }
+
   async stop(): Promise<void> {
     this.run?.stopper.abort(new Error('stopped in the editor.'));
     await this.run?.ended;

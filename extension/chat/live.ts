@@ -54,6 +54,8 @@ export interface LiveChat {
 
   /** Starts a run, or steers the one that is going. False if it could not start; the person has been told why. */
   send(message: UserMessage): Promise<boolean>;
+  /** Goes on with the conversation after a run that ended in an error. */
+  retry(): Promise<void>;
   /** Resolves when the run has ended. */
   stop(): Promise<void>;
   answer(promptId: number, answer: Answer): void;

@@ -22,8 +22,8 @@ export class EditorPerson implements Person {
     private readonly granted: string[],
   ) {}
 
-  async ask(question: Question, signal: AbortSignal): Promise<string> {
-    return (await this.decisions.prompts.put({ kind: 'question', ...question }, signal)).text;
+  async ask(question: Question, signal: AbortSignal): Promise<{ text: string }> {
+    return this.decisions.prompts.put({ kind: 'question', ...question }, signal);
   }
 
   async approve({ edit, ...request }: ApprovalRequest, signal: AbortSignal): Promise<Approval> {

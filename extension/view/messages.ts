@@ -22,7 +22,9 @@ export const Draft = z.object({ text: z.string(), chips: z.array(Chip) });
 export type Draft = z.infer<typeof Draft>;
 
 export const FromView = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['ready', 'earlier', 'stop', 'chooseModel', 'setKey', 'history', 'runHeadless']) }),
+  z.object({
+    type: z.enum(['ready', 'earlier', 'stop', 'retry', 'chooseModel', 'setKey', 'history', 'runHeadless']),
+  }),
   z.object({ type: z.enum(['send', 'draft']), draft: Draft }),
   z.object({ type: z.literal('answer'), promptId: z.int(), answer: Answer }),
   z.object({ type: z.literal('reveal'), promptId: z.int() }),
@@ -30,7 +32,7 @@ export const FromView = z.discriminatedUnion('type', [
   z.object({ type: z.literal('rewind'), entryId: z.int() }),
   /** The query starts with its `@` or `/`. */
   z.object({ type: z.literal('suggest'), query: z.string() }),
-  z.object({ type: z.literal('openFile'), path: z.string() }),
+  z.object({ type: z.enum(['openFile', 'showChange']), path: z.string() }),
   z.object({ type: z.literal('openLink'), url: z.url({ protocol: /^https?$/ }) }),
   z.object({ type: z.literal('copy'), text: z.string() }),
 ]);

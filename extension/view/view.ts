@@ -152,6 +152,10 @@ export class ChatView {
         return this.context.workspaceState.update(DRAFT_KEY, message.draft);
       case 'stop':
         return chat.stop();
+      case 'retry':
+        return chat.retry();
+      case 'showChange':
+        return executeCommand('headway.showChange', message.path);
       case 'chooseModel':
       case 'setKey':
       case 'history':

@@ -5,7 +5,7 @@ import type { Outcome, PermissionMode, Refusal } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
 import type { Access, Tool, ToolContext } from '../tools/tool';
 import type { HookVerdict } from './hooks';
-import type { Person } from './person';
+import { type Person, withSaid } from './person';
 import type { PlanMode } from './plan';
 
 interface CallRequest {
@@ -86,7 +86,8 @@ export class Permissions {
     if (approval?.answer !== 'reject') return undefined;
     const why = approval.reason.trim() && `Their reason: ${approval.reason}`;
     this.rejections.set(key, why);
-    return blocked('person', 'rejected', `The user rejected this call. Do not retry it. ${why}`.trim());
+    const text = `The user rejected this call. Do not retry it. ${why}`.trim();
+    return withSaid(blocked('person', 'rejected', text), approval.reason, approval.images);
   }
 }
 

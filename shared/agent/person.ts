@@ -1,3 +1,5 @@
+import type { Image } from '../protocol/messages';
+import type { Outcome } from '../protocol/outcome';
 import type { CallToApprove } from '../protocol/prompts';
 import type { ProposedEdit, Question } from '../tools/tool';
 
@@ -6,11 +8,11 @@ export interface ApprovalRequest extends CallToApprove {
 }
 
 /** `rules` allows the request's rules for the session; storing them for good is the host's job. */
-export type Approval = { answer: 'once' | 'rules' } | { answer: 'reject'; reason: string };
+export type Approval = { answer: 'once' | 'rules' } | { answer: 'reject'; reason: string; images?: Image[] };
 
 /** `plan` is the text as the person left it. */
 export type PlanReview =
-  { approved: true; plan: string } | { approved: false; plan: string; comments: string };
+  { approved: true; plan: string } | { approved: false; plan: string; comments: string; images?: Image[] };
 
 export type PauseChoice =
   { choice: 'continue' | 'rescue' | 'retry' | 'stop' } | { choice: 'hint'; text: string };
@@ -20,7 +22,7 @@ export type PauseChoice =
  * Each question may wait for ever, and rejects when the signal fires.
  */
 export interface Person {
-  ask(question: Question, signal: AbortSignal): Promise<string>;
+  ask(question: Question, signal: AbortSignal): Promise<{ text: string; images?: Image[] }>;
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval>;
   reviewPlan(plan: string, signal: AbortSignal): Promise<PlanReview>;
   /** The guard would have ended an unattended run for this reason. */
@@ -33,4 +35,10 @@ export interface Person {
   saveBuffer?(path: string): Promise<void>;
   /** Called before a file tool's write. What it returns is called after, for words to add to the result. */
   watchEdit?(path: string): (signal: AbortSignal) => Promise<string | undefined>;
+}
+
+/** An outcome whose text quotes the person, with what they said kept apart for the views. */
+export function withSaid(outcome: Outcome, text: string, images: Image[] = []): Outcome {
+  if (!text.trim() && images.length === 0) return outcome;
+  return { ...outcome, ...(images.length > 0 && { images }), said: { text, images: images.length } };
 }

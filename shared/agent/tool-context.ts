@@ -3,7 +3,7 @@ import type { Outcome } from '../protocol/outcome';
 import type { Evidence, Todo } from '../protocol/todos';
 import { failed, ok, type ToolContext } from '../tools/tool';
 import type { Agent } from './agent';
-import type { Person } from './person';
+import { type Person, withSaid } from './person';
 import { webAccess } from './web-access';
 
 /** Runs a subagent for a call of `parent`. */
@@ -45,7 +45,10 @@ export function toolContext(
     completeStep: (step, evidence) => completeStep(agent, step, evidence),
     reportBlocker: (reason) => reportBlocker(agent, reason),
     delegate: (prompt) => delegate(agent, callId, prompt, outputLimit),
-    ask: async (question) => ok(`The user answered: ${await personOf(agent).ask(question, signal)}`),
+    ask: async (question) => {
+      const { text, images } = await personOf(agent).ask(question, signal);
+      return withSaid(ok(`The user answered: ${text}`), text, images);
+    },
     enterPlanMode: () => {
       plan.set('plan');
       return ok('You are in plan mode.');
@@ -97,8 +100,12 @@ async function submitPlan(agent: Agent, text: string): Promise<Outcome> {
   const edited =
     review.plan.trim() === text.trim() ? '' : `\n\nThey edited the plan, which now reads:\n\n${review.plan}`;
   if (!review.approved)
-    return ok(
-      `The user sent the plan back; revise it and submit it again. Their comments: ${review.comments}${edited}`,
+    return withSaid(
+      ok(
+        `The user sent the plan back; revise it and submit it again. Their comments: ${review.comments}${edited}`,
+      ),
+      review.comments,
+      review.images,
     );
   plan.approve(review.plan);
   return ok(`The user approved the plan. Carry it out.${edited}`);

@@ -33,6 +33,8 @@ export const Outcome = z.object({
   /** A unified diff of a file tool's change, for people only. */
   diff: z.string().optional(),
   seen: z.array(Sighting).optional(),
+  /** The person's own words in `text`, for people only: an answer, a reason for rejecting, or comments on a plan. */
+  said: z.object({ text: z.string(), images: z.number() }).optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 

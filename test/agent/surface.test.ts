@@ -167,7 +167,7 @@ describe('with a person', () => {
   });
 
   it('a question reaches them and their answer reaches the model', async () => {
-    const person = personWho({ ask: ['Tabs'] });
+    const person = personWho({ ask: [{ text: 'Tabs' }] });
     const run = await runSession(
       [call('AskUserQuestion', { question: 'Indent?', options: ['Tabs', 'Spaces'] }), done],
       { person },

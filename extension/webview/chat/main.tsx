@@ -10,19 +10,20 @@ import { announcement } from '../../../shared/views/chat-words';
 import type { ViewStatus } from '../../view/messages';
 import { Composer, focusComposer } from './composer';
 import { post, useHost } from './host';
-import { Icon, IconButton } from './parts';
+import { IconButton } from './parts';
 import { PROMPT_TITLES, PromptCard } from './prompt';
 import { Rows } from './rows';
 import { useFollowing } from './scroll';
 import { Spend, Todos } from './summary';
 import { Welcome } from './welcome';
+import { Working } from './working';
 
 function merged(items: ChatItem[], changes: ChatItem[]): ChatItem[] {
   const byIndex = new Map([...items, ...changes].map((item) => [item.index, item]));
   return [...byIndex.values()].sort((a, b) => a.index - b.index);
 }
 
-function Activity({ running, prompts, queued }: ViewStatus): VNode {
+function Activity({ prompts, queued }: ViewStatus): VNode {
   return (
     <>
       {queued.map((message) => (
@@ -34,11 +35,6 @@ function Activity({ running, prompts, queued }: ViewStatus): VNode {
       {prompts.map((prompt) => (
         <PromptCard key={prompt.id} prompt={prompt} onAnswered={focusComposer} />
       ))}
-      {running && prompts.length === 0 && (
-        <div class="line muted working">
-          <Icon name="loading" /> Working…
-        </div>
-      )}
     </>
   );
 }
@@ -85,6 +81,7 @@ function Chat(): VNode {
           )}
           <Rows key={resets} items={items} waiting={prompt !== undefined} />
           {status && <Activity {...status} />}
+          {status?.running && !prompt && <Working summary={summary} />}
         </div>
       </main>
       <footer>
