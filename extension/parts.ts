@@ -2,6 +2,7 @@
 // classes and libraries, and each part is evaluated when it is first loaded.
 export const PARTS = {
   actions: () => import('./review/actions'),
+  compare: () => import('./review/compare'),
   config: () => import('./setup/config'),
   context: () => import('./view/context'),
   folder: () => import('./setup/folder'),

@@ -1,7 +1,11 @@
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { stepsByPath } from '../../shared/undo/steps';
 import type { Hunk, Item } from '../../shared/undo/undo';
 import type { LiveChat } from '../chat/live';
 import { notify } from '../notify';
+import { evidentRoot } from '../setup/folder';
+import { compare } from './compare';
 import { type Request, undoWithConsent } from './consent';
 import { baselineUri, rangeOf, whatHappened } from './display';
 import { pointsOf } from './points';
@@ -24,6 +28,18 @@ export async function open(change: Change): Promise<void> {
   }
   const right = kind === 'deleted' ? baselineUri(change).with({ query: '' }) : uri;
   await vscode.commands.executeCommand('vscode.diff', baselineUri(change), right, title);
+}
+
+/** The change that awaits a decision, else all that the session did to the file, else the file. */
+export async function showChange(chat: LiveChat, pending: Change[], given: unknown): Promise<void> {
+  const root = chat.state.root ?? evidentRoot();
+  if (typeof given !== 'string' || root === undefined)
+    throw new Error('headway.showChange needs a path in an open folder.');
+  const path = posix.normalize(given);
+  const change = pending.find(({ paths }) => paths.includes(path));
+  if (change?.baseline !== undefined) return open(change);
+  const [first] = stepsByPath(chat.entries).get(path) ?? [];
+  return compare(root, path, first?.before);
 }
 
 function offerRedo(summary: string, items: Item[]): void {

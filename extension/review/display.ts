@@ -6,6 +6,7 @@ import { counted } from '../../shared/views/words';
 import type { Change } from './review';
 
 export const BASELINE_SCHEME = 'headway-baseline';
+export const EARLIER_SCHEME = 'headway-earlier';
 const LOOKS: Record<Item['kind'], [icon: string, colour: string]> = {
   added: ['diff-added', 'added'],
   changed: ['diff-modified', 'modified'],

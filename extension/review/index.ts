@@ -3,7 +3,7 @@ import { counted } from '../../shared/views/words';
 import type { LiveChat } from '../chat/live';
 import { load } from '../load';
 import { command, notify, showFailure } from '../notify';
-import { BASELINE_SCHEME, Decorations, lenses, treeItem } from './display';
+import { BASELINE_SCHEME, Decorations, EARLIER_SCHEME, lenses, treeItem } from './display';
 import type { Change, Review } from './review';
 
 type Actions = typeof import('./actions');
@@ -151,6 +151,14 @@ export function registerReview(
         },
       },
     ),
+    vscode.workspace.registerTextDocumentContentProvider(EARLIER_SCHEME, {
+      provideTextDocumentContent: async (uri) => (await load('compare')).earlierText(uri),
+    }),
+    // The chat's own, and so not in the manifest.
+    command('showChange', async (path) => {
+      await catchUp();
+      await (await load('actions')).showChange(chat, all(), path);
+    }),
     fileCommand('open', ({ open }, _, change) => open(change)),
     fileCommand('keep', (_, review, change) => {
       review.keep([change]);
