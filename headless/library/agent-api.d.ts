@@ -72,6 +72,8 @@ export interface ResultEvent {
   is_error: boolean;
   result: string;
   reason: string;
+  /** For `error_provider`, where the cause is one of these. */
+  fault?: 'key' | 'sign_in' | 'not_found' | 'unreachable' | 'quota' | 'busy' | 'window';
   session_id: string;
   num_turns: number;
   duration_ms: number;

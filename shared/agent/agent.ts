@@ -4,7 +4,7 @@ import type { Briefing } from '../instructions/briefing';
 import type { Verifier } from '../proof/verifiers';
 import type { AgentEvent } from '../protocol/events';
 import type { Image } from '../protocol/messages';
-import type { Ending } from '../protocol/result';
+import type { Ending, Fault } from '../protocol/result';
 import type { Registry } from '../tools/registry';
 import type { Access } from '../tools/tool';
 import type { Shell } from '../workspace/shell';
@@ -66,6 +66,7 @@ export interface UserMessage {
 export interface End {
   ending: Ending;
   reason: string;
+  fault?: Fault;
   /** The result, if that is not the model's last text. */
   answer?: string;
 }

@@ -52,6 +52,7 @@ export async function askWithinWindow(agent: Agent, purpose: 'turn' | 'wrap_up')
         throw new ProviderError(
           `The request does not fit the model's window, and no more can be left out. ${error.message}`,
           'fatal',
+          { fault: 'window' },
         );
       }
       const { limits } = agent.run.models.current;

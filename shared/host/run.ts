@@ -209,6 +209,7 @@ export async function startRun(
       is_error: end.ending !== 'success',
       ...answer,
       reason: notes.filter(Boolean).join(' '),
+      ...(end.fault && { fault: end.fault }),
       session_id: id,
       num_turns: budget.turns,
       duration_ms: Date.now() - started,
@@ -241,8 +242,7 @@ export function endByError(error: unknown, { config, signal, models }: Run, inte
       ending: 'error_budget',
       reason: `The budget of ${String(config.budget.timeout)} seconds ran out${failure ? ` while waiting for the model: ${failure}` : '.'}`,
     };
-  return {
-    ending: error instanceof ProviderError ? 'error_provider' : 'error_internal',
-    reason: messageOf(error),
-  };
+  return error instanceof ProviderError
+    ? { ending: 'error_provider', reason: error.message, fault: error.fault }
+    : { ending: 'error_internal', reason: messageOf(error) };
 }

@@ -14,6 +14,13 @@ export const Ending = z.enum([
 ]);
 export type Ending = z.infer<typeof Ending>;
 
+/**
+ * Why the model could not be used. `key` is missing, refused or expired; `sign_in` is the same of what a key command
+ * or a cloud's login gives. `not_found` is a wrong model name or base URL, and `busy` an overload or a rate limit.
+ */
+export const Fault = z.enum(['key', 'sign_in', 'not_found', 'unreachable', 'quota', 'busy', 'window']);
+export type Fault = z.infer<typeof Fault>;
+
 const FileStat = z.object({
   path: z.string(),
   status: z.enum(['added', 'modified', 'deleted']),
@@ -53,6 +60,8 @@ export const Result = z.object({
   /** With an output schema, on success: the answer as a value. */
   structured_output: z.unknown().optional(),
   reason: z.string(),
+  /** For `error_provider`, where the cause is one of these. */
+  fault: Fault.optional(),
   session_id: z.string(),
   num_turns: z.number(),
   duration_ms: z.number(),

@@ -94,9 +94,12 @@ export function complaintInEvent(event: unknown, text: string): Complaint | unde
   return { ...said, status: said.status ?? implied ?? 500 };
 }
 
-export function kindOf({ status = 500, labels, words, shouldRetry }: Complaint): ProviderError['kind'] {
+export const isOutOfQuota = ({ labels, words }: Complaint): boolean => NO_QUOTA.test(`${labels} ${words}`);
+
+export function kindOf(complaint: Complaint): ProviderError['kind'] {
+  const { status = 500, labels, words, shouldRetry } = complaint;
   const said = `${labels} ${words}`;
-  if (NO_QUOTA.test(said)) return 'fatal';
+  if (isOutOfQuota(complaint)) return 'fatal';
   // Rate limits also speak of too many tokens.
   if (status === 413 || (status !== 429 && OVERFLOW.test(said))) return 'overflow';
   return (shouldRetry ?? ([408, 409, 429].includes(status) || status >= 500)) ? 'transient' : 'fatal';

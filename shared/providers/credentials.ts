@@ -109,6 +109,7 @@ export class Credentials {
     return new ProviderError(
       `Could not get ${name} (${advice}): ${cause.replace(/\s+/g, ' ').trim().slice(0, 1000)}`,
       isOutage && this.secrets.length > 0 ? 'transient' : 'fatal',
+      { fault: 'sign_in' },
     );
   }
 }

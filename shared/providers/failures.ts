@@ -1,8 +1,17 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { codeOf, messageOf } from '../protocol/errors';
 import { PROTOCOLS } from '../protocol/providers';
-import { type Complaint, complaintInEvent, complaintInResponse, kindOf, windowIn } from './complaint';
+import type { Fault } from '../protocol/result';
+import {
+  type Complaint,
+  complaintInEvent,
+  complaintInResponse,
+  isOutOfQuota,
+  kindOf,
+  windowIn,
+} from './complaint';
 import { type FailureDetails, ProviderError } from './provider';
+import { isBusy } from './retry';
 import type { Endpoint } from './wire';
 
 const MAX_QUOTED = 500;
@@ -16,9 +25,11 @@ const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^EPROTO$/;
 /** Words the ways in which a request fails, and says which are worth another try. */
 export class Failures {
   private readonly host: string;
+  private readonly keyFault: Fault;
 
   constructor(private readonly endpoint: Endpoint) {
     this.host = new URL(endpoint.baseUrl).host;
+    this.keyFault = endpoint.credentials ? 'sign_in' : 'key';
   }
 
   /** `what` continues a sentence that the host begins; `words` are the server's. */
@@ -34,7 +45,7 @@ export class Failures {
     const isDropped = code === 'ECONNRESET';
     const what = isDropped ? 'dropped the connection' : 'could not be reached';
     return this.of(kind, what, words.includes(code) ? words : `${code} ${words}`, {
-      unreachable: !isDropped,
+      fault: isDropped ? undefined : 'unreachable',
     });
   }
 
@@ -53,7 +64,7 @@ export class Failures {
       return this.of('fatal', `${what} (choose a model that can call tools)`, words);
     }
     if (status === 401 || WRONG_KEY.test(labels)) {
-      return this.of('fatal', `${what} (${this.keyAdvice()})`, words, { status: 401 });
+      return this.of('fatal', `${what} (${this.keyAdvice()})`, words, { status: 401, fault: this.keyFault });
     }
     // A cloud answers so both to expired credentials and to a model that the account may not use.
     if (status === 403 && account) {
@@ -86,7 +97,16 @@ export class Failures {
       labels,
       retryAfterMs,
       contextWindow,
+      fault: kind === 'overflow' ? 'window' : this.faultOf(said),
     });
+  }
+
+  private faultOf(said: Complaint): Fault | undefined {
+    const { status } = said;
+    if (status === 402 || isOutOfQuota(said)) return 'quota';
+    if (status === 401 || status === 403) return this.keyFault;
+    if (status === 404) return 'not_found';
+    return isBusy(said) ? 'busy' : undefined;
   }
 
   private quote(words: string): string {

@@ -1,4 +1,5 @@
 import type { Message, Reply, ToolSpec } from '../protocol/messages';
+import type { Fault } from '../protocol/result';
 
 export interface ModelRequest {
   /** Who asks: `main` or a subagent's name. */
@@ -57,8 +58,7 @@ export class ProviderError extends Error {
   readonly words?: string;
   /** The error's machine-readable type, code and parameter. */
   readonly labels?: string;
-  /** No connection could be made. */
-  readonly unreachable?: boolean;
+  readonly fault?: Fault;
   readonly retryAfterMs?: number;
   /** For `overflow`: the window in tokens, if the server named it. */
   readonly contextWindow?: number;

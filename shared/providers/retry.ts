@@ -19,8 +19,8 @@ export type Patience = (typeof PATIENCE)['brief'];
 
 /** The model stayed unavailable for as long as we would wait. */
 export class Unavailable extends ProviderError {
-  constructor(message: string) {
-    super(message, 'fatal');
+  constructor({ message, fault }: ProviderError, why: string) {
+    super(`${message} (${why})`, 'fatal', { fault });
   }
 }
 
@@ -35,13 +35,13 @@ interface RetryOptions {
 }
 
 /** An overload or a rate limit. */
-export function isBusy({ status, words = '' }: ProviderError): boolean {
+export function isBusy({ status, words = '' }: Pick<ProviderError, 'status' | 'words'>): boolean {
   return [429, 503, 529].includes(status ?? 0) || /overloaded/i.test(words);
 }
 
 /** A failure that time is likely to mend. Others, such as a 500 or a cut stream, may come from the request itself. */
 function isOutage(error: ProviderError, hasAnswered: boolean): boolean {
-  const isDown = error.unreachable === true || error.status === 502 || error.status === 504;
+  const isDown = error.fault === 'unreachable' || error.status === 502 || error.status === 504;
   return isBusy(error) || (isDown && hasAnswered);
 }
 
@@ -60,12 +60,12 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
       const { message, retryAfterMs = 0 } = error;
       if (retryAfterMs > patience.maxNamedWaitMs) {
         const limit = `the limit is ${patience.maxNamedWaitMs / 1000} s`;
-        throw new Unavailable(`${message} (Retry-After is ${Math.ceil(retryAfterMs / 1000)} s; ${limit})`);
+        throw new Unavailable(error, `Retry-After is ${Math.ceil(retryAfterMs / 1000)} s; ${limit}`);
       }
       const ridesOut = patience.outageMs > 0 && isOutage(error, hasAnswered);
       if (ridesOut ? waitedMs >= patience.outageMs : ++retries > patience.retries) {
         const span = ridesOut ? ` in ${Math.round(waitedMs / 60_000)} minutes` : '';
-        throw new Unavailable(`${message} (tried ${number} times${span})`);
+        throw new Unavailable(error, `tried ${number} times${span}`);
       }
       const backOff = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** (number - 1));
       const delay_ms = Math.ceil(Math.max(backOff * (1 - JITTER * Math.random()), retryAfterMs));

@@ -46,6 +46,25 @@ describe('provider failures', () => {
       assert.rejects((await connect('openai', [reply])).ask(), { kind, message }));
   }
 
+  it('names the fault by the status and the code, whatever the words mention', async () => {
+    const faults: [ScriptedReply, string | undefined][] = [
+      [refusal(401, 'No'), 'key'],
+      [refusal(403, 'Expired'), 'key'],
+      [refusal(400, 'Not valid', 'API_KEY_INVALID'), 'key'],
+      [{ body: sse({ type: 'error', error: { type: 'authentication_error', message: 'No' } }) }, 'key'],
+      [refusal(404, 'No model for this API key'), 'not_found'],
+      [refusal(429, 'Pay up', 'insufficient_quota'), 'quota'],
+      [refusal(402, 'Pay up'), 'quota'],
+      [refusal(429, 'Slow down'), 'busy'],
+      [refusal(400, 'prompt is too long'), 'window'],
+      [refusal(400, 'Bad key in the schema (401)'), undefined],
+    ];
+    for (const [reply, fault] of faults)
+      await assert.rejects((await connect('openai', [reply])).ask(), { fault });
+    const { ask } = await connect('openai', () => refusal(401, 'No'), { apiKeyCommand: 'echo a-key' });
+    await assert.rejects(ask(), { fault: 'sign_in' });
+  });
+
   it('gives up on silence, before or after the headers', async () => {
     for (const reply of [{ fault: 'mute' }, { body: half, fault: 'hang' }] as const) {
       const { ask } = await connect('openai', [reply], { streamTimeout: 0.05 });

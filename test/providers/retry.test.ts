@@ -52,7 +52,7 @@ describe('withRetries', () => {
   });
 
   it('waits for a server that went away, but not for one that never answered', async () => {
-    for (const details of [{ unreachable: true }, { status: 502 }]) {
+    for (const details of [{ fault: 'unreachable' }, { status: 502 }] as const) {
       assert.equal(await failing(transient(details), { forMs: 600_000, hasAnswered: true }).result, 'ok');
       await assert.rejects(failing(transient(details)).result, /tried 6 times/);
     }
