@@ -107,6 +107,7 @@ export interface OtherEvent {
     | 'note'
     | 'request'
     | 'delta'
+    | 'cut_off'
     | 'retry'
     | 'feedback'
     | 'model_change'

@@ -67,6 +67,8 @@ export interface End {
   ending: Ending;
   reason: string;
   fault?: Fault;
+  /** The person chose to stop. */
+  byPerson?: boolean;
   /** The result, if that is not the model's last text. */
   answer?: string;
 }

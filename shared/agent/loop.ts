@@ -129,7 +129,10 @@ async function applyVerdict(agent: Agent, verdict: Verdict): Promise<End | undef
     await rescue(agent, halt);
     return undefined;
   }
-  if (halt.action === 'pause' && (await goesOn(agent, halt))) return undefined;
+  if (halt.action === 'pause') {
+    if (await goesOn(agent, halt)) return undefined;
+    return { ending: halt.ending, reason: `You chose to stop at the pause. ${halt.reason}`, byPerson: true };
+  }
   if (halt.action === 'wrap_up') await wrapUp(agent);
   if (halt.action !== 'stop')
     report(agent, { rule: halt.rule, action: 'stop', message: halt.reason, turns: halt.turns });

@@ -1,7 +1,7 @@
 // The models of a run: what each can take, which of them is asked, and what may be spent on them.
 import type { Config, Price } from '../config/schema';
 import type { AgentEvent } from '../protocol/events';
-import { type Provider, ProviderError } from '../providers/provider';
+import { hostOf, type Provider, ProviderError } from '../providers/provider';
 import { isBusy, PATIENCE, type Patience, Unavailable, withRetries } from '../providers/retry';
 import { Budget } from './budget';
 
@@ -93,7 +93,7 @@ export class Models {
     // Subagents meet the same outage side by side.
     if (this.current === model) return;
     this.current = model;
-    emit({ type: 'model_change', model: model.provider.model });
+    emit({ type: 'model_change', model: model.provider.model, host: hostOf(model.provider) });
     emit({ type: 'warning', message: `Going on with ${model.provider.model}, since ${message}` });
     void model.limits.discover(signal);
   }

@@ -4,7 +4,7 @@ import { ChantWatch, withoutChant } from '../guard/chanting';
 import type { EventOf } from '../protocol/events';
 import type { Message, Reply, ToolCall } from '../protocol/messages';
 import { withCallsInText } from '../providers/history';
-import type { ProviderError } from '../providers/provider';
+import { type Delta, hostOf, type ProviderError } from '../providers/provider';
 import { ABOUT_IMAGES, ABOUT_REASONING, ABOUT_TURNS, isRejection, saidIn } from '../providers/rejection';
 import { limitPassed } from '../tools/arguments';
 import type { Agent } from './agent';
@@ -28,22 +28,26 @@ export async function askModel(
     if (history.length > 1) await limits.discover(signal);
     const sent = limits.dropsCalls ? history.map(withCallsInText) : history;
     const watches = { text: new ChantWatch(), reasoning: new ChantWatch() };
-    return provider.reply(
-      { ...request, messages: sent },
-      {
-        signal,
-        onDelta: (delta) => {
-          if (purpose !== 'compaction') emit({ type: 'delta', agent: name, ...delta });
-          return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text)
-            ? 'cut'
-            : undefined;
-        },
-        onWarning: (message) => emit({ type: 'warning', message }),
-      },
-    );
+    const shown = { text: '', reasoning: '' };
+    const onDelta = (delta: Delta): 'cut' | undefined => {
+      if (purpose !== 'compaction') {
+        shown[delta.kind] += delta.text;
+        emit({ type: 'delta', agent: name, ...delta });
+      }
+      return run.config.guard.mode === 'enforce' && watches[delta.kind].hears(delta.text) ? 'cut' : undefined;
+    };
+    const onWarning = (message: string): void => emit({ type: 'warning', message });
+    try {
+      return await provider.reply({ ...request, messages: sent }, { signal, onDelta, onWarning });
+    } catch (error) {
+      const { text, reasoning } = shown;
+      if (text || reasoning)
+        emit({ type: 'cut_off', agent: name, text, reasoning: reasoning ? [{ text: reasoning }] : [] });
+      throw error;
+    }
   };
 
-  emit({ type: 'request', agent: name, turn, purpose });
+  emit({ type: 'request', agent: name, turn, purpose, host: hostOf(models.current.provider) });
   const replying = models.whenAvailable(name, async (model) => ({
     ...model,
     answer: await sendWithRepairs(agent, messages, (sent) => send(model, sent)),

@@ -15,6 +15,7 @@ import { type AnswerFormat, fitsFormat, listed, stopHooks } from '../proof/verif
 import { messageOf } from '../protocol/errors';
 import type { FileChange } from '../protocol/outcome';
 import type { Result } from '../protocol/result';
+import { STOP_PRESSED } from '../protocol/stop';
 import { MAIN_AGENT } from '../protocol/stream';
 import { ProviderError } from '../providers/provider';
 import { redactor } from '../workspace/secrets';
@@ -210,6 +211,7 @@ export async function startRun(
       ...answer,
       reason: notes.filter(Boolean).join(' '),
       ...(end.fault && { fault: end.fault }),
+      ...(end.byPerson && { by_person: true }),
       session_id: id,
       num_turns: budget.turns,
       duration_ms: Date.now() - started,
@@ -235,8 +237,10 @@ function lossIn(paths: string[], sessionId: string): string {
 /** How a run ended that was cut off by `error`. */
 export function endByError(error: unknown, { config, signal, models }: Run, interrupt: AbortSignal): End {
   const { failure } = models.current;
-  if (interrupt.aborted)
-    return { ending: 'error_interrupted', reason: `Interrupted: ${messageOf(interrupt.reason)}` };
+  if (interrupt.aborted) {
+    const why = messageOf(interrupt.reason);
+    return { ending: 'error_interrupted', reason: `Interrupted: ${why}`, byPerson: why === STOP_PRESSED };
+  }
   if (signal.aborted)
     return {
       ending: 'error_budget',

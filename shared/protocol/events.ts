@@ -9,6 +9,8 @@ import { Todo } from './todos';
 const agent = z.string();
 /** A model reply, counted from 1 per agent. */
 const turn = z.number();
+/** Of the model's server, where it has one. */
+const host = z.string().optional();
 const purpose = z.enum(['turn', 'wrap_up', 'compaction']);
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
@@ -52,12 +54,14 @@ export const AgentEvent = z.discriminatedUnion('type', [
     /** The instruction files that it holds. */
     instructions: z.array(z.string()).optional(),
   }),
-  event('request', { agent, turn, purpose }),
-  /** Live only. After a `retry`, the text so far is void. */
+  event('request', { agent, turn, purpose, host }),
+  /** Live only. A `reply` or a `cut_off` repeats them whole. */
   event('delta', { agent, kind: z.enum(['text', 'reasoning']), text: z.string() }),
+  /** What had come of a reply when its request failed or was stopped. It is for people: the model never sees it. */
+  event('cut_off', { agent, text: z.string(), reasoning: z.array(z.object({ text: z.string() })) }),
   event('retry', { agent, attempt: z.number(), delay_ms: z.number(), reason: z.string() }),
   /** The run goes on with this model, since the one before is unavailable. */
-  event('model_change', { model: z.string() }),
+  event('model_change', { model: z.string(), host }),
   /** The server refused the history, so the messages in [`from`, `to`) lose their images or reasoning. */
   event('omission', {
     agent,

@@ -62,6 +62,8 @@ export const Result = z.object({
   reason: z.string(),
   /** For `error_provider`, where the cause is one of these. */
   fault: Fault.optional(),
+  /** The person in the editor chose to stop, with the button or at a pause. */
+  by_person: z.boolean().optional(),
   session_id: z.string(),
   num_turns: z.number(),
   duration_ms: z.number(),

@@ -49,6 +49,9 @@ export interface Provider {
   capabilities?(signal: AbortSignal): Promise<Capabilities>;
 }
 
+export const hostOf = ({ baseUrl }: Provider): string | undefined =>
+  baseUrl ? new URL(baseUrl).host : undefined;
+
 export type FailureDetails = Omit<ProviderError, keyof Error | 'kind'>;
 
 export class ProviderError extends Error {

@@ -6,6 +6,7 @@ import type { Attached } from './chat-attachments';
 
 export interface ToolItem {
   kind: 'tool';
+  /** A tool's name, or `check`, `baseline` or `experiment` for what the host ran. */
   tool: string;
   subject: string;
   status: 'running' | Outcome['kind'];
@@ -21,20 +22,27 @@ export interface ToolItem {
 export interface GuardItem {
   kind: 'guard';
   /** The strongest first. */
-  findings: Pick<EventOf<'guard'>, 'rule' | 'action' | 'message'>[];
+  findings: (Pick<EventOf<'guard'>, 'rule' | 'action' | 'message'> & { sentence: string })[];
 }
 
 export interface EndingItem {
   kind: 'ending';
   /** `lost`: the journal stops in the middle of a run. */
   ending: Ending | 'lost';
+  title: string;
+  /** `good` only for a success that is proven or passing. */
+  tone: 'good' | 'warn' | 'bad' | 'muted';
+  /** May be empty. */
   reason: string;
-  result?: Pick<Result, 'num_turns' | 'duration_ms' | 'files_changed' | 'checks'> & { refused: number };
+  canRetry: boolean;
+  /** Without `proof` if there was nothing to prove. */
+  result?: Pick<Result, 'num_turns' | 'duration_ms' | 'files_changed' | 'fault' | 'proof'>;
 }
 
 export type ItemBody =
-  | { kind: 'user'; text: string; attached: Attached[]; images: number }
-  | { kind: 'reply'; text: string; reasoning: string; streaming: boolean }
+  /** `caption` says what the words answer, if they were given to a prompt. */
+  | { kind: 'user'; text: string; attached: Attached[]; images: number; caption?: string }
+  | { kind: 'reply'; text: string; reasoning: string; streaming: boolean; isCutOff?: boolean }
   | ToolItem
   | GuardItem
   | { kind: 'notice'; topic: 'retry' | 'compaction' | 'warning' | 'mode'; text: string; detail?: string }
@@ -50,7 +58,16 @@ export type ChatItem = ItemBody & {
   rewindTo?: number;
 };
 
+/** A request that has no reply yet. */
+export interface Wait {
+  host: string | undefined;
+  /** How long it has taken so far. */
+  ms: number;
+  retries: number;
+}
+
 export interface ChatSummary {
+  wait?: Wait;
   todos: Todo[];
   inputTokens: number;
   cachedTokens: number;

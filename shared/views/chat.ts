@@ -2,10 +2,11 @@ import type { Entry } from '../protocol/entry';
 import type { EventOf } from '../protocol/events';
 import { MAIN_AGENT } from '../protocol/stream';
 import { splitAttachments } from './chat-attachments';
-import { type ChatItem, EMPTY_SUMMARY, type ItemBody, type ToolItem } from './chat-items';
-import { MODES } from './chat-words';
-import { namingSettings } from './editor-words';
-import { tokens } from './words';
+import { endingOf, LOST_ENDING } from './chat-ending';
+import { guardSentence } from './chat-guard';
+import { type ChatItem, type ChatSummary, EMPTY_SUMMARY, type ItemBody, type ToolItem } from './chat-items';
+import { Waits } from './chat-waits';
+import { captionOf, noticeOf } from './chat-words';
 
 /** How much of a running command's output is kept, from its end. */
 const LIVE_OUTPUT_CHARS = 8_000;
@@ -17,13 +18,15 @@ type ItemOf<Kind> = Extract<ChatItem, { kind: Kind }>;
 interface Turn {
   reply?: number;
   guard?: number;
-  retry?: number;
 }
 
 /** Folds a session's entries into the rows of a chat, and remembers which rows changed. */
 export class Transcript {
   readonly items: ChatItem[] = [];
-  summary = EMPTY_SUMMARY;
+  private totals = EMPTY_SUMMARY;
+  private readonly waits = new Waits();
+  /** The indexes of the calls, by agent and turn. */
+  private readonly calls = new Map<string, number[]>();
   private readonly changed = new Set<number>();
   private readonly turns = new Map<string, Turn>();
   /** The calls and checks that are running. */
@@ -37,6 +40,10 @@ export class Transcript {
   constructor(entries: readonly Entry[] = []) {
     for (const entry of entries) this.add(entry);
     this.changed.clear();
+  }
+
+  get summary(): ChatSummary {
+    return { ...this.totals, wait: this.waits.at(Date.now()) };
   }
 
   /** The items that are new or different since the last call, in order. */
@@ -56,11 +63,12 @@ export class Transcript {
 
   /** Says so if the last run has no ending, as after a crash. For when nothing is running. */
   closeLostRun(): void {
-    if (!this.inRun) return;
-    this.endRun({ kind: 'ending', ending: 'lost', reason: 'It left no result. Send a message to go on.' });
+    if (this.inRun) this.endRun(LOST_ENDING);
   }
 
-  add({ id, event }: Entry): void {
+  add(entry: Entry): void {
+    const { id, event } = entry;
+    this.waits.add(entry);
     switch (event.type) {
       case 'run_start':
         this.closeLostRun();
@@ -88,76 +96,60 @@ export class Transcript {
       case 'delta':
         this.setReply(event.agent, (old) => ({ [event.kind]: old[event.kind] + event.text }));
         break;
-      case 'retry':
-        this.retry(event);
+      case 'cut_off':
+        this.endReply(event, true);
         break;
       case 'reply':
         this.reply(event);
         break;
-      case 'tool_start':
+      case 'tool_start': {
+        const key = `${event.agent} ${event.turn}`;
+        this.calls.set(key, [...(this.calls.get(key) ?? []), this.items.length]);
         this.start(event.call_id, event.agent, event.tool, event.subject);
         break;
+      }
       case 'tool_output':
         this.update<'tool'>(this.running.get(event.call_id), ({ output }) => ({
           output: (output + event.text).slice(-LIVE_OUTPUT_CHARS),
         }));
         break;
       case 'tool_result':
-        // A call that was cut off gets its result only when the session is resumed.
-        this.finish(event.call_id, {
-          status: event.kind,
-          output: event.text,
-          diff: event.diff,
-          exitCode: event.exit_code,
-          refusal: event.refusal,
-          changed: event.changes.map(({ path }) => path),
-          durationMs: event.duration_ms,
-        });
+        this.toolResult(event);
         break;
       case 'check_start':
         this.start(`check ${event.command}`, MAIN_AGENT, 'check', event.command);
         break;
       case 'check':
         this.finish(`check ${event.command}`, {
+          tool: event.baseline ? 'baseline' : 'check',
           status: event.passed ? 'ok' : 'error',
           output: event.output,
           durationMs: event.duration_ms,
         });
         break;
+      case 'experiment':
+        this.start('experiment', MAIN_AGENT, 'experiment', `without ${event.paths.join(', ')}`);
+        this.finish('experiment', { status: event.passed ? 'ok' : 'error', durationMs: event.duration_ms });
+        break;
       case 'guard':
         this.guard(event);
         break;
       case 'todos':
-        if (event.agent === MAIN_AGENT) this.summary = { ...this.summary, todos: event.todos };
+        if (event.agent === MAIN_AGENT) this.totals = { ...this.totals, todos: event.todos };
         break;
-      case 'mode': {
-        const text = `${event.plan === undefined ? '' : 'Plan approved. '}Mode: ${MODES[event.mode].label}`;
-        this.push({ kind: 'notice', topic: 'mode', text, detail: event.plan });
-        break;
-      }
-      case 'compaction': {
-        const start = event.attempt ? `Changes taken back. Attempt ${event.attempt}` : 'Fresh start';
-        const what =
-          event.rescue === undefined ? 'Context compacted' : `${start} with ${event.rescue}: context`;
-        const text = `${what} from ${tokens(event.tokens_before)} to ${tokens(event.tokens_after)} tokens`;
-        this.push({ kind: 'notice', topic: 'compaction', text, detail: event.text }, event.agent);
-        break;
-      }
+      case 'mode':
+      case 'compaction':
+      case 'retry':
       case 'warning':
-        this.push({ kind: 'notice', topic: 'warning', text: event.message });
+        this.push(noticeOf(event), 'agent' in event ? event.agent : MAIN_AGENT);
         break;
       case 'rewind':
         // Going back to a turn leaves the start of its run without an ending, and nothing was lost.
         this.endRun();
         break;
-      case 'result': {
-        const { subtype, num_turns, duration_ms, files_changed, checks } = event;
-        const reason = subtype === 'error_provider' ? namingSettings(event.reason) : event.reason;
-        const refused = event.permission_denials.length;
-        const result = { num_turns, duration_ms, files_changed, checks, refused };
-        this.endRun({ kind: 'ending', ending: subtype, reason, result });
+      case 'result':
+        this.endRun(endingOf(event));
         break;
-      }
       default:
     }
   }
@@ -199,39 +191,54 @@ export class Transcript {
     this.update(turn.reply, change);
   }
 
-  private stopStreaming(agent: string): void {
+  private stopStreaming(agent: string, isCutOff = true): void {
     const turn = this.turnOf(agent);
-    this.update<'reply'>(turn.reply, () => ({ streaming: false }));
+    this.update<'reply'>(turn.reply, () => ({ streaming: false, isCutOff }));
     turn.reply = undefined;
   }
 
-  private reply({ agent, purpose, usage, cost_usd, text, reasoning }: EventOf<'reply'>): void {
-    const { summary } = this;
-    this.summary = {
-      ...summary,
-      inputTokens: summary.inputTokens + usage.input_tokens,
-      cachedTokens: summary.cachedTokens + usage.cache_read_tokens,
-      outputTokens: summary.outputTokens + usage.output_tokens,
-      cost: summary.cost + (cost_usd ?? 0),
-      unpriced: summary.unpriced || cost_usd === null,
-    };
-    if (purpose === 'compaction') return;
+  private endReply({ agent, text, reasoning }: EventOf<'reply' | 'cut_off'>, isCutOff: boolean): void {
     const thoughts = reasoning.flatMap((part) => part.text.trim() || []).join('\n\n');
     if (text.trim() || thoughts || this.turnOf(agent).reply !== undefined)
       this.setReply(agent, () => ({ text: text.trim(), reasoning: thoughts }));
-    this.stopStreaming(agent);
+    this.stopStreaming(agent, isCutOff);
   }
 
-  private retry({ agent, attempt, delay_ms, reason }: EventOf<'retry'>): void {
-    const turn = this.turnOf(agent);
-    this.update<'reply'>(turn.reply, ({ rewindTo }) => {
-      this.request = rewindTo ?? this.request;
-      return { text: '', reasoning: '', rewindTo: undefined };
+  private reply(event: EventOf<'reply'>): void {
+    const { purpose, usage, cost_usd, stop } = event;
+    const { totals } = this;
+    this.totals = {
+      ...totals,
+      inputTokens: totals.inputTokens + usage.input_tokens,
+      cachedTokens: totals.cachedTokens + usage.cache_read_tokens,
+      outputTokens: totals.outputTokens + usage.output_tokens,
+      cost: totals.cost + (cost_usd ?? 0),
+      unpriced: totals.unpriced || cost_usd === null,
+    };
+    if (purpose !== 'compaction') this.endReply(event, stop === 'length' || stop === 'cut');
+  }
+
+  /** A call that was cut off gets its result only when the session is resumed. */
+  private toolResult(event: EventOf<'tool_result'>): void {
+    const { kind: status, text: output, diff, exit_code: exitCode, refusal, changes, said } = event;
+    const changed = changes.map(({ path }) => path);
+    this.finish(event.call_id, {
+      status,
+      output,
+      diff,
+      exitCode,
+      refusal,
+      changed,
+      durationMs: event.duration_ms,
     });
-    this.stopStreaming(agent);
-    const text = `Retry ${attempt} after ${Math.ceil(delay_ms / 1000)} s: ${namingSettings(reason)}`;
-    turn.retry ??= this.push({ kind: 'notice', topic: 'retry', text }, agent);
-    this.update<'notice'>(turn.retry, () => ({ text }));
+    // Never under a subagent's call, which folds shut.
+    if (said && (said.text.trim() || said.images > 0))
+      this.push({
+        kind: 'user',
+        ...splitAttachments(said.text),
+        images: said.images,
+        caption: captionOf(event),
+      });
   }
 
   private start(key: string, agent: string, tool: string, subject: string): void {
@@ -244,13 +251,20 @@ export class Transcript {
     this.running.delete(key);
   }
 
-  private guard({ agent, rule, action, message }: EventOf<'guard'>): void {
+  private guard(event: EventOf<'guard'>): void {
+    const { agent, rule, action, message, turns } = event;
+    const indexes = turns.flatMap((number) => this.calls.get(`${agent} ${number}`) ?? []);
+    const sentence = guardSentence(
+      event,
+      indexes.map((index) => this.items[index] as ToolItem),
+    );
     const turn = this.turnOf(agent);
     turn.guard ??= this.push({ kind: 'guard', findings: [] }, agent);
     this.update<'guard'>(turn.guard, ({ findings }) => ({
-      findings: [...findings.filter((old) => old.message !== message), { rule, action, message }].sort(
-        (a, b) => STRONGEST_FIRST.indexOf(a.action) - STRONGEST_FIRST.indexOf(b.action),
-      ),
+      findings: [
+        ...findings.filter((old) => old.message !== message),
+        { rule, action, message, sentence },
+      ].sort((a, b) => STRONGEST_FIRST.indexOf(a.action) - STRONGEST_FIRST.indexOf(b.action)),
     }));
   }
 

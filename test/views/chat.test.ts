@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { Transcript } from '../../shared/views/chat';
 import { MAX_ATTACHMENT_CHARS, splitAttachments, withAttachments } from '../../shared/views/chat-attachments';
 import { bestMatches, mentionAt } from '../../shared/views/chat-mentions';
-import { announcement, costOf } from '../../shared/views/chat-words';
+import { Waits } from '../../shared/views/chat-waits';
+import { announcement, costOf, waitWords } from '../../shared/views/chat-words';
 
 const usage = { input_tokens: 100, output_tokens: 10, cache_read_tokens: 40, cache_write_tokens: 0 };
 const start = { type: 'run_start' };
@@ -21,7 +22,13 @@ const reply = (text, more = {}) => ({
 });
 const call = (call_id, more = {}) => ({ type: 'tool_start', call_id, tool: 'bash', subject: 'ls', ...more });
 const done = (call_id) => ({ type: 'tool_result', call_id, kind: 'ok', text: 'all', changes: [] });
-const result = { type: 'result', subtype: 'error_interrupted', reason: 'Stop', permission_denials: [] };
+const result = {
+  type: 'result',
+  subtype: 'error_interrupted',
+  reason: 'Stop',
+  files_changed: [],
+  permission_denials: [],
+};
 
 const entry = (event, id = 0) => ({ id, at: 0, event: { agent: 'main', ...event } });
 const fold = (...events) => new Transcript(events.map((event, index) => entry(event, index + 1)));
@@ -56,13 +63,51 @@ describe('chat transcript', () => {
     assert.deepEqual(transcript.takeChanges(), []);
   });
 
-  it('voids streamed text on a retry, and keeps one notice', () => {
-    const retry = (attempt) => ({ type: 'retry', attempt, delay_ms: 1000, reason: 'busy' });
-    const { items } = fold(request, delta('lost'), retry(1), retry(2), delta('new'));
-    assert.deepEqual(fields(items, 'text', 'rewindTo'), [
-      ['', undefined],
-      ['Retry 2 after 1 s: busy', undefined],
-      ['new', 1],
+  it('keeps what had come before a retry as cut off, live and from the journal, and lists each retry', () => {
+    const retry = (attempt, reason) => ({ type: 'retry', attempt, delay_ms: 1000, reason });
+    const rest = [
+      { type: 'cut_off', text: 'half', reasoning: [] },
+      retry(1, 'dropped'),
+      retry(2, 'busy'),
+      reply('new'),
+    ];
+    for (const { items } of [fold(request, delta('half'), ...rest), fold(request, ...rest)])
+      assert.deepEqual(fields(items, 'text', 'isCutOff', 'rewindTo'), [
+        ['half', true, 1],
+        ['Retry 1 after 1 s: dropped', undefined, undefined],
+        ['Retry 2 after 1 s: busy', undefined, undefined],
+        ['new', false, undefined],
+      ]);
+  });
+
+  it('says how long which server has been waited for, until it replies or the run ends', () => {
+    const waits = new Waits();
+    const words = (event, at = 0) => {
+      waits.add({ ...entry(event), at });
+      const wait = waits.at(70_000);
+      return wait && waitWords(wait);
+    };
+    assert.equal(words({ ...request, host: 'a:1' }, 5000), 'Waiting for a:1 · 1m 5s');
+    assert.equal(words({ type: 'retry' }), 'Waiting for a:1 · 1m 5s · try 2');
+    assert.match(words({ type: 'model_change', host: 'b' }), /^Waiting for b /);
+    assert.equal(words(reply('')), undefined);
+    assert.equal(words(request, 68_500), 'Waiting for the model · 1s');
+    assert.equal(words(result), undefined);
+  });
+
+  it("shows the person's words in a result as a message, outside a subagent's call", () => {
+    const agent = 'agent-1';
+    const { items } = fold(
+      call('1'),
+      { type: 'agent_start', agent, call_id: '1' },
+      call('2', { agent }),
+      { ...done('2'), agent, refusal: { source: 'person' }, said: { text: 'Not that', images: 0 } },
+      { ...done('3'), tool: 'ask_user', said: { text: '', images: 2 } },
+      { ...done('4'), refusal: { source: 'person' }, said: { text: ' ', images: 0 } },
+    );
+    assert.deepEqual(fields(items.slice(2), 'kind', 'text', 'images', 'caption', 'parent'), [
+      ['user', 'Not that', 0, 'Your reason for rejecting', undefined],
+      ['user', '', 2, 'Your answer', undefined],
     ]);
   });
 
@@ -103,7 +148,7 @@ describe('chat transcript', () => {
   });
 
   it('gives a turn one guard notice, led by its strongest finding', () => {
-    const finding = (action) => ({ type: 'guard', rule: 'repeat', action, message: action });
+    const finding = (action) => ({ type: 'guard', rule: 'repeat', action, message: action, turns: [] });
     const { items } = fold(
       request,
       finding('remind'),

@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { type FileTarget, linkedFile, namedFile, withFiles } from '../../../shared/views/chat-links';
 import { post } from './host';
 import { CopyButton, Icon } from './parts';
 
@@ -11,15 +12,16 @@ const decoded = (text: string): string =>
     (entity) => new DOMParser().parseFromString(entity, 'text/html').body.textContent || ' ',
   );
 
-/** Without an `href`, so that nothing but the host can follow it. */
-function Link({ url, children }: { url: string; children: ComponentChildren }): VNode {
-  const open = (): void => post({ type: 'openLink', url });
+/** To a web address or a file. Without an `href`, so that nothing but the host can follow it. */
+function Link({ to, children }: { to: string | FileTarget; children: ComponentChildren }): VNode {
+  const isUrl = typeof to === 'string';
+  const open = (): void => post(isUrl ? { type: 'openLink', url: to } : { type: 'openFile', path: to.path });
   return (
     <span
       class="link"
       role="link"
       tabIndex={0}
-      title={url}
+      title={isUrl ? to : `Open ${to.path}`}
       onClick={open}
       onKeyDown={({ key }) => key === 'Enter' && open()}
     >
@@ -27,6 +29,9 @@ function Link({ url, children }: { url: string; children: ComponentChildren }): 
     </span>
   );
 }
+
+const linked = (to: FileTarget | undefined, children: ComponentChildren): ComponentChildren =>
+  to ? <Link to={to}>{children}</Link> : children;
 
 function Table({ header, rows }: Pick<Tokens.Table, 'header' | 'rows'>): VNode {
   const row = (cells: Tokens.TableCell[]): VNode => (
@@ -42,10 +47,11 @@ function Table({ header, rows }: Pick<Tokens.Table, 'header' | 'rows'>): VNode {
   );
 }
 
-const nodes = (tokens: Token[]): ComponentChildren[] => tokens.map((token) => node(token as MarkedToken));
+const nodes = (tokens: Token[], inLink = false): ComponentChildren[] =>
+  tokens.map((token) => node(token as MarkedToken, inLink));
 
 /** Whatever is not named here, such as HTML or an image, stays the text that was written. */
-function node(token: MarkedToken): ComponentChildren {
+function node(token: MarkedToken, inLink: boolean): ComponentChildren {
   switch (token.type) {
     case 'space':
     case 'def':
@@ -58,16 +64,19 @@ function node(token: MarkedToken): ComponentChildren {
     case 'strong':
     case 'em':
     case 'del':
-      return h(token.type, null, nodes(token.tokens));
+      return h(token.type, null, nodes(token.tokens, inLink));
     case 'br':
     case 'hr':
       return h(token.type, null);
     case 'text':
-      return token.tokens ? nodes(token.tokens) : decoded(token.text);
+      if (token.tokens) return nodes(token.tokens, inLink);
+      return inLink
+        ? decoded(token.text)
+        : withFiles(decoded(token.text)).map(({ text, target }) => linked(target, text));
     case 'escape':
       return token.text;
     case 'codespan':
-      return <code>{token.text}</code>;
+      return linked(inLink ? undefined : namedFile(token.text, true), <code>{token.text}</code>);
     case 'code':
       return (
         <div class="code">
@@ -94,12 +103,10 @@ function node(token: MarkedToken): ComponentChildren {
       );
     case 'table':
       return <Table header={token.header} rows={token.rows} />;
-    case 'link':
-      return /^https?:\/\//i.test(token.href) ? (
-        <Link url={token.href}>{nodes(token.tokens)}</Link>
-      ) : (
-        token.raw
-      );
+    case 'link': {
+      const to = /^https?:\/\//i.test(token.href) ? token.href : linkedFile(token.href);
+      return to ? <Link to={to}>{nodes(token.tokens, true)}</Link> : token.raw;
+    }
     case 'html':
       return token.block ? <p class="verbatim">{token.raw.trim()}</p> : token.raw;
     default:

@@ -43,18 +43,20 @@ export function FileLink({ path }: { path: string }): VNode {
   );
 }
 
+/** One of Headway's own sentences. What stands in backticks is code, and nothing else is markup. */
+export function Coded({ text }: { text: string }): VNode {
+  return <>{text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
+}
+
 interface FoldProps {
   head: ComponentChildren;
   children: ComponentChildren;
   look?: string;
-  /** Holds until the reader chooses. */
-  isOpen?: boolean;
 }
 
 /** A line that expands. Its content is drawn only while it is open. */
-export function Fold({ head, children, look = '', isOpen = false }: FoldProps): VNode {
-  const [chosen, choose] = useState<boolean>();
-  const open = chosen ?? isOpen;
+export function Fold({ head, children, look = '' }: FoldProps): VNode {
+  const [open, choose] = useState(false);
   return (
     <div class={`fold ${look}`}>
       <button class="line" aria-expanded={open} onClick={() => choose(!open)}>

@@ -1,97 +1,52 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { ChatItem, EndingItem, GuardItem } from '../../../shared/views/chat-items';
-import { endingTitle } from '../../../shared/views/chat-words';
-import { counted, duration, spoken } from '../../../shared/views/words';
+import type { ChatItem, GuardItem } from '../../../shared/views/chat-items';
+import { guardTitle } from '../../../shared/views/chat-words';
+import { counted } from '../../../shared/views/words';
 import { CHIP_ICONS } from './chips';
+import { Ending } from './ending';
 import { post } from './host';
 import { Markdown } from './markdown';
-import { CopyButton, FileLink, Fold, Icon, IconButton } from './parts';
+import { Coded, CopyButton, Fold, Icon, IconButton } from './parts';
 import { ToolCard } from './tool';
 
 const NOTICE_ICONS = { retry: 'sync', compaction: 'fold', warning: 'warning', mode: 'shield' };
 
-const GUARD_ACTIONS: Record<GuardItem['findings'][number]['action'], string> = {
-  remind: 'Guard reminder',
-  refuse: 'Guard refused',
-  wrap_up: 'Guard wrap-up',
-  rescue: 'Guard gave a fresh start',
-  pause: 'Guard paused',
-  stop: 'Guard stopped',
-};
-
-function Guard({ findings }: GuardItem): VNode {
-  const rules = [...new Set(findings.map(({ rule }) => spoken(rule)))];
+function Guard(item: GuardItem): VNode {
+  const { findings } = item;
   const head = (
     <>
       <Icon name="pulse" tone="warn" />
-      <span class="label">{GUARD_ACTIONS[findings[0]?.action ?? 'remind']}</span>
-      <span class="clip muted">{rules.join(', ')}</span>
+      <span class="sentence verbatim">
+        <span class="label">{guardTitle(item)}:</span> <Coded text={findings[0]?.sentence ?? ''} />
+      </span>
     </>
   );
   return (
     <Fold look="guard" head={head}>
       {findings.map(({ message }) => (
-        <p class="verbatim">{message}</p>
+        <p class="verbatim">
+          <Coded text={message} />
+        </p>
       ))}
     </Fold>
   );
 }
 
-function Ending(item: EndingItem): VNode {
-  const { ending, reason, result } = item;
-  const finished = ending === 'success';
-  const clean = finished && (result?.refused === 0 || result?.checks.some(({ passed }) => passed));
-  const stopped = ending === 'error_interrupted';
-  const files = result?.files_changed ?? [];
-  const [icon, tone] = clean
-    ? ['pass', 'good']
-    : finished
-      ? ['info', 'warn']
-      : stopped
-        ? ['stop-circle', 'muted']
-        : ['error', 'bad'];
-  return (
-    <div class={`ending ${finished || stopped ? '' : 'failed'}`}>
-      <div class="line">
-        <Icon name={icon} tone={tone} />
-        <span class="label">{endingTitle(item)}</span>
-        {result && result.num_turns > 0 && (
-          <span class="clip muted">
-            {counted(result.num_turns, 'turn')} · {duration(result.duration_ms)}
-          </span>
-        )}
-      </div>
-      {(!clean || Boolean(result?.checks.length)) && <p class="verbatim">{reason}</p>}
-      {ending === 'error_provider' && (
-        <p class="buttons">
-          <button class="link" onClick={() => post({ type: 'setKey' })}>
-            Set the API key
-          </button>
-          <button class="link" onClick={() => post({ type: 'chooseModel' })}>
-            Change the model
-          </button>
-        </p>
-      )}
-      {files.length > 0 && (
-        <Fold head={<span class="muted">{counted(files.length, 'file')} changed</span>}>
-          {files.map((path) => (
-            <div>
-              <FileLink path={path} />
-            </div>
-          ))}
-        </Fold>
-      )}
-    </div>
-  );
+interface RowProps {
+  item: ChatItem;
+  nested: ChatItem[];
+  waiting: boolean;
+  /** Whether it is the ending of the last run. */
+  isLatest: boolean;
 }
 
-function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
+function body({ item, nested, waiting, isLatest }: RowProps): VNode {
   switch (item.kind) {
     case 'user':
       return (
         <div class="user">
-          <span class="unseen">You: </span>
+          {item.caption ? <div class="receipt">{item.caption}</div> : <span class="unseen">You: </span>}
           <div class="verbatim">{item.text}</div>
           {item.attached.map(({ kind, label, text }) => (
             <Fold look="quiet" head={[<Icon name={CHIP_ICONS[kind]} />, <span class="clip">{label}</span>]}>
@@ -115,6 +70,11 @@ function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
             </Fold>
           )}
           {item.text && <Markdown text={item.text} />}
+          {item.isCutOff && (
+            <div class="line muted">
+              <Icon name="debug-disconnect" /> Cut off here
+            </div>
+          )}
         </div>
       );
     }
@@ -128,7 +88,12 @@ function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
       return <Guard {...item} />;
     case 'notice': {
       const icon = <Icon name={NOTICE_ICONS[item.topic]} tone={item.topic === 'warning' ? 'warn' : ''} />;
-      const head = [icon, <span class="verbatim">{item.text}</span>];
+      const head = [
+        icon,
+        <span class="verbatim">
+          <Coded text={item.text} />
+        </span>,
+      ];
       return item.detail ? (
         <Fold look="quiet" head={head}>
           <Markdown text={item.detail} />
@@ -138,17 +103,18 @@ function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
       );
     }
     case 'ending':
-      return <Ending {...item} />;
+      return <Ending item={item} isLatest={isLatest} />;
   }
 }
 
-function Row({ item, nested, waiting }: { item: ChatItem; nested: ChatItem[]; waiting: boolean }): VNode {
+function Row(props: RowProps): VNode {
+  const { item, nested, waiting, isLatest } = props;
   const { rewindTo: entryId } = item;
   const words = item.kind === 'user' || item.kind === 'reply' ? item.text : '';
   return useMemo(
     () => (
       <div class={`row row-${item.kind}`}>
-        {body(item, nested, waiting)}
+        {body(props)}
         {(words || entryId !== undefined) && (
           <div class="row-actions">
             {words && <CopyButton text={words} label="Copy text" />}
@@ -163,7 +129,7 @@ function Row({ item, nested, waiting }: { item: ChatItem; nested: ChatItem[]; wa
         )}
       </div>
     ),
-    [item, nested, waiting],
+    [item, nested, waiting, isLatest],
   );
 }
 
@@ -180,12 +146,14 @@ export function Rows({ items, parent, waiting }: RowsProps): VNode {
   const shown = items.filter(
     (item) => item.parent === parent && (item.kind !== 'reply' || item.text || item.reasoning),
   );
+  const last = shown.findLast(({ kind }) => kind !== 'notice');
   return (
     <>
       {shown.map((item) => (
         <Row
           key={item.index}
           item={item}
+          isLatest={item === last && item.kind === 'ending'}
           nested={item.kind === 'tool' && item.tool === 'agent' ? items : NONE}
           waiting={waiting && item.kind === 'tool' && item.status === 'running' && !item.output}
         />

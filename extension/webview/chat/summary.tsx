@@ -3,7 +3,7 @@ import type { Todo } from '../../../shared/protocol/todos';
 import type { ChatSummary } from '../../../shared/views/chat-items';
 import { costOf } from '../../../shared/views/chat-words';
 import { tokens } from '../../../shared/views/words';
-import { Fold, Icon } from './parts';
+import { Coded, Fold, Icon } from './parts';
 
 const isClaimed = ({ status, evidence }: Todo): boolean => status === 'completed' && !evidence;
 
@@ -23,8 +23,12 @@ function TodoRow(todo: Todo): VNode {
       <Icon name={icon} tone={tone} />
       <div>
         <span class="unseen">{state}</span>
-        {content}
-        {status === 'completed' && <div class="receipt">{evidence || 'Claimed, with no evidence'}</div>}
+        <Coded text={content} />
+        {status === 'completed' && (
+          <div class="receipt">
+            <Coded text={evidence || 'Claimed, with no evidence'} />
+          </div>
+        )}
       </div>
     </li>
   );
@@ -33,6 +37,8 @@ function TodoRow(todo: Todo): VNode {
 export function Todos({ todos }: { todos: Todo[] }): VNode {
   const claimed = todos.filter(isClaimed).length;
   const done = todos.filter(({ status }) => status === 'completed').length - claimed;
+  const current =
+    todos.find(({ status }) => status === 'in_progress') ?? todos.find(({ status }) => status === 'pending');
   const head = (
     <>
       <Icon name="checklist" />
@@ -40,12 +46,14 @@ export function Todos({ todos }: { todos: Todo[] }): VNode {
         To-dos {done}/{todos.length}
       </span>
       {claimed > 0 && <span class="status warn">{claimed} claimed</span>}
-      <span class="clip muted">{todos.find(({ status }) => status === 'in_progress')?.content}</span>
+      <span class="clip muted">
+        <Coded text={current?.content ?? ''} />
+      </span>
     </>
   );
   return (
-    <Fold look="todos" head={head} isOpen={done + claimed < todos.length}>
-      <ul aria-label="To-do list">
+    <Fold look="todos" head={head}>
+      <ul aria-label="To-do list" tabIndex={0}>
         {todos.map((todo) => (
           <TodoRow {...todo} />
         ))}

@@ -4,12 +4,14 @@ import type { Refusal } from '../../../shared/protocol/outcome';
 import type { ToolItem } from '../../../shared/views/chat-items';
 import { duration } from '../../../shared/views/words';
 import { Markdown } from './markdown';
-import { FileLink, Icon } from './parts';
+import { Coded, FileLink, Icon } from './parts';
 
 const TOOLS = new Map<string, [icon: string, label: string]>([
   ['bash', ['terminal', 'Run']],
   ['job', ['terminal', 'Job']],
   ['check', ['beaker', 'Check']],
+  ['baseline', ['beaker', 'Baseline']],
+  ['experiment', ['beaker', 'Experiment']],
   ['read_file', ['file', 'Read']],
   ['write_file', ['new-file', 'Write']],
   ['edit_file', ['edit', 'Edit']],
@@ -22,6 +24,26 @@ const TOOLS = new Map<string, [icon: string, label: string]>([
   ['complete_step', ['pass', 'Complete']],
   ['enter_plan_mode', ['map', 'Start planning']],
   ['exit_plan_mode', ['map', 'Plan']],
+]);
+
+/** A failure of these is a measurement, and no fault. */
+const MEASUREMENTS = new Map([
+  [
+    'baseline',
+    {
+      ok: 'passed at the start',
+      error: 'failed at the start',
+      about: 'This check ran before the work, so that the result can be compared with it.',
+    },
+  ],
+  [
+    'experiment',
+    {
+      ok: 'checks pass',
+      error: 'checks fail',
+      about: 'The checks ran with the change to these files taken back for a moment.',
+    },
+  ],
 ]);
 
 const REFUSALS: Record<Refusal['source'], string> = {
@@ -47,6 +69,8 @@ function Status({ item, waiting }: { item: ToolItem; waiting: boolean }): VNode 
     return <span class={waiting ? 'warn' : 'unseen'}>{waiting ? 'waiting' : 'running'}</span>;
   if (status === 'blocked') return <span class="warn">{refusal ? REFUSALS[refusal.source] : 'refused'}</span>;
   if (status === 'cancelled') return <span class="muted">cancelled</span>;
+  const measured = MEASUREMENTS.get(tool)?.[status];
+  if (measured) return <span class="muted">{measured}</span>;
   if (exitCode) return <span class="bad">exit {exitCode}</span>;
   if (status === 'error') return <span class="bad">failed</span>;
   if (tool === 'check') return <span class="good">passed</span>;
@@ -74,8 +98,9 @@ function Output({ text, live }: { text: string; live: boolean }): VNode {
 function Details({ item }: { item: ToolItem }): VNode {
   const { tool, status, output, diff, exitCode, refusal, durationMs, changed, subject } = item;
   const facts = [
+    MEASUREMENTS.get(tool)?.about,
     exitCode !== undefined && `Exit code ${exitCode}`,
-    refusal && `Rule: ${refusal.rule}`,
+    refusal && refusal.source !== 'guard' && `Rule: ${refusal.rule}`,
     durationMs !== undefined && duration(durationMs),
   ].filter(Boolean);
   return (
@@ -116,7 +141,8 @@ export function ToolCard({ item, waiting, children }: ToolCardProps): VNode {
   const open = chosen ?? (running && (output !== '' || tool === 'agent'));
   const [icon, label] = TOOLS.get(tool) ?? ['tools', tool];
   const hasPath = ['read_file', 'write_file', 'edit_file'].includes(tool) && subject !== '';
-  const isCode = ['bash', 'check', 'grep', 'glob'].includes(tool);
+  const isCode = ['bash', 'check', 'baseline', 'grep', 'glob'].includes(tool);
+  const words = isCode ? subject : <Coded text={subject} />;
   return (
     <div class={`tool ${open ? 'open' : ''}`}>
       <div class="line">
@@ -128,7 +154,7 @@ export function ToolCard({ item, waiting, children }: ToolCardProps): VNode {
         />
         <Icon name={running && !waiting ? 'loading' : icon} tone="muted" />
         <span class="label">{label}</span>
-        <span class={`clip ${isCode ? 'mono' : ''}`}>{hasPath ? <FileLink path={subject} /> : subject}</span>
+        <span class={`clip ${isCode ? 'mono' : ''}`}>{hasPath ? <FileLink path={subject} /> : words}</span>
         <span class="status">
           <Status item={item} waiting={waiting} />
         </span>
@@ -136,7 +162,7 @@ export function ToolCard({ item, waiting, children }: ToolCardProps): VNode {
       </div>
       {open && (
         <div class="tool-body">
-          {!hasPath && subject && <div class={`subject verbatim ${isCode ? 'mono' : ''}`}>{subject}</div>}
+          {!hasPath && subject && <div class={`subject verbatim ${isCode ? 'mono' : ''}`}>{words}</div>}
           {tool === 'agent' && <div class="nested">{children}</div>}
           <Details item={item} />
         </div>
