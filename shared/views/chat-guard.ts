@@ -3,8 +3,6 @@ import type { EventOf } from '../protocol/events';
 import type { ToolItem } from './chat-items';
 import { clip } from './words';
 
-type Finding = Pick<EventOf<'guard'>, 'rule' | 'message' | 'turns'>;
-
 const MAX_SUBJECT = 60;
 /** A finding lists no more turns than this, so a count from them may fall short. */
 const LISTED_TURNS = 12;
@@ -35,18 +33,21 @@ function outcomeOf(rule: string, calls: ToolItem[]): string {
   return mayDiffer ? 'failed' : 'failed the same way';
 }
 
-function aboutCalls({ rule, turns }: Finding, made: ToolItem[]): string | undefined {
-  const calls = made.filter(
-    ({ status, refusal }) =>
-      (status === 'ok' ? rule !== 'failure' : status === 'error' || status === 'blocked') &&
-      refusal?.source !== 'guard' &&
-      refusal?.source !== 'person',
-  );
+const isAlike = (a: ToolItem, b: ToolItem): boolean =>
+  a.tool === b.tool && a.subject === b.subject && a.status === b.status;
+
+/** Whether a call ran, or was denied, in the way that the rule counts. */
+function countsFor(rule: string, { status, refusal }: ToolItem): boolean {
+  if (status === 'blocked') return refusal?.source !== 'guard' && refusal?.source !== 'person';
+  return status === 'error' || (status === 'ok' && rule !== 'failure');
+}
+
+function aboutCalls({ rule, turns }: EventOf<'guard'>, calls: ToolItem[]): string | undefined {
   const last = calls.at(-1);
   if (!last || calls.length < 2) return undefined;
   const count = `${turns.length >= LISTED_TURNS ? 'at least ' : ''}${calls.length}`;
-  const isLast = ({ tool, subject }: ToolItem): boolean => tool === last.tool && subject === last.subject;
-  if (calls.every(isLast)) return `${nameOf(last)} ${outcomeOf(rule, calls)} ${count} times`;
+  if (calls.every((call) => isAlike(call, last)))
+    return `${nameOf(last)} ${outcomeOf(rule, calls)} ${count} times`;
   if (rule === 'repeat') return undefined;
   if (rule !== 'cycle') return `${count} calls ${outcomeOf(rule, calls)}, most recently ${nameOf(last)}`;
   const [first, ...others] = new Set(calls.map(nameOf));
@@ -54,9 +55,32 @@ function aboutCalls({ rule, turns }: Finding, made: ToolItem[]): string | undefi
   return `${first ?? ''} and ${rest} keep giving the same results`;
 }
 
-/** `calls` are those that were made in the finding's turns. */
-export function guardSentence(finding: Finding, calls: ToolItem[]): string {
-  const told = ABOUT_CALLS.includes(finding.rule) ? aboutCalls(finding, calls) : undefined;
-  if (told === undefined) return finding.message.replace(TURNS_AND_SPEND, '.');
-  return `${told.charAt(0).toUpperCase()}${told.slice(1)}.`;
+export class GuardSentences {
+  /** How to look up each call as it is now, by agent and turn. */
+  private readonly calls = new Map<string, (() => ToolItem)[]>();
+  /** For each agent, the turns of its latest findings that overlap. A rule that fires late lists only the last. */
+  private readonly loops = new Map<string, Set<number>>();
+
+  addCall({ agent, turn }: EventOf<'tool_start'>, call: () => ToolItem): void {
+    const key = `${agent} ${turn}`;
+    this.calls.set(key, [...(this.calls.get(key) ?? []), call]);
+  }
+
+  /** Call once for each finding, in order. */
+  of(finding: EventOf<'guard'>): string {
+    const told = ABOUT_CALLS.includes(finding.rule) ? aboutCalls(finding, this.repeated(finding)) : undefined;
+    if (told === undefined) return finding.message.replace(TURNS_AND_SPEND, '.');
+    return `${told.charAt(0).toUpperCase()}${told.slice(1)}.`;
+  }
+
+  private repeated({ agent, rule, turns }: EventOf<'guard'>): ToolItem[] {
+    const callsIn = (some: number[]): ToolItem[] =>
+      some.flatMap((turn) => this.calls.get(`${agent} ${turn}`) ?? []).map((call) => call());
+    const loop = this.loops.get(agent);
+    const earlier =
+      loop && turns.some((turn) => loop.has(turn)) ? [...loop].filter((turn) => !turns.includes(turn)) : [];
+    this.loops.set(agent, new Set([...earlier, ...turns]));
+    const own = callsIn(turns).filter((call) => countsFor(rule, call));
+    return [...callsIn(earlier).filter((call) => own.some((each) => isAlike(each, call))), ...own];
+  }
 }

@@ -3,7 +3,7 @@ import type { EventOf } from '../protocol/events';
 import { MAIN_AGENT } from '../protocol/stream';
 import { splitAttachments } from './chat-attachments';
 import { endingOf, LOST_ENDING } from './chat-ending';
-import { guardSentence } from './chat-guard';
+import { GuardSentences } from './chat-guard';
 import { type ChatItem, type ChatSummary, EMPTY_SUMMARY, type ItemBody, type ToolItem } from './chat-items';
 import { Waits } from './chat-waits';
 import { captionOf, noticeOf } from './chat-words';
@@ -25,8 +25,7 @@ export class Transcript {
   readonly items: ChatItem[] = [];
   private totals = EMPTY_SUMMARY;
   private readonly waits = new Waits();
-  /** The indexes of the calls, by agent and turn. */
-  private readonly calls = new Map<string, number[]>();
+  private readonly sentences = new GuardSentences();
   private readonly changed = new Set<number>();
   private readonly turns = new Map<string, Turn>();
   /** The calls and checks that are running. */
@@ -103,8 +102,8 @@ export class Transcript {
         this.reply(event);
         break;
       case 'tool_start': {
-        const key = `${event.agent} ${event.turn}`;
-        this.calls.set(key, [...(this.calls.get(key) ?? []), this.items.length]);
+        const index = this.items.length;
+        this.sentences.addCall(event, () => this.items[index] as ToolItem);
         this.start(event.call_id, event.agent, event.tool, event.subject);
         break;
       }
@@ -252,12 +251,8 @@ export class Transcript {
   }
 
   private guard(event: EventOf<'guard'>): void {
-    const { agent, rule, action, message, turns } = event;
-    const indexes = turns.flatMap((number) => this.calls.get(`${agent} ${number}`) ?? []);
-    const sentence = guardSentence(
-      event,
-      indexes.map((index) => this.items[index] as ToolItem),
-    );
+    const { agent, rule, action, message } = event;
+    const sentence = this.sentences.of(event);
     const turn = this.turnOf(agent);
     turn.guard ??= this.push({ kind: 'guard', findings: [] }, agent);
     this.update<'guard'>(turn.guard, ({ findings }) => ({

@@ -82,12 +82,13 @@ describe('the transcript', function () {
     await editor.send('Fix it');
     const card = shown('.ending-good', 'Finished: proven');
     await card.getByText('1 failed → 0, 0 passed → 1').waitFor();
-    await shown('.tool', /Baseline.*failed at the start/).waitFor();
+    await shown('.tool', /Baseline.*failed before/).waitFor();
   });
 
   it('doubts a changed test, and opens its diff from the concern', async () => {
     const path = 'test/sum.test.js';
-    stage.play([call('read_file', { path }), edit(path, '1), 3', '1), 1'), { text: 'The test was wrong.' }]);
+    const command = `node -e "fs.writeFileSync('${path}', fs.readFileSync('${path}', 'utf8').replace('1), 3', '1), 1'))"`;
+    stage.play([call('bash', { command }), { text: 'The test was wrong.' }]);
     await editor.send('Make the test pass');
     const card = shown('.ending-warn', 'Finished: doubtful');
     await card.getByRole('button', { name: `Show the change to ${path}` }).click();

@@ -55,6 +55,13 @@ describe('a guard row', () => {
       );
       for (const words of spoken) assert.doesNotMatch(words, /storm|cycle|failure|\(turn|Spent|`/);
     });
+
+  it('counts every time that the call ran, whichever rule has the last word', async () => {
+    const run = await runSession([bash('cat gone')], stopsAtPause());
+    const ran = run.of('tool_result').filter(({ kind }) => kind === 'error').length;
+    const row = stored(run).findLast(({ kind }) => kind === 'guard');
+    assert.equal(announcement([row]), `Guard paused: cat gone failed the same way ${ran} times.`);
+  });
 });
 
 describe('the ending card', () => {

@@ -17,7 +17,8 @@ function Evidence({ checks, concerns, notes }: Proof): VNode {
         <li class="line">
           <Icon name="beaker" tone={check.after?.passed === false ? 'bad' : 'muted'} />
           <div class="verbatim">
-            <code>{check.command}</code> {checkWords(check)}
+            <code>{check.command}</code>
+            <div>{checkWords(check)}</div>
           </div>
         </li>
       ))}

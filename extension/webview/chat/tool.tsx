@@ -31,8 +31,8 @@ const MEASUREMENTS = new Map([
   [
     'baseline',
     {
-      ok: 'passed at the start',
-      error: 'failed at the start',
+      ok: 'passed before',
+      error: 'failed before',
       about: 'This check ran before the work, so that the result can be compared with it.',
     },
   ],
