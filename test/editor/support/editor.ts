@@ -1,12 +1,10 @@
 // A real editor with the current build installed from a .vsix, driven as a user would.
-import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Page } from 'playwright-core';
 import { folderWith } from '../../support/folder';
+import { installedExtension } from './packed';
 import { PROJECT } from './programs';
-import { startWorkbench } from './workbench';
+import { startWorkbench, type WorkbenchOptions } from './workbench';
 
 const THEMES = {
   light: 'Light Modern',
@@ -14,24 +12,13 @@ const THEMES = {
   'high-contrast': 'Default High Contrast',
 };
 
-export interface EditorOptions {
+export interface EditorOptions extends Omit<WorkbenchOptions, 'unpacked'> {
   files?: Record<string, string>;
-  settings?: Record<string, unknown>;
   /** `light`, `dark`, `high-contrast`, or the id of a theme. */
   theme?: string;
-  env?: NodeJS.ProcessEnv;
 }
 
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
-
-async function packInto(folder: string) {
-  const vsix = join(folder, 'headway.vsix');
-  const vsce = join(PROJECT, 'node_modules/@vscode/vsce/vsce');
-  const flags = ['--no-dependencies', '--allow-missing-repository', '--readme-path', 'extension/README.md'];
-  const env = { PATH: process.env.PATH, HOME: folder };
-  await promisify(execFile)(process.execPath, [vsce, 'package', ...flags, '-o', vsix], { cwd: PROJECT, env });
-  return vsix;
-}
 
 async function openWindow(page: Page, url: string) {
   /** The problem counts are there once the workbench takes keys. */
@@ -106,13 +93,12 @@ async function openWindow(page: Page, url: string) {
   };
 }
 
-export async function startEditor({ files, settings, theme = 'dark', env }: EditorOptions = {}) {
-  const packed = folderWith();
+export async function startEditor({ files, settings, theme = 'dark', ...rest }: EditorOptions = {}) {
   const { page, origin, user, home, close } = await startWorkbench({
-    vsix: await packInto(packed),
+    ...rest,
+    unpacked: [await installedExtension()],
     settings: { 'workbench.colorTheme': THEMES[theme] ?? theme, ...settings },
-    env,
-  }).finally(() => rmSync(packed, { recursive: true }));
+  });
   const root = folderWith(files);
 
   const url = `${origin}/?folder=${encodeURIComponent(root)}`;

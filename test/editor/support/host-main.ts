@@ -6,7 +6,7 @@ import Mocha from 'mocha';
 export async function runSuites(files: string[], grep: string) {
   const lines: string[] = [];
   Mocha.reporters.Base.consoleLog = (...parts) => lines.push(format(...parts));
-  const mocha = new Mocha({ reporter: 'spec', color: false, timeout: 60_000, grep });
+  const mocha = new Mocha({ reporter: 'spec', color: false, timeout: 60_000, grep, failZero: true });
   mocha.files = files;
   const failures = await new Promise<number>((resolve) => mocha.run(resolve)).catch((error) => {
     lines.push(format(error));

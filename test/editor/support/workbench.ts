@@ -1,12 +1,11 @@
 // The real workbench and extension host: code-server on loopback, shown in Chromium.
-import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { promisify } from 'node:util';
 import { type Browser, chromium } from 'playwright-core';
 import { folderWith } from '../../support/folder';
-import { findChromium, findCodeServer } from './programs';
+import { editorPrograms } from './programs';
 
 /** Nothing pops up, moves or goes online by itself. */
 export const QUIET_SETTINGS = {
@@ -33,17 +32,16 @@ export const QUIET_SETTINGS = {
 export interface WorkbenchOptions {
   settings?: Record<string, unknown>;
   env?: NodeJS.ProcessEnv;
-  /** A .vsix to install first. */
-  vsix?: string;
+  /** In pixels; 1400 by 900 unless given. */
+  viewport?: { width: number; height: number };
   /** Folders of extensions to install as they are. */
   unpacked?: string[];
 }
 
-export async function startWorkbench({ settings, env, vsix, unpacked = [] }: WorkbenchOptions) {
-  const [program, ...entry] = findCodeServer() ?? [];
-  const executablePath = findChromium();
-  if (!program || !executablePath)
-    throw new Error('code-server and Chromium are needed: see docs/reference/testing.md.');
+export async function startWorkbench(given: WorkbenchOptions) {
+  const { settings, env, viewport = { width: 1400, height: 900 }, unpacked = [] } = given;
+  const { codeServer, chromium: executablePath } = editorPrograms();
+  const [program, ...entry] = codeServer;
   const json = JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
   const user = folderWith({
     'data/User/settings.json': json,
@@ -65,7 +63,6 @@ export async function startWorkbench({ settings, env, vsix, unpacked = [] }: Wor
   ];
   for (const folder of unpacked)
     cpSync(folder, join(user, 'extensions', basename(folder)), { recursive: true });
-  if (vsix) await promisify(execFile)(program, [...args, '--install-extension', vsix], options);
 
   const off = ['telemetry', 'update-check', 'workspace-trust', 'proxy'].map((what) => `--disable-${what}`);
   const server = spawn(program, [...args, '--bind-addr=127.0.0.1:0', ...off], options);
@@ -91,7 +88,7 @@ export async function startWorkbench({ settings, env, vsix, unpacked = [] }: Wor
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
       ],
     });
-    const page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
+    const page = await (await browser.newContext({ viewport })).newPage();
     return { page, origin: await listening, user, home, close };
   } catch (error) {
     await close();
