@@ -14,7 +14,7 @@ export interface OpenModel {
 export interface Models {
   /** The model that the next message goes to. */
   readonly label: string | undefined;
-  /** The model, its server or its key may be another. */
+  /** A key was saved or removed, or the model or its server is another. Fires once for one choice. */
   readonly onChange: vscode.Event<void>;
   /** Leads through set-up if need be. Undefined if the user cancels that. */
   open(config: Config): Promise<OpenModel | undefined>;
@@ -26,19 +26,28 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
   let label: string | undefined;
   /** None until the label is first read, so that activation reads no file. */
   let lookups = 0;
+  /** What listeners last heard of. Several settings change for one choice. */
+  let announced: string | undefined;
 
   async function lookUp(): Promise<void> {
     const own = ++lookups;
     const { chosenEditorModel, currentChoice } = await load('model');
-    const found = chosenEditorModel() ?? (await currentChoice(context))?.model;
+    const editorModel = chosenEditorModel();
+    const choice = editorModel ? undefined : await currentChoice(context);
     if (own !== lookups) return;
-    label = found;
+    label = editorModel ?? choice?.model;
+    const found = JSON.stringify([label, choice?.provider, choice?.baseUrl]);
+    if (found === announced) return;
+    announced = found;
     changed.fire();
   }
 
   context.subscriptions.push(
     changed,
-    secrets.onDidChange(lookUp),
+    secrets.onDidChange(async ({ key }) => {
+      if (key.startsWith('key:')) announced = undefined;
+      await lookUp();
+    }),
     vscode.workspace.onDidGrantWorkspaceTrust(lookUp),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
@@ -61,6 +70,8 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
           (it): it is string => typeof it === 'string' && it !== '',
         );
         void lookUp();
+        // A window may have closed halfway through a choice.
+        void load('model').then(({ finishChoice }) => finishChoice());
       }
       return label;
     },

@@ -1,29 +1,41 @@
 import * as vscode from 'vscode';
 import { PROTOCOLS } from '../../shared/protocol/providers';
-import { keyName, VENDORS } from './servers';
+import { type Answer, ask, BACK, draftOf } from './prompts';
+import { keyName, ownKeyOnlyName, VENDORS } from './servers';
 
-/** Stores what the user types, and removes the stored key if that is nothing. Undefined if cancelled. */
-export async function askKey(
-  secrets: vscode.SecretStorage,
+const keyDraft = (baseUrl: string): ReturnType<typeof draftOf> => draftOf(`key ${new URL(baseUrl).origin}`);
+
+/** `ifEmpty` says what an empty answer does, and so allows one. */
+export function askKey(
   baseUrl: string,
-  ifEmpty?: string,
-): Promise<string | undefined> {
-  const typed = await vscode.window.showInputBox({
+  { complaint, ifEmpty }: { complaint?: string; ifEmpty?: string } = {},
+): Promise<Answer<string>> {
+  return ask({
     title: `API key for ${new URL(baseUrl).host}`,
     prompt: `It is kept in the editor's secret storage and sent to this server only. ${ifEmpty ?? ''}`,
     password: true,
-    ignoreFocusOut: true,
-    validateInput(text) {
-      if (!text.trim()) return ifEmpty ? undefined : 'Paste the key.';
-      return /^[!-~]+$/.test(text.trim())
-        ? undefined
-        : 'That holds a character that no key has. Copy it again.';
+    draft: keyDraft(baseUrl),
+    complaint,
+    problemWith(text) {
+      if (!text) return ifEmpty ? undefined : 'Paste the key.';
+      return /^[!-~]+$/.test(text) ? undefined : 'That holds a character that no key has. Copy it again.';
     },
   });
-  const key = typed?.trim();
+}
+
+/** Keeps the environment's key from this server, unless the environment names the server too. */
+export async function useOwnKeyOnly(secrets: vscode.SecretStorage, baseUrl: string): Promise<void> {
+  await secrets.store(ownKeyOnlyName(baseUrl), 'yes');
+}
+
+/** The empty text removes the stored key. */
+export async function storeKey(secrets: vscode.SecretStorage, baseUrl: string, key: string): Promise<void> {
   if (key) await secrets.store(keyName(baseUrl), key);
-  else if (key === '') await secrets.delete(keyName(baseUrl));
-  return key;
+  else if (await secrets.get(keyName(baseUrl))) {
+    await useOwnKeyOnly(secrets, baseUrl);
+    await secrets.delete(keyName(baseUrl));
+  }
+  keyDraft(baseUrl).keep('');
 }
 
 /** `current` is the server in use. */
@@ -38,5 +50,8 @@ export async function setKey(secrets: vscode.SecretStorage, current: string | un
     })),
   );
   const picked = await vscode.window.showQuickPick(items, { title: 'Which server is the key for?' });
-  if (picked) await askKey(secrets, picked.baseUrl, 'Leave it empty to remove the stored key.');
+  if (!picked) return;
+  const key = await askKey(picked.baseUrl, { ifEmpty: 'Leave it empty to remove the stored key.' });
+  if (key === BACK) await setKey(secrets, current);
+  else if (key !== undefined) await storeKey(secrets, picked.baseUrl, key);
 }

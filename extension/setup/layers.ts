@@ -4,6 +4,7 @@ import type { ConfigSources } from '../../shared/config/load';
 import { isObject } from '../../shared/protocol/json';
 import { toolName } from '../../shared/tools/registry';
 import { itemProblem, loadLeniently } from './lenient';
+import { CHOICE_KEYS } from './model-keys';
 
 /** Settings that only the editor has. */
 export const EditorSettings = z.object({
@@ -15,13 +16,34 @@ export const EditorSettings = z.object({
     .record(z.string(), z.array(z.string()))
     .default({})
     .describe('The rules that **Always allow** has added, by folder. Remove one to be asked again.'),
+  pendingModel: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe(
+      'Set for a moment by **Choose a Model**, so that the provider, the model and the server change together. While set, it replaces those settings.',
+    ),
 });
+
+/** The empty text clears a setting. */
+const Choice = z.partialRecord(z.enum(CHOICE_KEYS), z.string());
+export type Choice = z.infer<typeof Choice>;
+
+/** The choice of model that one scope's settings have yet to take in, if any. */
+export function pendingIn(settings: unknown): Choice | undefined {
+  const { data } = Choice.safeParse(isObject(settings) ? settings.pendingModel : undefined);
+  return data && Object.keys(data).length > 0 ? data : undefined;
+}
+
+/** One scope's settings as they will be once they have taken it in. */
+export function withPending(settings: unknown): Record<string, unknown> {
+  return isObject(settings) ? { ...settings, ...pendingIn(settings) } : {};
+}
 
 /** The settings page clears a field by writing null or the empty text. */
 function asLayer(settings: unknown = {}): unknown {
   if (!isObject(settings)) return settings;
   const isSet = (value: unknown): boolean => value !== null && value !== '';
-  const entries = Object.entries(settings)
+  const entries = Object.entries(withPending(settings))
     .filter(([key, value]) => isSet(value) && !Object.hasOwn(EditorSettings.shape, key))
     .map(([key, value]) => [key, key === 'budget' ? asLayer(value) : value]);
   return Object.fromEntries(entries);

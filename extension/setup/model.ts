@@ -5,47 +5,43 @@ import type { Config } from '../../shared/config/schema';
 import { openProvider } from '../../shared/host/setup';
 import { UsageError } from '../../shared/protocol/errors';
 import type { ModelChoice } from '../../shared/providers/select';
+import { chosenEditorModel, finishChoice, saveChoice } from './choice';
 import { windowConfig } from './config';
 import { editorProvider } from './editor-provider';
 import type { OpenModel } from './index';
-import { askKey } from './keys';
-import { MODEL_KEYS } from './model-keys';
-import { editorModelId, type Picked, type PickedServer, pickModel } from './picker';
+import { askKey, storeKey } from './keys';
+import { editorModelId, type Picked, pickModel } from './picker';
+import type { PickedServer } from './server-picker';
 import { needsKey, resolveModel } from './servers';
 
-/** Without trust, a workspace has no say. */
-export function chosenEditorModel(): string | undefined {
-  const set = vscode.workspace.getConfiguration('headway').inspect('editorModel');
-  const id = (vscode.workspace.isTrusted ? set?.workspaceValue : undefined) ?? set?.globalValue;
-  return typeof id === 'string' && id !== '' ? id : undefined;
-}
+export { chosenEditorModel, finishChoice };
 
-/** Writes the editor's settings only, which the runner never reads, and where no other setting hides them. */
-async function remember(picked: Picked, context: vscode.ExtensionContext): Promise<void> {
-  const settings = vscode.workspace.getConfiguration('headway');
-  const inWorkspace =
-    vscode.workspace.isTrusted &&
-    MODEL_KEYS.some((key) => settings.inspect(key)?.workspaceValue !== undefined);
-  const target = vscode.ConfigurationTarget[inWorkspace ? 'Workspace' : 'Global'];
-  if ('editorModel' in picked) return settings.update('editorModel', picked.editorModel, target);
-  const { implied, ...chosen } = picked;
-  const values = {
-    ...chosen,
-    ...(implied && { [implied]: undefined }),
-    editorModel: inWorkspace ? '' : undefined,
-  };
-  for (const [key, value] of Object.entries(values)) await settings.update(key, value, target);
-  // Left open, it would be filled from a config file or the user's settings, which name another server.
-  if (implied && windowConfig(context)[implied] !== undefined)
-    await settings.update(implied, picked[implied], target);
+/** These settings name no server, so they would follow the user to one that they were not meant for. */
+async function maySendSecrets(config: Config, from: string | undefined, to: string): Promise<boolean> {
+  const { host, origin } = new URL(to);
+  const set = [
+    ...(config.apiKeyCommand ? ['the key from apiKeyCommand'] : []),
+    ...Object.keys(config.headers).map((name) => `the header ${name}`),
+  ];
+  if (set.length === 0 || (from && new URL(from).origin === origin)) return true;
+  const detail = `Your configuration sends ${set.join(' and ')} with every request. If that is meant for another server, cancel and remove it first.`;
+  const question = `Send your configured credentials to ${host} too?`;
+  return (
+    (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Send Them')) !== undefined
+  );
 }
 
 export async function chooseModel(
   context: vscode.ExtensionContext,
   reason?: string,
 ): Promise<Picked | undefined> {
-  const picked = await pickModel(context.secrets, reason);
-  if (picked) await remember(picked, context);
+  const current = await currentChoice(context);
+  const picked = await pickModel({ context, current }, reason);
+  if (!picked) return undefined;
+  const config = windowConfig(context);
+  const from = current?.baseUrl || config.baseUrl;
+  if ('baseUrl' in picked && !(await maySendSecrets(config, from, picked.baseUrl))) return undefined;
+  await saveChoice(picked, context);
   return picked;
 }
 
@@ -74,8 +70,9 @@ async function openServer(
   if (provider === 'replay') return { provider: await openProvider(choice, options), secrets: [] };
   let { apiKey } = choice;
   if (!apiKey && !choice.offer && !config.apiKeyCommand && needsKey({ provider, baseUrl })) {
-    apiKey = await askKey(secrets, baseUrl);
-    if (!apiKey) return undefined;
+    const typed = await askKey(baseUrl);
+    if (typeof typed !== 'string') return undefined;
+    await storeKey(secrets, baseUrl, (apiKey = typed));
   }
   return {
     provider: await openProvider({ ...choice, apiKey }, options),

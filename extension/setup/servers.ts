@@ -1,5 +1,4 @@
 // Which server a configuration names, its key, and its models. Nothing here needs the editor.
-import * as z from 'zod';
 import type { Config } from '../../shared/config/schema';
 import {
   isOwnServer,
@@ -9,10 +8,8 @@ import {
   PROTOCOLS,
 } from '../../shared/protocol/providers';
 import { lookUp, modelsOf } from '../../shared/providers/catalogue';
+import { ollamaUrl } from '../../shared/providers/ollama-host';
 import { chooseModel, type ModelChoice } from '../../shared/providers/select';
-import { getJson } from '../../shared/providers/transport';
-
-const LIST_SECONDS = 5;
 
 export interface Server {
   provider: ProtocolName;
@@ -38,12 +35,27 @@ export function needsKey({ provider, baseUrl }: Server): boolean {
   return isOwnServer(provider, baseUrl) && !PROTOCOLS[provider].local;
 }
 
-export async function keyFor(
-  { provider, baseUrl }: Server,
-  keys: Keys,
-  env: NodeJS.ProcessEnv,
-): Promise<string | undefined> {
-  return (await keys.get(keyName(baseUrl))) ?? (env[PROTOCOLS[provider].keyVariable]?.trim() || undefined);
+/** Under this name is the mark of a server that was chosen without the environment's key. */
+export const ownKeyOnlyName = (baseUrl: string): string => `own-${keyName(baseUrl)}`;
+
+export function environmentKey(provider: ProtocolName, env: NodeJS.ProcessEnv): string | undefined {
+  return env[PROTOCOLS[provider].keyVariable]?.trim() || undefined;
+}
+
+/** Whether the environment's key is plainly for this server: the one beside it there, or else the vendor's. */
+export function isNamedBy(env: NodeJS.ProcessEnv, { provider, baseUrl }: Server): boolean {
+  const { urlVariable, ownUrl } = PROTOCOLS[provider];
+  const named = env[urlVariable]?.trim();
+  const url = named && provider === 'ollama' ? ollamaUrl(named) : named || ownUrl;
+  return URL.canParse(url) && keyName(url) === keyName(baseUrl);
+}
+
+/** A server that someone wrote into the configuration gets the environment's key, as it does from the runner. */
+async function keyFor(server: Server, keys: Keys, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const stored = await keys.get(keyName(server.baseUrl));
+  if (stored) return stored;
+  const isWithheld = (await keys.get(ownKeyOnlyName(server.baseUrl))) && !isNamedBy(env, server);
+  return isWithheld ? undefined : environmentKey(server.provider, env);
 }
 
 /** The runner's choice, with stored keys counted in. Its `apiKey` may be missing although the server needs one. */
@@ -68,33 +80,6 @@ export async function resolveModel(
   return { ...choice, apiKey: await keyFor({ ...choice, provider: choice.provider }, keys, env) };
 }
 
-const Listing = z.union([
-  z.object({ data: z.array(z.object({ id: z.string() })) }).transform(({ data }) => data.map(({ id }) => id)),
-  z
-    .object({ models: z.array(z.object({ name: z.string() })) })
-    .transform(({ models }) => models.map(({ name }) => name.replace(/^models\//, ''))),
-]);
-
-function listRequest(provider: ProtocolName, key?: string): [path: string, headers: Record<string, string>] {
-  if (provider === 'anthropic')
-    return ['/v1/models', { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }];
-  if (provider === 'gemini') return ['/v1beta/models', key ? { 'x-goog-api-key': key } : {}];
-  return [provider === 'ollama' ? '/api/tags' : '/models', key ? { authorization: `Bearer ${key}` } : {}];
-}
-
-/** Undefined if the server is down, refuses the key, or has no such list. */
-export async function listModels(
-  { provider, baseUrl }: Server,
-  key: string | undefined,
-  env: NodeJS.ProcessEnv,
-): Promise<string[] | undefined> {
-  const [path, headers] = listRequest(provider, key);
-  const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/\/+$/, '') + path;
-  const { signal } = new AbortController();
-  return Listing.safeParse(await getJson({ url, headers, signal, env, seconds: LIST_SECONDS })).data;
-}
-
 /**
  * A vendor's models that can call tools: the usual one, then the newest first. `listed` is what its server
  * said, without which they are the catalogue's.
@@ -117,12 +102,4 @@ export function describeModel(name: string): string | undefined {
   if (!entry?.price) return undefined;
   const { contextWindow, price } = entry;
   return `${Math.round(contextWindow / 1000)}K window, $${price.input} in and $${price.output} out for a million tokens`;
-}
-
-/** The base URL in what someone pasted: the whole endpoint, or the bare address that a local server prints. */
-export async function compatibleUrl(typed: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const url = typed.trim().replace(/(\/chat\/completions)?\/*$/, '');
-  if (new URL(url).pathname !== '/') return url;
-  const baseUrl = `${url}/v1`;
-  return (await listModels({ provider: 'openai', baseUrl }, undefined, env)) ? baseUrl : url;
 }

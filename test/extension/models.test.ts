@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { editorProvider } from '../../extension/setup/editor-provider';
-import { compatibleUrl, keyName, resolveModel, vendorModels, VENDORS } from '../../extension/setup/servers';
+import { keyName, ownKeyOnlyName, resolveModel, vendorModels, VENDORS } from '../../extension/setup/servers';
 import { Config } from '../../shared/config/schema';
 import { priceOf } from '../../shared/providers/prices';
 
@@ -33,6 +31,15 @@ describe('stored keys', () => {
     assert.equal((await resolve(layer, env)).apiKey, undefined);
     assert.equal((await resolve(layer, { ...env, AZURE_OPENAI_API_KEY: 'own' })).apiKey, 'own');
     assert.equal((await resolve({}, { CLAUDE_CODE_USE_BEDROCK: '1' })).offer.account, 'bedrock');
+  });
+
+  it("keep the environment's key from a server that was picked without it", async () => {
+    const layer = { model: 'm', baseUrl: 'http://127.0.0.1:2/v1' };
+    const env = { OPENAI_API_KEY: 'env' };
+    assert.equal((await resolve(layer, env)).apiKey, 'env');
+    stored.set(ownKeyOnlyName(layer.baseUrl), 'yes');
+    assert.equal((await resolve(layer, env)).apiKey, undefined);
+    assert.equal((await resolve(layer, { ...env, OPENAI_BASE_URL: layer.baseUrl })).apiKey, 'env');
   });
 
   it("leave the environment's keys working", async () => {
@@ -81,27 +88,6 @@ const api = {
     dispose() {}
   },
 };
-
-describe("a server's pasted address", () => {
-  it('gains /v1 only if it is bare and the models are listed there', async () => {
-    let listedAt = '/v1/models';
-    const server = createServer(({ url }, response) => response.end(url === listedAt ? '{"data":[]}' : 'No'));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    const origin = `http://127.0.0.1:${server.address().port}`;
-    const pathOf = async (path) => (await compatibleUrl(` ${origin}${path}`, {})).slice(origin.length);
-    try {
-      assert.deepEqual(await Promise.all(['', '/', '/api/chat/completions'].map(pathOf)), [
-        '/v1',
-        '/v1',
-        '/api',
-      ]);
-      listedAt = '/models';
-      assert.equal(await pathOf('/'), '');
-    } finally {
-      server.close().closeAllConnections();
-    }
-  });
-});
 
 describe("the editor's own models", () => {
   const messages = [

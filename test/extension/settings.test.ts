@@ -30,6 +30,28 @@ describe("the editor's configuration", () => {
     assert.deepEqual([config.model, config.budget.maxTurns, said], ['m', 4, '']);
   });
 
+  it('takes a pending choice whole, whichever of its settings are written', () => {
+    const old = { provider: 'anthropic', model: 'old', baseUrl: 'http://127.0.0.1:1' };
+    const pendingModel = { provider: '', model: 'new', baseUrl: 'http://127.0.0.1:2', editorModel: '' };
+    for (const written of [
+      {},
+      { provider: undefined },
+      { model: 'new' },
+      { baseUrl: pendingModel.baseUrl },
+    ]) {
+      const { config, said } = load({ user: { ...old, ...written, pendingModel } });
+      assert.deepEqual(
+        [config.provider, config.model, config.baseUrl, said],
+        [undefined, 'new', pendingModel.baseUrl, ''],
+      );
+    }
+    assert.equal(
+      load({ user: old, workspace: { pendingModel }, trusted: false }).config.baseUrl,
+      old.baseUrl,
+    );
+    assert.deepEqual(load({ user: { pendingModel: { checks: ['x'] } } }).config.checks, []);
+  });
+
   it('keeps deny rules and checks beside bad values, and names each', () => {
     const { config, said } = load({
       file: {
