@@ -18,7 +18,8 @@ function Guard(item: GuardItem): VNode {
     <>
       <Icon name="pulse" tone="warn" />
       <span class="sentence verbatim">
-        <span class="label">{guardTitle(item)}</span> <Coded text={findings[0]?.sentence ?? ''} />
+        <span class="label">{guardTitle(item)}</span>
+        <Coded text={findings[0]?.sentence ?? ''} />
       </span>
     </>
   );
