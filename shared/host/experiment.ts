@@ -81,12 +81,13 @@ export class Experiments {
 
   /**
    * Undefined if it cannot be done safely. `olds` are the earlier contents: null for no file, undefined if lost.
-   * `run` must leave no process behind.
+   * `run` must leave no process behind. Nothing is swapped once `recalled` has fired.
    */
   async without<Value>(
     changes: FileChange[],
     olds: (Buffer | null | undefined)[],
     run: () => Promise<Value>,
+    recalled?: AbortSignal,
   ): Promise<Value | undefined> {
     const record = new SwapRecord(join(this.folder, this.id));
     let unlock: (() => void) | undefined;
@@ -106,6 +107,7 @@ export class Experiments {
     try {
       try {
         const plan = await planSwaps(this.root, changes, olds);
+        if (recalled?.aborted) return undefined;
         unlock = plan && tryLock(this.folder, this.id);
         if (!plan || !unlock || existsSync(record.folder)) return undefined;
         record.open(this.root);

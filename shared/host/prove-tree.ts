@@ -33,6 +33,8 @@ export interface TreeOptions {
   emit: (event: AgentEvent) => void;
   /** Files that the host itself writes, which are no part of the change. */
   ownFiles?: string[];
+  /** A person goes on working meanwhile, so new files may well be theirs, and stay. */
+  isWatched?: boolean;
 }
 
 export interface TreeProof {
@@ -83,7 +85,8 @@ export async function proveTree(options: TreeOptions): Promise<TreeProof> {
       judged.proof.notes.push(...notes);
       return judged;
     } finally {
-      const { changes: now } = await read();
+      const known = new Set(tree.changes.map(({ path }) => path));
+      const now = (await read()).changes.filter(({ path }) => !options.isWatched || known.has(path));
       tidyAfterChecks({ root, folder, contents, before: tree.changes, now }).forEach(warn);
     }
   } finally {
@@ -133,7 +136,7 @@ async function judge(
       changes: () => changes,
       isTampered: () => tampered.length > 0,
     });
-    const ranWithout = await without(changes, () => checks.baseline().finally(() => shell.close()));
+    const start = await without(changes, (recalled) => checks.baseline(recalled).finally(() => shell.close()));
     const found = await checks.verify();
     // What a check left running would keep the experiments from being made.
     await shell.close();
@@ -141,7 +144,8 @@ async function judge(
     const objections = found.filter(({ weight }) => !weight).map(({ what }) => `${what}.`);
     if (tampered.length > 0) objections.push(`Protected files have changed: ${listed(tampered)}.`);
     const proof = prover.proof();
-    if (!ranWithout) proof.notes.push('The change could not be taken back, so the checks ran only with it.');
+    if (!start.value) proof.notes.push('The change could not be taken back, so the checks ran only with it.');
+    if (start.why && !proof.notes.includes(start.why)) proof.notes.push(start.why);
     return { proof, objections, changes };
   });
 }

@@ -45,20 +45,24 @@ export function proveRun(options: RunProofOptions): RunProof {
   const takeBaseline = async (): Promise<void> => {
     if (needsBaseline()) await (taking ??= checks.baseline().then((notices) => notices.forEach(inform)));
   };
-  let triedWrite = false;
+  // "Why does it fail?" may be answered while a check fails, but the level must then say so.
+  const reviewer: Verifier = {
+    name: 'proof',
+    appliesTo: (answer) => answer.isMain && !answer.planning && !checks.appliesTo(answer),
+    verify: () => checks.review().then(() => []),
+  };
   return {
     checks,
     prover,
-    verifiers: [checks, guarded, prover],
+    verifiers: [checks, guarded, prover, reviewer],
     takeBaseline,
-    isOwed: () => triedWrite || baseline.isOpen,
+    isOwed: () => baseline.isOwed,
     async beforeCall(tool, access) {
       // Nobody wants to wait for the test suite before a command that plan mode would allow, as it only reads.
       const mayWait =
         needsBaseline() && !taking && (await policy.decide(tool, access, 'plan')).verdict === 'allow';
       if (!mayWait) await takeBaseline();
-      if (access.kind === 'write') triedWrite = true;
-      else checks.noteProgram(access.kind === 'command' ? access.command : undefined);
+      if (access.kind !== 'write') checks.noteProgram(access.kind === 'command' ? access.command : undefined);
     },
     async judge() {
       await checks.verify();

@@ -1,5 +1,6 @@
 // The state that a session's work is judged against, folded from its events.
 // It holds from the first change until a success, over resumes too, so that a new run hides nothing.
+import { callOf } from '../guard/roles';
 import { changesIn, isModelsWork, NetChanges } from '../protocol/changes';
 import type { AgentEvent } from '../protocol/events';
 import type { FileChange } from '../protocol/outcome';
@@ -18,16 +19,24 @@ export interface StartingRun extends CheckRun {
 
 export class Baseline {
   readonly runs = new Map<string, StartingRun>();
+  /** The checks that failed when they last ran, unless an answer has been accepted since. */
+  readonly failing = new Set<string>();
   private net = new NetChanges();
   private readonly modelsPaths = new Set<string>();
   private isWatched = false;
+  private isUnfinished = false;
 
   /** Whether the model has changed files that no success has covered. */
   get isOpen(): boolean {
     return this.modelsPaths.size > 0;
   }
 
-  /** Those changes, as the record has them. */
+  /** Whether each answer must be judged: also after a write that came to nothing, or a run that failed its checks. */
+  get isOwed(): boolean {
+    return this.isOpen || this.isUnfinished;
+  }
+
+  /** The model's changes, as the record has them. */
   changes(): FileChange[] {
     return this.net.list().filter(({ path }) => this.modelsPaths.has(path));
   }
@@ -48,7 +57,18 @@ export class Baseline {
       this.net.add(change);
       if (isModelsWork(change)) this.modelsPaths.add(change.path);
     }
-    if (event.type === 'result' && this.settles(event)) this.modelsPaths.clear();
+    if (event.type === 'check') this.failing[event.passed ? 'delete' : 'add'](event.command);
+    if (event.type === 'tool_result' && event.kind !== 'blocked')
+      this.isUnfinished ||= callOf(event.tool, {}).role === 'write';
+    if (event.type === 'result') this.conclude(event);
+  }
+
+  private conclude(result: Result): void {
+    if (result.subtype === 'success') this.failing.clear();
+    else this.isUnfinished ||= result.proof?.level === 'failing';
+    if (!this.settles(result)) return;
+    this.modelsPaths.clear();
+    this.isUnfinished = false;
   }
 
   /** A person who has been shown a concern is not shown it again with every answer. */

@@ -10,6 +10,7 @@ import { shorten } from '../workspace/output-clip';
 import type { CommandResult, Shell } from '../workspace/shell';
 import type { Workspace } from '../workspace/workspace';
 import type { Baseline } from './baseline';
+import { saysTestsPass } from './claims';
 import { type Answer, claimsWork, type Objection, type Verifier } from './verifiers';
 
 export interface CheckOptions {
@@ -58,11 +59,15 @@ export class Checks implements Verifier {
   private readonly sinceWork = new Set<string>();
   /** Such as reports, which checks write over each time. */
   private readonly ownFiles = new Set<string>();
+  private hasVerified = false;
 
   constructor(private readonly options: CheckOptions) {}
 
   appliesTo(answer: Answer): boolean {
-    return this.options.config.checks.length > 0 && claimsWork(answer);
+    if (this.options.config.checks.length === 0) return false;
+    // To say that the tests pass is to claim work, and other words do not take that back.
+    const owesProof = answer.owesProof || this.hasVerified || saysTestsPass(answer.text);
+    return claimsWork({ ...answer, owesProof });
   }
 
   /** A program may mend or break a check without changing a file that is tracked. */
@@ -72,11 +77,11 @@ export class Checks implements Verifier {
   }
 
   /** Runs each check that has no baseline yet. Answers with what the model should know of those that fail. */
-  async baseline(): Promise<string[]> {
+  async baseline(recalled?: AbortSignal): Promise<string[]> {
     const { config, baseline } = this.options;
     const notices: string[] = [];
     for (const command of config.checks.filter((each) => !baseline.runs.has(each))) {
-      const run = await this.runOne(command, true);
+      const run = await this.runOne(command, true, recalled);
       this.latest.set(command, { ...run, isJudged: false });
       if (run.failure)
         notices.push(
@@ -90,6 +95,7 @@ export class Checks implements Verifier {
     const { config, workspace } = this.options;
     const objections: Objection[] = [];
     let stale: string[] = [];
+    this.hasVerified = true;
     for (const [index, command] of config.checks.entries()) {
       const worked = new Set(workspace.modelsChanges().map(({ path }) => path));
       const { failure, overwrote } = await this.judge(command);
@@ -99,6 +105,16 @@ export class Checks implements Verifier {
         stale = config.checks.slice(0, overwrote.some((path) => worked.has(path)) ? index + 1 : index);
     }
     return objections.length > 0 ? objections : this.runAgain(stale, 'after a check changed files');
+  }
+
+  /** For an answer that claims no work: finds out whether the checks that were seen to fail still do. */
+  async review(): Promise<void> {
+    const { config, baseline, workspace } = this.options;
+    for (const command of config.checks.filter((each) => baseline.failing.has(each))) {
+      const last = this.sinceWork.has(command) ? this.latest.get(command) : undefined;
+      if (last && workspace.changesAfter(last.revision).length === 0) last.isJudged = true;
+      else await this.judge(command);
+    }
   }
 
   /** `when` ends the sentence of each objection. */
@@ -113,11 +129,11 @@ export class Checks implements Verifier {
   }
 
   /** Runs them all, with no event and no record of it. */
-  async tryAll(): Promise<Reading[]> {
+  async tryAll(recalled?: AbortSignal): Promise<Reading[]> {
     const readings: Reading[] = [];
     for (const command of this.options.config.checks) {
       const started = Date.now();
-      readings.push(await this.read(command, await this.execute(command), [], started));
+      readings.push(await this.read(command, await this.execute(command, recalled), [], started));
     }
     return readings;
   }
@@ -161,8 +177,9 @@ export class Checks implements Verifier {
     return run;
   }
 
-  private async execute(command: string): Promise<CommandResult> {
-    const { shell, signal, config } = this.options;
+  private async execute(command: string, recalled?: AbortSignal): Promise<CommandResult> {
+    const { shell, config } = this.options;
+    const signal = recalled ? AbortSignal.any([this.options.signal, recalled]) : this.options.signal;
     const result = await shell.run(command, {
       signal,
       timeout: config.checkTimeout,
@@ -187,14 +204,14 @@ export class Checks implements Verifier {
     return { passed: ended === 'exit' && exitCode === 0, tests: report.counts, report };
   }
 
-  private async runOne(command: string, baseline?: true): Promise<Finished> {
+  private async runOne(command: string, baseline?: true, recalled?: AbortSignal): Promise<Finished> {
     const { workspace, shell, config, emit } = this.options;
     const started = Date.now();
     emit({ type: 'check_start', command });
     const changes: FileChange[] = [];
     const onChanges = (found: FileChange[]): void => found.forEach((change) => changes.push(change));
     const result = await workspace.during({ actor: 'check', command, onChanges }, () =>
-      this.execute(command),
+      this.execute(command, recalled),
     );
     for (const { path, before } of changes) if (before === null) this.ownFiles.add(path);
     const changed = changes.map(({ path }) => path);

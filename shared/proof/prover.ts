@@ -1,10 +1,20 @@
 // The level of proof that the checks give, and what follows from it for an answer.
 import type { FileChange } from '../protocol/outcome';
 import { type Concern, Level, type Proof } from '../protocol/proof';
-import type { Assessment, Experiment, PassingCheck } from './assess';
-import type { CheckOptions, Checks } from './checks';
+import type { Assessment, PassingCheck } from './assess';
+import type { CheckOptions, Checks, Reading } from './checks';
 import type { Part, PartOptions } from './parts';
 import type { Answer, Objection, Verifier } from './verifiers';
+
+/** What came of doing something with part of the change taken back. */
+export interface Trial<Value> {
+  /** Unset if it could not be done safely, or was cut short. */
+  value?: Value;
+  /** Whether the files were swapped at all. */
+  began?: boolean;
+  /** For the person, if they are the reason that there is no value. */
+  why?: string;
+}
 
 export interface ProverOptions
   extends Pick<CheckOptions, 'config' | 'workspace' | 'baseline'>, Pick<PartOptions, 'earlierContent'> {
@@ -13,7 +23,7 @@ export interface ProverOptions
   changes: () => FileChange[];
   /** Whether protected files differ. */
   isTampered: () => boolean | Promise<boolean>;
-  experiment: Experiment;
+  experiment: (parts: Part[]) => Promise<Trial<Reading[]>>;
   /** How a model without our tools gives up. It ends a sentence. */
   wayOut?: string;
 }
@@ -109,11 +119,14 @@ export class Prover implements Verifier {
     });
     const revision = workspace.revision;
     const tried: Part[] = [];
+    const reasons = new Set<string>();
     const assessment = await assess(passing, parts, async (taken) => {
-      const runs = await this.options.experiment(taken);
-      if (runs) tried.push(...taken);
-      return runs;
+      const { value, began, why } = await this.options.experiment(taken);
+      if (began) tried.push(...taken);
+      if (why) reasons.add(why);
+      return value;
     });
+    assessment.notes.push(...reasons);
     // What the checks build or write must again come from the files as they are.
     const isStale = tried.some(({ kind }) => kind !== 'test') || workspace.revision > revision;
     const failures = isStale ? await checks.runAgain(config.checks, 'when it runs once more') : [];

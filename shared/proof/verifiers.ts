@@ -9,7 +9,7 @@ export interface Answer {
   isMain: boolean;
   /** Whether the agent's work has written to the workspace. */
   wrote: boolean;
-  /** Whether it tried a write, or earlier runs of the session left work that no success has covered. */
+  /** Whether the session has tried work, in this run or an earlier one, that no success has covered. */
   owesProof: boolean;
   planning: boolean;
   /** Whether a person reads it as it comes. */
