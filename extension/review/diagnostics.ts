@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
 import * as vscode from 'vscode';
 import { tryRead } from '../../shared/workspace/files';
+import { openForDiagnostics } from '../proof/tabs';
 import { editorUri } from '../uri';
 import { describeProblems, newProblems, type Problem } from './problems';
 
@@ -110,13 +111,7 @@ async function reported(uri: vscode.Uri, signal: AbortSignal): Promise<boolean> 
     const document = await vscode.workspace.openTextDocument(uri);
     if (document.isDirty) return false;
     // Some servers, TypeScript's among them, check only what has a tab.
-    if (!isInTab(uri)) {
-      await vscode.commands.executeCommand('vscode.open', uri, {
-        background: true,
-        preserveFocus: true,
-        preview: false,
-      });
-    }
+    if (!isInTab(uri)) await openForDiagnostics(uri);
     await settled;
     silences.set(type, (silences.get(type) ?? 0) + 1);
     return !signal.aborted;

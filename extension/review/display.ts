@@ -39,12 +39,13 @@ export function whatHappened({ path, kind, moves, writes }: Item): string {
 }
 
 export function treeItem(change: Change): vscode.TreeItem {
-  const { path, kind, lines, uri, hunks, actors, mayBeUsers, outcome, reason = '' } = change;
+  const { path, kind, lines, uri, hunks, actors, mayBeUsers, role, outcome, reason = '' } = change;
   const item = new vscode.TreeItem(posix.basename(path));
   const folder = path.includes('/') ? posix.dirname(path) : '';
   const size = lines && [lines.added > 0 && `+${lines.added}`, lines.removed > 0 && `−${lines.removed}`];
   const what = whatHappened(change);
   const remarks = [
+    role,
     mayBeUsers && 'may be yours',
     hunks.some(({ overlaps }) => overlaps) && 'also edited by you',
     ...actors.map(

@@ -54,6 +54,7 @@ export function registerReview(
     tree.message = [leftBehind, review?.caveat].filter(Boolean).join(' ');
     tree.badge = { value, tooltip: `${counted(value, 'change')} to review` };
     void vscode.commands.executeCommand('setContext', 'headway.hasChanges', value > 0);
+    void vscode.commands.executeCommand('setContext', 'headway.leftChanges', leftBehind !== undefined);
     void vscode.commands.executeCommand('setContext', 'headway.canRedo', canRedoLeft() || review?.canRedo);
     changed.fire();
     for (const { uri } of vscode.workspace.textDocuments)
@@ -86,6 +87,7 @@ export function registerReview(
   }
 
   async function catchUp(all = false): Promise<void> {
+    await (await load('loans')).filesAreBack('An experiment was cut short, since you turned to the changes.');
     await loading;
     await review?.refresh(all);
   }

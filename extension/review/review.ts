@@ -10,8 +10,10 @@ import { type Hunk, type Item, Undo } from '../../shared/undo/undo';
 import { locate } from '../../shared/workspace/paths';
 import type { LiveChat, SessionPlace } from '../chat/live';
 import { showFailure } from '../notify';
+import { filesAreBack } from '../proof/loans';
 import { editorUri } from '../uri';
 import { buffers } from './buffers';
+import { type Role, rolesOf } from './roles';
 import { otherFoldersNote, withoutImpliedFolders } from './words';
 
 /** Typing settles for this long before a file's hunks are worked out again. */
@@ -21,6 +23,8 @@ const POLL_MS = 1000;
 
 export interface Change extends Item {
   uri: vscode.Uri;
+  /** Set if it changes what the checks expect, or how they run. */
+  role?: Role;
 }
 
 export function undoOf({ globalStorageUri }: vscode.ExtensionContext, place: SessionPlace): Undo {
@@ -135,13 +139,16 @@ export class Review implements vscode.Disposable {
   }
 
   private async examine(): Promise<void> {
+    // An experiment's files would read as reverted.
+    await filesAreBack();
     const stale = new Set(this.stale);
     this.stale.clear();
     const found = stale.size > 0 ? await this.undo.plan(this.chat.entries, { paths: [...stale] }) : [];
     for (const path of found.flatMap(({ paths }) => paths)) stale.add(path);
+    const roles = await rolesOf(this.root, found);
     this.items = [
       ...this.items.filter(({ paths }) => !paths.some((path) => stale.has(path))),
-      ...found.map((item) => ({ ...item, uri: this.uriOf(item.path) })),
+      ...found.map((item) => ({ ...item, uri: this.uriOf(item.path), role: roles.get(item.path) })),
     ].sort((a, b) => a.path.localeCompare(b.path));
     this.changes = withoutImpliedFolders(this.items);
     this.canRedo = this.undo.redoable() !== undefined;

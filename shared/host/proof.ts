@@ -52,7 +52,9 @@ export function startProof(options: ProofOptions): Proving {
     } finally {
       await loan?.end();
     }
-    return trial.value === undefined && recalled?.aborted ? { ...trial, why: String(recalled.reason) } : trial;
+    return trial.value === undefined && recalled?.aborted
+      ? { ...trial, why: String(recalled.reason) }
+      : trial;
   }
 
   const without: Proving['without'] = async (changes, run) => {

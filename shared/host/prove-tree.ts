@@ -136,7 +136,9 @@ async function judge(
       changes: () => changes,
       isTampered: () => tampered.length > 0,
     });
-    const start = await without(changes, (recalled) => checks.baseline(recalled).finally(() => shell.close()));
+    const start = await without(changes, (recalled) =>
+      checks.baseline(recalled).finally(() => shell.close()),
+    );
     const found = await checks.verify();
     // What a check left running would keep the experiments from being made.
     await shell.close();

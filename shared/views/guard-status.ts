@@ -6,22 +6,29 @@ type Counter = EventOf<'progress'>['counters'][number];
 
 export const countOf = ({ rule, count, threshold }: Counter): string => `${rule} ${count}/${threshold}`;
 
+const shareOf = (counter?: Counter): number => (counter ? counter.count / counter.threshold : 0);
+const byNearness = (a: Counter, b: Counter): number => shareOf(b) - shareOf(a);
+
+const STRENGTHS = { remind: 0, refuse: 1, wrap_up: 2, rescue: 2, pause: 2, stop: 2 };
+
 /** How the guard sees the run right now. */
 export class GuardStatus {
   isOff = false;
-  /** The guard's last act, until the run makes progress or a person speaks. */
-  finding?: EventOf<'guard'>;
+  surface?: EventOf<'run_start'>['surface'];
   counters: Counter[] = [];
   sinceProgress = NO_SPEND;
   /** Set once the run has ended. */
   result?: EventOf<'result'>;
   /** The latest count of failing tests, after the last one that differed. */
   private failing: number[] = [];
+  /** Those of the last turn that had any, until the run makes progress or a person speaks. */
+  private findings: EventOf<'guard'>[] = [];
 
   add(event: AgentEvent): void {
     switch (event.type) {
       case 'run_start':
         this.isOff = event.guard_mode === 'off';
+        this.surface = event.surface;
         this.result = undefined;
         this.failing = [];
         this.reset();
@@ -33,7 +40,7 @@ export class GuardStatus {
         this.sinceProgress = addSpend(this.sinceProgress, spendOf(event));
         return;
       case 'guard':
-        this.finding = event;
+        this.findings = [...this.findingsIn(event), event];
         return;
       case 'compaction':
         if (event.rescue !== undefined) this.reset();
@@ -49,7 +56,7 @@ export class GuardStatus {
           this.failing = [...this.failing.slice(-1), event.failing_tests];
         if (!event.progress) return;
         this.sinceProgress = NO_SPEND;
-        if (this.finding?.agent !== event.agent || this.finding.turn !== event.turn) this.finding = undefined;
+        this.findings = this.findingsIn(event);
         return;
       case 'result':
         this.result = event;
@@ -58,11 +65,22 @@ export class GuardStatus {
     }
   }
 
+  /** The strongest act, then the rule nearest its threshold, then the first, which is the most specific. */
+  get finding(): EventOf<'guard'> | undefined {
+    const nearness = (rule: string): number => shareOf(this.counterOf(rule));
+    return this.findings.toSorted(
+      (a, b) => STRENGTHS[b.action] - STRENGTHS[a.action] || nearness(b.rule) - nearness(a.rule),
+    )[0];
+  }
+
+  /** Of a rule's counters, the one nearest its threshold. Undefined while they are at 0. */
+  counterOf(name: string): Counter | undefined {
+    return this.counters.filter(({ rule, count }) => rule === name && count > 0).sort(byNearness)[0];
+  }
+
   /** The counter nearest its threshold. One of anything is no pattern yet. */
   get closest(): Counter | undefined {
-    return this.counters
-      .filter(({ count }) => count > 1)
-      .sort((a, b) => b.count / b.threshold - a.count / a.threshold)[0];
+    return this.counters.filter(({ count }) => count > 1).sort(byNearness)[0];
   }
 
   /** Such as `failing 7 → 4`. Undefined while no test has failed. */
@@ -70,8 +88,12 @@ export class GuardStatus {
     return this.failing.some(Boolean) ? `failing ${this.failing.join(' → ')}` : undefined;
   }
 
+  private findingsIn({ agent, turn }: { agent: string; turn: number }): EventOf<'guard'>[] {
+    return this.findings.filter((finding) => finding.agent === agent && finding.turn === turn);
+  }
+
   private reset(): void {
-    this.finding = undefined;
+    this.findings = [];
     this.counters = [];
     this.sinceProgress = NO_SPEND;
   }

@@ -1,8 +1,9 @@
 // Times the installed extension in a real editor. Build first, and keep the machine otherwise idle.
 import '../support/isolate';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator } from 'playwright-core';
+import { RecentSessions } from '../../extension/status/recent';
 import { Journal } from '../../shared/journal/journal';
 import { startEditor } from '../editor/support/editor';
 import { call } from '../editor/support/script';
@@ -72,17 +73,32 @@ try {
   await store('A short run', RUNS - 1, 10);
   await store('A long run', 1, TURNS);
 
+  for (const name of ['', ...readdirSync(join(home, 'sessions'))]) {
+    const { mtime } = statSync(join(home, 'sessions', name));
+    const earlier = new Date(mtime.getTime() - 3_600_000);
+    utimesSync(join(home, 'sessions', name), earlier, earlier);
+  }
+  await page.waitForTimeout(2500);
+  const recent = new RecentSessions(home);
+  for (const [what, polls, limit] of [
+    ['The first poll', 1, 100],
+    ['1000 idle polls', 1000, 100],
+  ] as const) {
+    const start = performance.now();
+    for (let count = 0; count < polls; count++) await recent.within([root]);
+    report(`${what} of ${RUNS} stored sessions`, performance.now() - start, limit);
+  }
+
   // This event is the last of the start-up.
   for (let tries = 0; !hostLog().includes('onStartupFinished'); tries++) {
     if (tries === 600) throw new Error('The extension host never finished starting.');
     await page.waitForTimeout(100);
   }
+  await page.waitForTimeout(1000);
   const isEager = /_doActivateExtension headway\./.test(hostLog());
   console.log(`Activated at start-up: ${isEager ? 'yes' : 'no'}`);
-  if (isEager) process.exitCode = 1;
+  if (!isEager) process.exitCode = 1;
 
-  await editor.command('Headway: Open Chat');
-  await editor.chat().getByLabel('Message', { exact: true }).waitFor();
   await editor.command('Developer: Show Running Extensions');
   const activation = page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Headway' });
   report(
@@ -91,6 +107,8 @@ try {
     100,
   );
   await editor.command('View: Close All Editors');
+  await editor.command('Headway: Open Chat');
+  await editor.chat().getByLabel('Message', { exact: true }).waitFor();
 
   // The workbench itself stalls once, for about two seconds, some ten seconds after it starts.
   await page.waitForTimeout(15_000);

@@ -110,7 +110,7 @@ describe('undo in the workbench', function () {
     ]);
 
     await editor.reload();
-    await editor.page.locator('.sidebar .pane-header', { hasText: 'Changes' }).hover();
+    await editor.page.locator('.sidebar .pane-header', { hasText: 'Changes' }).waitFor({ state: 'detached' });
     await editor.page.locator('.sidebar').getByRole('button', { name: 'Redo' }).first().click();
     await editor.said('Built.');
     await eventually(() => has('made.txt') && has('moved.txt') && !has('old.txt'));

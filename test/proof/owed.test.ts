@@ -26,7 +26,11 @@ async function converse(messages, { reopens = false, files = FILES } = {}) {
     [replies, stopper] = [[...message], new AbortController()];
     if (reopens) await opened?.session.close();
     if (reopens || !opened)
-      opened = await openSession(script, { ...shared, history: [...history], onEvent: (it) => history.push(it) });
+      opened = await openSession(script, {
+        ...shared,
+        history: [...history],
+        onEvent: (it) => history.push(it),
+      });
     result = await opened.run('It still fails, fix it.', stopper.signal);
   }
   await opened.session.close();
@@ -90,9 +94,12 @@ describe("an experiment on an editor's files", () => {
         },
       };
     });
-    const { notes } = await converse([[read('check.sh'), write('check.sh', 'true\n'), write('hang', ''), done]], {
-      files: { ...FILES, 'check.sh': '[ -e hang ] && sleep 600\nfalse\n' },
-    });
+    const { notes } = await converse(
+      [[read('check.sh'), write('check.sh', 'true\n'), write('hang', ''), done]],
+      {
+        files: { ...FILES, 'check.sh': '[ -e hang ] && sleep 600\nfalse\n' },
+      },
+    );
     assert.deepEqual([notes.at(-1), ended], ['You opened it.', ['true\n']]);
   });
 });

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Catalog } from '../../extension/panel/catalog';
-import { hookedLook } from '../../extension/status/describe';
-import { HookedWatch } from '../../extension/status/hooked';
+import { otherLook } from '../../extension/status/describe';
+import { OtherRuns } from '../../extension/status/others';
+import { RecentSessions } from '../../extension/status/recent';
 import { resumeSession } from '../../shared/host/resume';
 import { StoredSession } from '../../shared/host/stored';
 import { folderWith } from '../support/folder';
@@ -22,18 +23,18 @@ describe('a hooked session', () => {
     path = join(home, 'sessions/hook-claude-1.jsonl');
   });
 
-  it("is followed in its own window's status bar until it falls silent", () => {
-    const watch = new HookedWatch(home);
-    const label = (folder) => {
-      const run = watch.latest([folder]);
-      return run && hookedLook(run.agent, run.guard).label;
+  it("is followed in its own window's status bar until it falls silent", async () => {
+    const [recent, others] = [new RecentSessions(home), new OtherRuns(home)];
+    const label = async (folder) => {
+      const run = others.latest(await recent.within([folder]));
+      return run && otherLook(run).label;
     };
-    assert.equal(label(folderWith()), undefined);
-    assert.equal(label(root), 'claude repeat 3/5');
+    assert.equal(await label(folderWith()), undefined);
+    assert.equal(await label(root), 'claude same call 3/5');
     writeFileSync(path, hooked(root, result('error_stuck')));
-    assert.equal(label(root), 'claude stuck');
+    assert.equal(await label(root), 'claude stuck');
     age();
-    assert.equal(label(root), undefined);
+    assert.equal(await label(root), undefined);
   });
 
   it('is listed with its agent, as running and then as idle', async () => {
