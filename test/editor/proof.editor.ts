@@ -13,7 +13,7 @@ const FILES = {
   'n.txt': '1\n',
   'notes.txt': LINES,
   'test/expected.txt': '2\n',
-  Makefile: 'test:\n\tsh check.sh\n',
+  Makefile: '.PHONY: test\ntest:\n\tsh check.sh\n',
   // While .git/hold exists, a run on the old files waits.
   'check.sh':
     'while [ -e .git/hold ] && grep -q 1 n.txt; do touch .git/held; sleep 0.05; done\ncmp n.txt test/expected.txt\n',
