@@ -14,7 +14,10 @@ export interface OpenModel {
 export interface Models {
   /** The model that the next message goes to. */
   readonly label: string | undefined;
-  /** A key was saved or removed, or the model or its server is another. Fires once for one choice. */
+  /**
+   * A key was saved or removed, or the model or its server is another. Fires once for one choice,
+   * and once after the label is first read.
+   */
   readonly onChange: vscode.Event<void>;
   /** Leads through set-up if need be. Undefined if the user cancels that. */
   open(config: Config): Promise<OpenModel | undefined>;
@@ -28,6 +31,8 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
   let lookups = 0;
   /** What listeners last heard of. Several settings change for one choice. */
   let announced: string | undefined;
+  /** A key that is saved on the way to a choice is no reason to try the old model again. */
+  let openPickers = 0;
 
   async function lookUp(): Promise<void> {
     const own = ++lookups;
@@ -37,7 +42,7 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
     if (own !== lookups) return;
     label = editorModel ?? choice?.model;
     const found = JSON.stringify([label, choice?.provider, choice?.baseUrl]);
-    if (found === announced) return;
+    if (found === announced || openPickers > 0) return;
     announced = found;
     changed.fire();
   }
@@ -53,7 +58,13 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
       if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
     }),
     command('chooseModel', async () => {
-      await (await load('model')).chooseModel(context);
+      openPickers++;
+      try {
+        await (await load('model')).chooseModel(context);
+      } finally {
+        openPickers--;
+        await lookUp();
+      }
     }),
     command('setKey', async () => {
       const [{ setKey }, { currentChoice }] = await Promise.all([load('keys'), load('model')]);

@@ -1,18 +1,20 @@
 import * as vscode from 'vscode';
 import { PROTOCOLS } from '../../shared/protocol/providers';
-import { type Answer, ask, BACK, draftOf } from './prompts';
+import { type Answer, ask, BACK, type Draft, draftOf } from './prompts';
 import { keyName, ownKeyOnlyName, VENDORS } from './servers';
 
-const keyDraft = (baseUrl: string): ReturnType<typeof draftOf> => draftOf(`key ${new URL(baseUrl).origin}`);
+const keyDraft = (baseUrl: string): Draft => draftOf(`key ${new URL(baseUrl).origin}`);
 
 /** `ifEmpty` says what an empty answer does, and so allows one. */
 export function askKey(
   baseUrl: string,
-  { complaint, ifEmpty }: { complaint?: string; ifEmpty?: string } = {},
+  { reason, complaint, ifEmpty }: { reason?: string; complaint?: string; ifEmpty?: string } = {},
 ): Promise<Answer<string>> {
   return ask({
     title: `API key for ${new URL(baseUrl).host}`,
-    prompt: `It is kept in the editor's secret storage and sent to this server only. ${ifEmpty ?? ''}`,
+    prompt: [reason, "It is kept in the editor's secret storage and sent to this server only.", ifEmpty]
+      .join(' ')
+      .trim(),
     password: true,
     draft: keyDraft(baseUrl),
     complaint,

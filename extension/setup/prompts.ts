@@ -100,4 +100,11 @@ export async function choose<Value>(list: List<Value>): Promise<Answer<Value>> {
   return answer === BACK ? choose(list) : answer;
 }
 
+/** Holds the keyboard while `work` lasts, so that the user can still cancel or go back. */
+export async function waitFor<Value>(title: string, work: Promise<Value>): Promise<Answer<Value>> {
+  const pick = Object.assign(vscode.window.createQuickPick(), { title, busy: true });
+  pick.buttons = [vscode.QuickInputButtons.Back];
+  return Promise.race([work, shown<Value>(pick, () => undefined)]).finally(() => pick.dispose());
+}
+
 export const heading = (label: string): Row<never> => ({ label, kind: vscode.QuickPickItemKind.Separator });

@@ -1,12 +1,12 @@
 // The steps of choosing a model at one server: its address, its key, and one of its models.
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { Config } from '../../shared/config/schema';
 import { isOwnServer, type ProtocolName, PROTOCOLS } from '../../shared/protocol/providers';
 import type { ModelChoice } from '../../shared/providers/select';
 import { baseUrlsFor } from './address';
 import { askKey, storeKey, useOwnKeyOnly } from './keys';
 import { type Listing, listModels } from './listing';
-import { type Answer, ask, BACK, choose, type Draft, draftOf, heading, type Row } from './prompts';
+import { type Answer, ask, BACK, choose, type Draft, draftOf, heading, type Row, waitFor } from './prompts';
 import { describeModel, environmentKey, isNamedBy, keyName, needsKey, vendorModels } from './servers';
 
 const LIST_SECONDS = 5;
@@ -96,7 +96,10 @@ function pickListed(visit: Visit, listing: Listing): Step {
     await keepKey(visit, baseUrl);
     return { provider, baseUrl, model, implied: isGuess(provider, model) ? 'provider' : undefined };
   };
-  const again = { label: '$(refresh) Try again', detail: fault?.advice, next: () => list(visit) };
+  const title = `Model at ${new URL(baseUrl).host}`;
+  // A name that is back in the filter hides the hint.
+  const kept = draftOf(title).text ? { alwaysShow: true, description: fault?.cause } : {};
+  const again = { label: '$(refresh) Try again', detail: fault?.advice, ...kept, next: () => list(visit) };
   const rows: Row<PickedServer>[] = [
     ...names.map((name) => ({
       label: name,
@@ -104,30 +107,29 @@ function pickListed(visit: Visit, listing: Listing): Step {
       next: () => named(name),
     })),
     heading(''),
-    ...(fault || names.length === 0 ? [{ ...again, alwaysShow: true }] : []),
+    ...(fault || names.length === 0 ? [again] : []),
     { label: '$(key) Enter an API key…', next: () => enterKey(visit, listing) },
   ];
-  return chooseName(`Model at ${new URL(baseUrl).host}`, hintFor(visit, listing, names), rows, named);
+  return chooseName(title, hintFor(visit, listing, names), rows, named);
 }
 
 async function enterKey(visit: Visit, listing: Listing): Step {
   const { baseUrl, fault } = listing;
-  const complaint = fault?.kind === 'key' ? fault.cause : undefined;
-  const ifEmpty = complaint ? 'Leave it empty to go on all the same.' : 'Leave it empty for none.';
-  const key = await askKey(baseUrl, { complaint: complaint && `${complaint} ${fault?.advice}`, ifEmpty });
+  const cause = fault?.kind === 'key' ? `${fault.cause} ${fault.advice}` : undefined;
+  const ifEmpty = cause ? 'Leave it empty to go on all the same.' : 'Leave it empty for none.';
+  const key = await askKey(baseUrl, { [visit.key ? 'complaint' : 'reason']: cause, ifEmpty });
   if (typeof key !== 'string') return key;
   // A key may be good for chat and not for the list, or a key command may supply it.
-  if (key === '' && complaint) return pickListed(visit, listing);
+  if (key === '' && cause) return pickListed(visit, listing);
   return list({ ...visit, key, isBorrowed: false });
 }
 
 async function list(visit: Visit): Step {
   const { provider, baseUrls, key } = visit;
   const title = `Asking ${new URL(baseUrls[0] ?? '').host} for its models`;
-  const listing = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title },
-    () => listModels(provider, baseUrls, { key, env: process.env, seconds: LIST_SECONDS }),
-  );
+  const asking = { key, env: process.env, seconds: LIST_SECONDS };
+  const listing = await waitFor(title, listModels(provider, baseUrls, asking));
+  if (typeof listing !== 'object') return listing;
   if (listing.fault?.kind === 'key') return enterKey(visit, listing);
   // Only now, so that a mistyped key does not replace a good one.
   if (listing.models) await keepKey(visit, listing.baseUrl);

@@ -97,6 +97,7 @@ describe('the model picker', function () {
     const server = await start(KINDS.vllm);
     await visit(server.host);
     await complaint(`${server.host} needs an API key.`);
+    await editor.screenshot('model-key-needed');
     await enter('righ');
     await complaint(`${server.host} refused the key.`);
     await editor.screenshot('model-key-refused');
@@ -117,6 +118,7 @@ describe('the model picker', function () {
     await step('URL of');
     await enter(`localhost:${other.port}/`);
     await take('small', `localhost:${other.port}`);
+    await editor.chat().getByText('small', { exact: true }).waitFor();
     assert.equal((await chat(other, 'small')).key, undefined);
   });
 
@@ -148,11 +150,14 @@ describe('the model picker', function () {
     ]) {
       await enter(address);
       await hint(cause);
-      await editor.screenshot('model-fault');
       await back();
       await step('URL of');
       assert.equal(await input().inputValue(), address);
     }
+    await enter(silent.host);
+    await step('Asking');
+    await back();
+    await step('URL of');
     await enter('ftp://somewhere');
     await complaint('Type an address such as');
   });
