@@ -118,7 +118,7 @@ describe('the model picker', function () {
     await step('URL of');
     await enter(`localhost:${other.port}/`);
     await take('small', `localhost:${other.port}`);
-    await editor.chat().getByText('small', { exact: true }).waitFor();
+    await editor.chat().getByRole('button', { name: /small/ }).waitFor();
     assert.equal((await chat(other, 'small')).key, undefined);
   });
 
