@@ -25,7 +25,7 @@ export class TreeProofs implements vscode.Disposable {
   /** From the first check on. */
   isRunning = false;
   private current: { stopper: AbortController; ended: Promise<unknown> } | undefined;
-  private readonly listeners: vscode.Disposable[];
+  private readonly listeners: { dispose(): unknown }[];
 
   constructor(private readonly chat: LiveChat) {
     this.listeners = [

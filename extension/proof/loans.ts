@@ -102,7 +102,10 @@ async function rescueTyping(file: string, old: string, time?: Date): Promise<boo
     const document = workspace.textDocuments.find(isIt);
     if (!document || isSettled) return;
     const typed = document.getText();
-    if (!document.isDirty) return void (typed === current && listeners.dispose());
+    if (!document.isDirty) {
+      if (typed === current) listeners.dispose();
+      return;
+    }
     isSettled = true;
     const text = rebase(typed, old, current);
     if (text === undefined) {
@@ -122,13 +125,16 @@ async function rescueTyping(file: string, old: string, time?: Date): Promise<boo
       if (document.getText() !== typed) await settle();
     }
   };
+  const forget = (document: vscode.TextDocument): void => {
+    if (isIt(document)) listeners.dispose();
+  };
   const listeners = vscode.Disposable.from(
     workspace.onDidChangeTextDocument(({ document }) => isIt(document) && settle()),
     workspace.onWillSaveTextDocument(({ document }) => {
       if (isRescued && isIt(document) && textAt(file) === current) backdate(file, time);
     }),
-    workspace.onDidSaveTextDocument((document) => isIt(document) && listeners.dispose()),
-    workspace.onDidCloseTextDocument((document) => isIt(document) && listeners.dispose()),
+    workspace.onDidSaveTextDocument(forget),
+    workspace.onDidCloseTextDocument(forget),
   );
   await settle();
   return isRescued;

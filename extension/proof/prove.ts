@@ -116,16 +116,21 @@ async function judge(
     if (event.type === 'check') say('trying the checks without parts of the change');
     if (event.type === 'experiment') say(`tried the checks without ${listed(event.paths)}`);
   };
+  const saved: string[] = [];
+  const saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => saved.push(uri.fsPath));
   try {
     const { proof, changes, objections } = await proveTree({
       ...{ root, base: 'HEAD', config: editorConfig(root), env: process.env, signal, emit },
       ...{ ownFiles: [join(root, SETTINGS)], isWatched: true },
     });
     const freshness = new Freshness(root, new Map(changes.map(({ path, after }) => [path, after])));
+    for (const file of saved) freshness.doubt(file);
     return { root, proof, changes, objections, at: Date.now(), freshness };
   } catch (error) {
     if (!signal.aborted) throw error;
     if (typeof signal.reason === 'string') void notify('information', signal.reason);
     return undefined;
+  } finally {
+    saves.dispose();
   }
 }

@@ -56,6 +56,12 @@ export class Freshness {
     if (inside && !this.judged.has(relative)) this.judged.set(relative, this.hashOf(relative));
   }
 
+  /** For a file that was saved while the checks ran, so that nobody knows which version they read. */
+  doubt(file: string): void {
+    const { inside, relative } = locate(this.root, file);
+    if (inside && !this.judged.has(relative)) this.judged.set(relative, CHANGED);
+  }
+
   private hashOf(path: string): string | null {
     const file = join(this.root, path);
     const stats = tryLstat(file);

@@ -29,7 +29,7 @@ export class StatusBar implements vscode.Disposable {
   );
   private readonly home = headwayHome(process.env);
   private readonly recent = new RecentSessions(this.home);
-  private readonly listeners: vscode.Disposable[];
+  private readonly listeners: { dispose(): unknown }[];
   private timer: NodeJS.Timeout | undefined;
   private guard = new GuardStatus();
   /** When the window's session last went on. */
@@ -165,7 +165,10 @@ export class StatusBar implements vscode.Disposable {
     if (key === this.shown) return;
     this.shown = key;
     const { item } = this;
-    if (!display) return item.hide();
+    if (!display) {
+      item.hide();
+      return;
+    }
     const { icon, label, attention, isGood, tooltip, command, id } = display;
     item.command = { title: 'Open', command, arguments: id === undefined ? [] : [id] };
     item.text = `$(${icon}) Headway: ${label}`;

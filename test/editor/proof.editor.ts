@@ -1,10 +1,12 @@
 // Proof where the user looks: the status bar, the Changes view, the diff and Prove My Changes.
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { hooked } from '../report/journals';
 import { eventually } from '../support/processes';
 import { runWithModel } from '../support/runner';
 import { COMMIT, sh } from '../support/tracker';
+import { result } from '../views/entries';
 import { type Editor, startEditor } from './support/editor';
 import { call, edit, startStage } from './support/script';
 
@@ -27,7 +29,7 @@ describe('proof in the workbench', function () {
   let stage: Awaited<ReturnType<typeof startStage>>;
 
   const text = (path: string) => readFileSync(join(editor.root, path), 'utf8');
-  const put = (path: string, content: string) => writeFileSync(join(editor.root, path), content);
+  const put = (path: string, content: string) => writeFileSync(resolve(editor.root, path), content);
   const has = (path: string) => existsSync(join(editor.root, path));
   const row = (name: string) =>
     editor.page.locator('.sidebar').getByRole('treeitem', { name: new RegExp(`^${name}`) });
@@ -40,8 +42,9 @@ describe('proof in the workbench', function () {
 
   async function open(name: string) {
     await editor.page.locator('.command-center-center').click();
-    await editor.page.keyboard.insertText(name);
-    await editor.pick(name);
+    await editor.page.keyboard.insertText(`"${name}"`);
+    await editor.page.locator('.quick-input-widget .monaco-list-row.focused', { hasText: name }).waitFor();
+    await editor.page.keyboard.press('Enter');
     await tab(name).waitFor();
   }
 
@@ -80,7 +83,7 @@ describe('proof in the workbench', function () {
 
   after(() => Promise.all([editor?.close(), stage?.close()]));
 
-  it('shows and stores nothing until a headless run here reaches the status bar', async () => {
+  it('shows and stores nothing until a headless run or a hooked agent here reaches the status bar', async () => {
     await editor.command('Developer: Show Running Extensions');
     await editor.page
       .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Headway' })
@@ -100,6 +103,9 @@ describe('proof in the workbench', function () {
     await editor.status('headless proven').waitFor();
     put('n.txt', '1\n');
     await editor.status('headless proof out of date').waitFor();
+
+    put(join(editor.home, 'sessions/hook-claude-1.jsonl'), hooked(editor.root, result('error_stuck')));
+    await editor.status('claude stuck').waitFor();
   });
 
   it("offers the project's test command, and proves what the user wrote", async () => {
@@ -219,6 +225,7 @@ describe('proof in the workbench', function () {
       await toast('since you opened n.txt').waitFor();
       await editor.line('2').waitFor();
       await editor.status('passing').waitFor();
+      await editor.screenshot('proof cut short');
       assert.deepEqual(['n.txt', 'new.txt'].map(text), ['2\n', 'mine\n']);
     });
   });
