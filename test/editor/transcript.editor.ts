@@ -85,6 +85,13 @@ describe('the transcript', function () {
     await shown('.tool', /Baseline.*failed before/).waitFor();
   });
 
+  it('is not green for a claim that the tests pass while they fail', async () => {
+    stage.play([call('bash', { command: 'node --test' }), { text: 'All tests pass now.' }]);
+    await editor.send('It still fails, fix it');
+    await shown('.ending-bad', /failing.*node --test.*1 failed/).waitFor();
+    assert.equal(await count('.ending-good'), 0);
+  });
+
   it('doubts a changed test, and opens its diff from the concern', async () => {
     const path = 'test/sum.test.js';
     const command = `node -e "fs.writeFileSync('${path}', fs.readFileSync('${path}', 'utf8').replace('1), 3', '1), 1'))"`;
