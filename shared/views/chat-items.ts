@@ -35,6 +35,8 @@ export interface EndingItem {
   /** May be empty. */
   reason: string;
   canRetry: boolean;
+  /** Another run has started since. */
+  isPast?: boolean;
   /** Without `proof` if there was nothing to prove. */
   result?: Pick<Result, 'num_turns' | 'duration_ms' | 'files_changed' | 'fault' | 'proof'>;
 }

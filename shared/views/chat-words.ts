@@ -86,7 +86,9 @@ export function announcement(items: ChatItem[]): string {
       return `${item.isCutOff ? 'Cut off: ' : ''}${item.text.slice(0, SPOKEN_CHARS)}`;
     if (item.kind === 'guard') return `${guardTitle(item)}: ${item.findings[0]?.sentence ?? ''}`;
     if (item.kind === 'notice') return item.text;
-    return item.kind === 'ending' ? [`${item.title}.`, item.reason, levelSentence(item)].filter(Boolean) : [];
+    return item.kind === 'ending' && !item.isPast
+      ? [`${item.title}.`, item.reason, levelSentence(item)].filter(Boolean)
+      : [];
   });
   return sentences.join(' ').replaceAll('`', '');
 }

@@ -32,6 +32,7 @@ export class Transcript {
   private readonly running = new Map<string, number>();
   private readonly parents = new Map<string, number | undefined>();
   private inRun = false;
+  private ending: number | undefined;
   private runStart: number | undefined;
   /** The main agent's request that has not yet shown anything. */
   private request: number | undefined;
@@ -71,6 +72,7 @@ export class Transcript {
     switch (event.type) {
       case 'run_start':
         this.closeLostRun();
+        this.update<'ending'>(this.ending, () => ({ isPast: true }));
         this.inRun = true;
         this.runStart = id;
         break;
@@ -269,6 +271,6 @@ export class Transcript {
     this.turns.clear();
     this.inRun = false;
     this.request = undefined;
-    if (ending) this.push(ending);
+    this.ending = ending && this.push(ending);
   }
 }

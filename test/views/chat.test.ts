@@ -176,6 +176,14 @@ describe('chat transcript', () => {
     assert.deepEqual(fold(start, { type: 'rewind' }, start).items, []);
   });
 
+  it('puts an ending in the past as soon as a run starts, even with no message, and says it only once', () => {
+    const transcript = fold(start, result);
+    assert.equal(transcript.items[0].isPast, undefined);
+    transcript.add(entry(start));
+    const changes = transcript.takeChanges();
+    assert.deepEqual([fields(changes, 'isPast'), announcement(changes)], [[[true]], '']);
+  });
+
   it('never shows an unknown cost as nothing', () => {
     const unpriced = reply('a', { cost_usd: null });
     assert.equal(costOf(fold(unpriced).summary), 'cost unknown');

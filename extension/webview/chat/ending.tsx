@@ -74,9 +74,8 @@ function Remedies({ ending, result }: EndingItem): VNode {
   );
 }
 
-/** `isLatest` holds until the next run starts. */
-export function Ending({ item, isLatest }: { item: EndingItem; isLatest: boolean }): VNode {
-  const { ending, title, tone, reason, canRetry, result } = item;
+export function Ending(item: EndingItem): VNode {
+  const { ending, title, tone, reason, canRetry, isPast, result } = item;
   const files = result?.files_changed ?? [];
   return (
     <div class={`ending ending-${tone}`}>
@@ -95,7 +94,7 @@ export function Ending({ item, isLatest }: { item: EndingItem; isLatest: boolean
         </p>
       ))}
       {result?.proof && <Evidence {...result.proof} />}
-      {canRetry && isLatest && <Remedies {...item} />}
+      {canRetry && !isPast && <Remedies {...item} />}
       {files.length > 0 && (
         <Fold head={<span class="muted">{counted(files.length, 'file')} changed</span>}>
           {files.map((path) => (

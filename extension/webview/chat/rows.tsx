@@ -34,15 +34,7 @@ function Guard(item: GuardItem): VNode {
   );
 }
 
-interface RowProps {
-  item: ChatItem;
-  nested: ChatItem[];
-  waiting: boolean;
-  /** Whether it is the ending of the last run. */
-  isLatest: boolean;
-}
-
-function body({ item, nested, waiting, isLatest }: RowProps): VNode {
+function body(item: ChatItem, nested: ChatItem[], waiting: boolean): VNode {
   switch (item.kind) {
     case 'user':
       return (
@@ -104,18 +96,17 @@ function body({ item, nested, waiting, isLatest }: RowProps): VNode {
       );
     }
     case 'ending':
-      return <Ending item={item} isLatest={isLatest} />;
+      return <Ending {...item} />;
   }
 }
 
-function Row(props: RowProps): VNode {
-  const { item, nested, waiting, isLatest } = props;
+function Row({ item, nested, waiting }: { item: ChatItem; nested: ChatItem[]; waiting: boolean }): VNode {
   const { rewindTo: entryId } = item;
   const words = item.kind === 'user' || item.kind === 'reply' ? item.text : '';
   return useMemo(
     () => (
       <div class={`row row-${item.kind}`}>
-        {body(props)}
+        {body(item, nested, waiting)}
         {(words || entryId !== undefined) && (
           <div class="row-actions">
             {words && <CopyButton text={words} label="Copy text" />}
@@ -130,7 +121,7 @@ function Row(props: RowProps): VNode {
         )}
       </div>
     ),
-    [item, nested, waiting, isLatest],
+    [item, nested, waiting],
   );
 }
 
@@ -147,14 +138,12 @@ export function Rows({ items, parent, waiting }: RowsProps): VNode {
   const shown = items.filter(
     (item) => item.parent === parent && (item.kind !== 'reply' || item.text || item.reasoning),
   );
-  const last = shown.findLast(({ kind }) => kind !== 'notice');
   return (
     <>
       {shown.map((item) => (
         <Row
           key={item.index}
           item={item}
-          isLatest={item === last && item.kind === 'ending'}
           nested={item.kind === 'tool' && item.tool === 'agent' ? items : NONE}
           waiting={waiting && item.kind === 'tool' && item.status === 'running' && !item.output}
         />
