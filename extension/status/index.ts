@@ -91,7 +91,8 @@ export class StatusBar implements vscode.Disposable {
   private refold(): void {
     this.guard = new GuardStatus();
     for (const { event } of this.chat.entries) this.guard.add(event);
-    this.activeAt = Math.max(this.activeAt, this.chat.entries.at(-1)?.at ?? 0);
+    // A new session leaves what came before it behind.
+    this.activeAt = Math.max(this.activeAt, this.chat.entries.at(-1)?.at ?? Date.now());
     this.show();
   }
 
