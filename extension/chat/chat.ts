@@ -3,14 +3,19 @@ import type { UserMessage } from '../../shared/agent/agent';
 import type { Entry } from '../../shared/protocol/entry';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Answer } from '../../shared/protocol/prompts';
+import type { Fault } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { load } from '../load';
 import { showFailure } from '../notify';
 import type { Models } from '../setup';
+import { ActiveRun } from './active-run';
 import { Decisions } from './decisions';
-import type { ChatState, Conversation, Holding, LiveChat, SessionPlace } from './live';
+import { windowFile } from './kept';
+import type { ChatState, Conversation, Holding, LiveChat, SessionPlace, StopCause } from './live';
 import { Memory } from './memory';
+import { Outbox } from './outbox';
 import { watchOwnWrites } from './own-writes';
+import { runSettings } from './run-settings';
 import type { Listener, Thread } from './thread';
 
 /** The window's one session. */
@@ -18,25 +23,20 @@ export class Chat implements LiveChat, vscode.Disposable {
   private readonly entryAdded = new vscode.EventEmitter<Entry>();
   private readonly wasReset = new vscode.EventEmitter<void>();
   private readonly stateChanged = new vscode.EventEmitter<ChatState>();
-  private readonly takenBack = new vscode.EventEmitter<UserMessage>();
+  private readonly returned = new vscode.EventEmitter<void>();
   readonly onEntry = this.entryAdded.event;
   readonly onReset = this.wasReset.event;
   readonly onState = this.stateChanged.event;
-  readonly onTakenBack = this.takenBack.event;
+  readonly onReturned = this.returned.event;
   readonly decisions: Decisions;
 
   private readonly memory: Memory;
   private readonly saves = watchOwnWrites(() => this.thread?.session);
-  private readonly listener: Listener = {
-    onEntry: (entry) => this.follow(entry),
-    onReset: () => {
-      this.memory.open(this.thread?.id);
-      this.announceReset();
-    },
-  };
+  private readonly outbox: Outbox;
+  private readonly listener: Listener;
   private thread: Thread | undefined;
-  private run: { stopper: AbortController; ended: Promise<void> } | undefined;
-  private queued: UserMessage[] = [];
+  private run: ActiveRun | undefined;
+  private isDisposed = false;
   private lastStep: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -45,6 +45,16 @@ export class Chat implements LiveChat, vscode.Disposable {
   ) {
     this.decisions = new Decisions(context.globalStorageUri.fsPath, () => this.announce());
     this.memory = new Memory(context);
+    this.outbox = new Outbox(windowFile(context, 'unsent.json'), () => this.returned.fire());
+    this.listener = {
+      decisions: this.decisions,
+      steer: (message) => this.steer(message),
+      onEntry: (entry) => this.follow(entry),
+      onReset: () => {
+        this.memory.open(this.thread?.id);
+        this.announceReset();
+      },
+    };
   }
 
   get state(): ChatState {
@@ -55,7 +65,8 @@ export class Chat implements LiveChat, vscode.Disposable {
       running: this.run !== undefined,
       mode: this.memory.mode,
       prompts: this.decisions.prompts.open,
-      queued: this.queued.map(({ text }) => text),
+      queued: this.outbox.queued,
+      models: this.run?.models(this.models.label),
     };
   }
 
@@ -63,12 +74,16 @@ export class Chat implements LiveChat, vscode.Disposable {
     return this.thread?.entries ?? [];
   }
 
+  get grantedForSession(): string[] {
+    return this.thread?.grants.forSession ?? [];
+  }
+
   /** Brings back the session that the window had before a reload. */
   restore(): void {
     void this.inTurn(async () => {
       // Lets the activation end first.
       await new Promise(setImmediate);
-      await this.memory.load();
+      await Promise.all([this.memory.load(), this.outbox.load()]);
       const { sessionId, left } = this.memory;
       if (left) this.announceReset();
       else this.announce();
@@ -77,6 +92,7 @@ export class Chat implements LiveChat, vscode.Disposable {
       try {
         this.thread = Thread.load(sessionId, this.listener);
         this.announceReset();
+        this.offerPlan();
       } catch {
         // It has been pruned since, and an empty chat says as much.
         this.memory.switchTo(undefined);
@@ -85,28 +101,38 @@ export class Chat implements LiveChat, vscode.Disposable {
   }
 
   async send(message: UserMessage): Promise<boolean> {
-    const sent = await this.inTurn(async () => {
-      if (!message.images?.length && this.decisions.prompts.answerWithWords(message.text)) return true;
-      if (!this.run) return this.start(message);
-      this.queued.push(message);
-      this.thread?.session?.steer(message);
-      this.announce();
-      return true;
+    return (await this.inTurn(async () => (this.run ? this.steer(message) : this.start(message)))) ?? false;
+  }
+
+  /** With `fault`, only if the last run failed for that. */
+  async retry(fault?: Fault): Promise<void> {
+    await this.inTurn(async () => {
+      const { run, thread } = this;
+      if (!run && thread?.canRetry && (!fault || thread.lastResult?.fault === fault)) await this.start();
     });
-    return sent ?? false;
   }
 
-  async retry(): Promise<void> {
-    if (!this.run) await this.send({ text: 'Go on.' });
+  withdraw(id: number, toEdit: boolean): void {
+    const message = this.outbox.take(id, (queued) => this.thread?.session?.withdraw(queued) ?? true);
+    if (message && toEdit) this.outbox.giveBack(message);
+    this.announce();
   }
 
-  async stop(): Promise<void> {
-    this.run?.stopper.abort(new Error('stopped in the editor.'));
-    await this.run?.ended;
+  collectReturned(store: (messages: UserMessage[]) => void): void {
+    this.outbox.collect(store);
+  }
+
+  async stop(cause: StopCause = 'window'): Promise<void> {
+    await this.run?.stop(cause);
   }
 
   answer(promptId: number, answer: Answer): void {
-    this.decisions.prompts.answer(promptId, answer);
+    if (!this.decisions.prompts.answer(promptId, answer) && answer.text)
+      this.outbox.giveBack({ text: answer.text });
+  }
+
+  answerWithWords(promptId: number, words: UserMessage): boolean {
+    return this.decisions.prompts.answerWithWords(promptId, words);
   }
 
   reveal(promptId: number): void {
@@ -141,7 +167,7 @@ export class Chat implements LiveChat, vscode.Disposable {
     const { thread } = this;
     const result = this.lastStep.then(async () => {
       if (!thread || thread !== this.thread) throw new Error('That session is no longer open.');
-      if (stop) await this.stop();
+      if (stop) await this.stop('undo');
       return thread.hold(paths, () => work(this.conversationOf(thread)));
     });
     this.lastStep = result.catch(() => undefined);
@@ -154,16 +180,10 @@ export class Chat implements LiveChat, vscode.Disposable {
   }
 
   dispose(): void {
+    this.isDisposed = true;
     void this.stop().then(() => this.thread?.close());
-    for (const each of [
-      this.entryAdded,
-      this.wasReset,
-      this.stateChanged,
-      this.takenBack,
-      this.decisions,
-      this.saves,
-    ])
-      each.dispose();
+    const { entryAdded, wasReset, stateChanged, returned, decisions, saves } = this;
+    vscode.Disposable.from(entryAdded, wasReset, stateChanged, returned, decisions, saves).dispose();
   }
 
   /** One change of session at a time. A failure is shown, and gives undefined. */
@@ -179,7 +199,7 @@ export class Chat implements LiveChat, vscode.Disposable {
         const message = thread.messageAt(entryId);
         if (await thread.rewind(entryId)) this.announceReset();
         else await this.switchTo(undefined, { sessionId: thread.id, root: thread.root });
-        if (message) this.takenBack.fire(message);
+        if (message) this.outbox.giveBack({ text: message.text, images: message.images });
       },
       continueFrom: async (entryId) => {
         await thread.continueFrom(entryId);
@@ -188,81 +208,84 @@ export class Chat implements LiveChat, vscode.Disposable {
     };
   }
 
-  private async start(message: UserMessage): Promise<boolean> {
-    const [{ Thread }, { editorConfig }, { chooseRoot }, { withSpareProviders }] = await Promise.all([
-      load('thread'),
-      load('config'),
-      load('folder'),
-      load('setup'),
-    ]);
-    const root = this.thread?.root ?? (await chooseRoot(this.context));
-    const model = root === undefined ? undefined : await this.models.open(editorConfig(root));
-    if (root === undefined || !model) return false;
-
-    // Read again: choosing a model may have changed the settings.
-    const stated = editorConfig(root);
-    this.memory.follow(stated.permissions.mode);
-    const config = { ...stated, permissions: { ...stated.permissions, mode: this.memory.workingMode } };
-    const providers = await withSpareProviders(
-      model.provider,
-      config,
-      async (name) => (await this.models.open({ ...config, model: name }))?.provider,
-    );
-    const thread = this.thread ?? new Thread(root, this.listener);
-    const session = await thread.prepare(this.decisions, {
-      ...providers,
-      secrets: model.secrets,
-      config,
-      mode: this.memory.mode,
-    });
-    this.thread = thread;
-    this.memory.open(thread.id);
-    for (const text of this.memory.takeNotices()) session.inform(text);
-
-    const all = [...this.queued.splice(0), message];
-    const joined = {
-      text: all.map(({ text }) => text).join('\n\n'),
-      images: all.flatMap(({ images }) => images ?? []),
-    };
-    const stopper = new AbortController();
-    this.run = {
-      stopper,
-      ended: thread.run(session, joined, stopper.signal).finally(() => this.afterRun(stopper.signal)),
-    };
+  private steer(message: UserMessage): true {
+    this.outbox.add(message);
+    this.thread?.session?.steer(message);
     this.announce();
     return true;
   }
 
-  /** Messages that the run ended too early to read start the next, unless the person stopped it. */
+  /** With all that is in the outbox, and `last`. With neither, the conversation goes on as it is. */
+  private async start(last?: UserMessage, approvesPlan = false): Promise<boolean> {
+    const [{ Thread }, { chooseRoot }] = await Promise.all([load('thread'), load('folder')]);
+    const root = this.thread?.root ?? (await chooseRoot(this.context));
+    const settings = root === undefined ? undefined : await runSettings(root, this.models, this.memory);
+    if (root === undefined || !settings) return false;
+    const thread = this.thread ?? new Thread(root, this.listener);
+    const session = await thread.prepare(settings);
+    this.thread = thread;
+    this.memory.open(thread.id);
+    for (const text of this.memory.takeNotices()) session.inform(text);
+
+    this.decisions.withdrawOffer();
+    const message = this.outbox.open(last);
+    this.run = new ActiveRun(settings.provider.model, this.models.label, (signal) =>
+      thread.run(session, message, signal, approvesPlan).finally(() => this.afterRun(signal)),
+    );
+    this.announce();
+    return true;
+  }
+
+  /** Messages that a run finished too early to read start the next. After any other ending they return to the box. */
   private afterRun({ aborted }: AbortSignal): void {
     this.run = undefined;
-    const last = aborted ? undefined : this.queued.pop();
-    if (last)
-      void this.send(last).then((sent) => {
-        if (sent) return;
-        this.queued.push(last);
-        this.announce();
-      });
+    // The window that takes this one's place finds all as it was stored.
+    if (this.isDisposed) return;
+    if (!aborted && this.thread?.lastResult?.subtype === 'success' && this.outbox.canGoOn) void this.goOn();
+    else this.rest();
     this.announce();
+  }
+
+  private async goOn(approval?: UserMessage): Promise<void> {
+    const { thread } = this;
+    await this.inTurn(async () => {
+      if (!this.run && thread === this.thread && (approval ?? this.outbox.canGoOn))
+        await this.start(approval, approval !== undefined);
+    });
+    if (!this.run) this.rest();
+  }
+
+  private rest(): void {
+    this.outbox.giveAllBack();
+    this.offerPlan();
+    this.announce();
+  }
+
+  private offerPlan(): void {
+    this.decisions.offerPlan(this.thread?.plan, ({ choice, text, images }) => {
+      if (choice !== 'approve') this.outbox.add({ text: text || 'Revise the plan.', images });
+      void this.goOn(choice === 'approve' ? { text: 'Carry out the plan.' } : undefined);
+    });
   }
 
   private follow(entry: Entry): void {
     const { event } = entry;
     this.entryAdded.fire(entry);
     if (event.type === 'mode') this.memory.choose(event.mode);
-    else if (event.type === 'user' && event.agent === MAIN_AGENT)
-      this.queued = this.thread?.session?.unread ?? [];
-    else return;
+    else if (event.type === 'user' && event.agent === MAIN_AGENT) this.outbox.delivered();
+    else if (!this.run?.follow(event)) return;
     this.announce();
   }
 
   private async switchTo(thread: Thread | undefined, left?: SessionPlace): Promise<void> {
-    await this.stop();
+    await this.stop('session');
+    this.decisions.withdrawOffer();
+    await this.thread?.plan?.close().catch(showFailure);
     await this.thread?.close();
     this.thread = thread;
-    this.queued = [];
     this.memory.switchTo(thread?.id, left);
-    this.announceReset();
+    this.wasReset.fire();
+    this.rest();
   }
 
   private announceReset(): void {

@@ -3,13 +3,29 @@ import type { AgentEvent } from '../../shared/protocol/events';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { shellLine } from '../../shared/workspace/quote';
 
+/** All that the person has said, each answer with what it answers. */
+function requestIn(events: readonly AgentEvent[]): string[] {
+  const subjects = new Map<string, string>();
+  const noted = (text: string, images = 0): string =>
+    images > 0 ? `${text}\n\n(An image went with this, and is not in this file.)` : text;
+  return events.flatMap((event) => {
+    if (event.type === 'tool_start') subjects.set(event.call_id, event.subject);
+    if (event.type === 'user' && event.agent === MAIN_AGENT)
+      return noted([event.text, event.skill ?? []].flat().join('\n\n'), event.images?.length);
+    if (event.type !== 'tool_result' || !event.said) return [];
+    const subject = subjects.get(event.call_id) ?? '';
+    const said = noted(event.said.text, event.said.images);
+    if (event.kind === 'blocked') return `Rejected: ${event.tool} ${subject}\nReason: ${said}`;
+    return event.tool === 'ask_user'
+      ? `Question: ${subject}\nAnswer: ${said}`
+      : `On an earlier plan: ${said}`;
+  });
+}
+
 /** A plan alone leaves out why, so the request that led to it goes along. */
 export function taskFileOf(events: readonly AgentEvent[], plan: string): string {
-  const runStart = events.findLastIndex(({ type }) => type === 'run_start');
-  const asked = events
-    .slice(Math.max(runStart, 0))
-    .flatMap((event) => (event.type === 'user' && event.agent === MAIN_AGENT ? event.text : []));
-  return `Carry out the plan below.\n\n# The request\n\n${asked.join('\n\n')}\n\n# The plan\n\n${plan}\n`;
+  const request = requestIn(events).join('\n\n');
+  return `Carry out the plan below.\n\n# The request\n\n${request}\n\n# The plan\n\n${plan}\n`;
 }
 
 interface HandOver {
@@ -18,11 +34,13 @@ interface HandOver {
   taskFile: string;
   config: Config;
   events: readonly AgentEvent[];
+  /** Rules beyond the configured ones. */
+  allow: string[];
 }
 
 /** The editor's settings do not reach the runner, so those that bound or judge the work become flags. */
 export function headlessCommand(
-  { runner, root, taskFile, config, events }: HandOver,
+  { runner, root, taskFile, config, events, allow }: HandOver,
   platform: NodeJS.Platform,
 ): string {
   const start = events.findLast((event) => event.type === 'run_start');
@@ -39,7 +57,7 @@ export function headlessCommand(
     'base-url': model && config.baseUrl,
     'fallback-model': model && config.fallbackModel,
     'api-key-command': model && config.apiKeyCommand,
-    allow: config.permissions.allow,
+    allow: [...new Set([...config.permissions.allow, ...allow])],
     deny: config.permissions.deny,
     'disallowed-tools': config.tools.disallowed,
     'allowed-tools': config.tools.allowed,

@@ -9,6 +9,20 @@ export interface SessionPlace {
   root: string;
 }
 
+export interface Queued {
+  id: number;
+  text: string;
+  images: number;
+}
+
+export interface ModelsOfRun {
+  inUse: string;
+  /** One that has been chosen since, and comes with the next run. */
+  next: string | undefined;
+}
+
+export type StopCause = 'person' | 'session' | 'undo' | 'window';
+
 export interface ChatState {
   /** Undefined until the first message of a new session. */
   sessionId: string | undefined;
@@ -18,10 +32,12 @@ export interface ChatState {
   root: string | undefined;
   running: boolean;
   mode: PermissionMode;
-  /** Oldest first. */
+  /** Set during a run. */
+  models?: ModelsOfRun;
+  /** Oldest first. A plan stays after its run has been cut short. */
   prompts: Prompt[];
   /** Messages typed during a run that the model has not yet been given. */
-  queued: string[];
+  queued: Queued[];
 }
 
 export interface Holding {
@@ -49,16 +65,23 @@ export interface LiveChat {
   /** `entries` was replaced: another session, or a rewind. */
   readonly onReset: vscode.Event<void>;
   readonly onState: vscode.Event<ChatState>;
-  /** The person went back to just before this message of theirs. */
-  readonly onTakenBack: vscode.Event<UserMessage>;
+  /** There is something for `collectReturned`. */
+  readonly onReturned: vscode.Event<void>;
 
   /** Starts a run, or steers the one that is going. False if it could not start; the person has been told why. */
   send(message: UserMessage): Promise<boolean>;
   /** Goes on with the conversation after a run that ended in an error. */
   retry(): Promise<void>;
-  /** Resolves when the run has ended. */
-  stop(): Promise<void>;
+  /** Takes a queued message out, and with `toEdit` returns it to the box. */
+  withdraw(id: number, toEdit: boolean): void;
+  /** Hands over the messages that belong in the box again: those not sent, or gone back to. */
+  collectReturned(store: (messages: UserMessage[]) => void): void;
+  /** Resolves when the run has ended. Unless a cause is named, it is that the window is closing. */
+  stop(cause?: StopCause): Promise<void>;
+  /** Words that come too late return to the box. */
   answer(promptId: number, answer: Answer): void;
+  /** As the prompt's answer, reason, comments or hint. False if it is no longer waiting. */
+  answerWithWords(promptId: number, words: UserMessage): boolean;
   /** Shows an edit's diff or a plan's document again. */
   reveal(promptId: number): void;
   setMode(mode: PermissionMode): void;

@@ -1,14 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type * as vscode from 'vscode';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import { load } from '../load';
+import { keep, readKept, windowFile } from './kept';
 import type { SessionPlace } from './live';
 
-/**
- * What the window remembers over a reload: its session, what the model is yet to hear, and the mode. It is a file,
- * since an editor in a browser saves its own state too late for a refresh.
- */
+/** What the window remembers over a reload: its session, what the model is yet to hear, and the mode. */
 export class Memory {
   sessionId: string | undefined;
   /** The session that was left by going back to before its first message. */
@@ -22,16 +18,12 @@ export class Memory {
   private readonly path: string;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    this.path = join((context.storageUri ?? context.globalStorageUri).fsPath, 'window.json');
+    this.path = windowFile(context, 'window.json');
   }
 
   async load(): Promise<void> {
     const { Remembered } = await load('remembered');
-    try {
-      Object.assign(this, Remembered.parse(JSON.parse(readFileSync(this.path, 'utf8'))));
-    } catch {
-      // A new window, or a torn file: start empty.
-    }
+    Object.assign(this, Remembered.safeParse(readKept(this.path)).data);
     this.follow((await load('config')).windowConfig(this.context).permissions.mode);
   }
 
@@ -71,11 +63,6 @@ export class Memory {
 
   private save(): void {
     const { sessionId, left, notices, mode, workingMode, configured } = this;
-    try {
-      mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync(this.path, JSON.stringify({ sessionId, left, notices, mode, workingMode, configured }));
-    } catch {
-      // The session is still in the history.
-    }
+    keep(this.path, { sessionId, left, notices, mode, workingMode, configured });
   }
 }

@@ -1,28 +1,33 @@
 import * as vscode from 'vscode';
+import type { UserMessage } from '../../shared/agent/agent';
 import type { Approval, ApprovalRequest, PauseChoice, Person, PlanReview } from '../../shared/agent/person';
 import type { Question } from '../../shared/tools/tool';
 import { locate } from '../../shared/workspace/paths';
-import { showFailure } from '../notify';
 import { watchDiagnostics } from '../review/diagnostics';
-import { allowAlways } from '../setup/config';
+import { aside } from './aside';
 import type { Decisions } from './decisions';
+import type { Grants } from './grants';
 import { PlanDocument } from './plan-document';
 
-/** A tab that fails to open or close must not decide or fail the call. */
-function aside(work: Promise<unknown> | undefined): void {
-  work?.catch(showFailure);
+interface PersonsSession {
+  readonly id: string;
+  readonly root: string;
+  readonly grants: Grants;
 }
 
 /** The person at the editor, as the agent loop meets them. */
 export class EditorPerson implements Person {
   constructor(
     private readonly decisions: Decisions,
-    private readonly root: string,
-    /** Rules allowed for this session. They outlast a change of model or settings. */
-    private readonly granted: string[],
+    private readonly session: PersonsSession,
+    private readonly steer: (message: UserMessage) => void,
   ) {}
 
-  async ask(question: Question, signal: AbortSignal): Promise<{ text: string }> {
+  granted(): string[] {
+    return this.session.grants.all;
+  }
+
+  ask(question: Question, signal: AbortSignal): Promise<UserMessage> {
     return this.decisions.prompts.put({ kind: 'question', ...question }, signal);
   }
 
@@ -30,46 +35,43 @@ export class EditorPerson implements Person {
     const { prompts, previews } = this.decisions;
     let shown = 0;
     const show = (id: number): void => aside(edit && previews.show((shown = id), edit));
-    const { choice, text } = await prompts
+    const { choice, text, images } = await prompts
       .put({ kind: 'approval', ...request, isEdit: edit !== undefined }, signal, show)
       .finally(() => aside(previews.close(shown)));
-    if (choice === 'reject') return { answer: 'reject', reason: text };
+    if (choice === 'reject') return { answer: 'reject', reason: text, images };
     if (choice === 'once') return { answer: 'once' };
-    if (choice === 'always') aside(allowAlways(this.root, request.rules));
-    else this.granted.push(...request.rules);
+    if (choice === 'always') await this.session.grants.addForGood(request.rules);
+    else this.session.grants.addForSession(request.rules);
     return { answer: 'rules' };
   }
 
   async reviewPlan(proposed: string, signal: AbortSignal): Promise<PlanReview> {
-    const { decisions } = this;
-    const document = (decisions.plan = new PlanDocument(decisions.storage, proposed));
-    try {
-      const { choice, text } = await decisions.prompts.put({ kind: 'plan', plan: proposed }, signal, () =>
-        aside(document.show()),
-      );
-      const plan = (await document.text()) || proposed;
-      return choice === 'approve' ? { approved: true, plan } : { approved: false, plan, comments: text };
-    } finally {
-      decisions.plan = undefined;
-      aside(document.close());
-    }
+    const document = PlanDocument.create(this.decisions.storage, this.session.id, proposed);
+    const { choice, text, images } = await this.decisions.review(document, signal);
+    const plan = document.text || proposed;
+    aside(document.discard());
+    return choice === 'approve'
+      ? { approved: true, plan }
+      : { approved: false, plan, comments: text, images };
   }
 
   async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
-    const { choice, text } = await this.decisions.prompts.put({ kind: 'pause', reason }, signal);
-    if (choice === 'hint' && text.trim()) return { choice, text };
+    const { choice, text, images } = await this.decisions.prompts.put({ kind: 'pause', reason }, signal);
+    // A hint is text alone, so one with an image goes as a message.
+    if (images?.length) this.steer({ text, images });
+    else if (choice === 'hint' && text.trim()) return { choice, text };
     return { choice: choice === 'stop' || choice === 'rescue' || choice === 'retry' ? choice : 'continue' };
   }
 
   private unsaved(path: string): vscode.TextDocument | undefined {
     const isIt = ({ isDirty, uri }: vscode.TextDocument): boolean =>
-      isDirty && uri.scheme === 'file' && locate(this.root, uri.fsPath).absolute === path;
+      isDirty && uri.scheme === 'file' && locate(this.session.root, uri.fsPath).absolute === path;
     return vscode.workspace.textDocuments.find(isIt);
   }
 
   isOpen(path: string): boolean {
     return vscode.workspace.textDocuments.some(
-      ({ uri }) => uri.scheme === 'file' && locate(this.root, uri.fsPath).absolute === path,
+      ({ uri }) => uri.scheme === 'file' && locate(this.session.root, uri.fsPath).absolute === path,
     );
   }
 

@@ -1,7 +1,9 @@
+import type { UserMessage } from '../../shared/agent/agent';
 import type { Answer, Prompt } from '../../shared/protocol/prompts';
 
 type WithoutId<Each> = Each extends unknown ? Omit<Each, 'id'> : never;
 
+/** The first of each kind is the one that comes with the person's own words. */
 const CHOICES: Record<Prompt['kind'], Answer['choice'][]> = {
   question: ['text'],
   approval: ['reject', 'once', 'session', 'always'],
@@ -19,6 +21,8 @@ interface Waiting {
 export class Prompts {
   private readonly waiting = new Map<number, Waiting>();
   private lastId = 0;
+  /** When one last came or went, by `performance.now`. */
+  changedAt = -Infinity;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -36,31 +40,42 @@ export class Prompts {
         cancel = () => reject(new Error('The run was stopped.'));
         signal.addEventListener('abort', cancel);
         this.waiting.set(id, { prompt: { ...fields, id }, settle, reveal: () => show?.(id) });
-        this.onChange();
+        this.changed();
         show?.(id);
       });
     } finally {
       signal.removeEventListener('abort', cancel);
       this.waiting.delete(id);
-      this.onChange();
+      this.changed();
     }
   }
 
   /** A late or ill-fitting answer is ignored, so that it can never pass for an approval. */
-  answer(id: number, answer: Answer): void {
+  answer(id: number, answer: Answer): boolean {
     const waiting = this.waiting.get(id);
-    if (waiting && CHOICES[waiting.prompt.kind].includes(answer.choice)) waiting.settle(answer);
+    if (!waiting || !CHOICES[waiting.prompt.kind].includes(answer.choice)) return false;
+    this.waiting.delete(id);
+    waiting.settle(answer);
+    return true;
   }
 
-  /** Words typed in the chat answer the oldest prompt: as its answer, reason, comments or hint. */
-  answerWithWords(text: string): boolean {
-    const [prompt] = this.open;
-    const choice = prompt && CHOICES[prompt.kind][0];
-    if (choice) this.answer(prompt.id, { choice, text });
-    return choice !== undefined;
+  answerWithWords(id: number, words: UserMessage): boolean {
+    const kind = this.waiting.get(id)?.prompt.kind;
+    const choice = kind && CHOICES[kind][0];
+    return choice !== undefined && this.answer(id, { ...words, choice });
+  }
+
+  revisePlan(plan: string): void {
+    for (const { prompt } of this.waiting.values()) if (prompt.kind === 'plan') prompt.plan = plan;
+    this.onChange();
   }
 
   reveal(id: number): void {
     this.waiting.get(id)?.reveal();
+  }
+
+  private changed(): void {
+    this.changedAt = performance.now();
+    this.onChange();
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Image } from '../../shared/protocol/messages';
 import { PermissionMode } from '../../shared/protocol/outcome';
 
 /** Apart from `Memory`, so that activation need not load zod. */
@@ -10,3 +11,5 @@ export const Remembered = z.object({
   workingMode: PermissionMode,
   configured: PermissionMode,
 });
+
+export const Unsent = z.array(z.object({ text: z.string(), images: z.array(Image).optional() }));

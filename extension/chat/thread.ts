@@ -13,11 +13,18 @@ import { UsageError } from '../../shared/protocol/errors';
 import type { AgentEvent } from '../../shared/protocol/events';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import type { PermissionMode } from '../../shared/protocol/outcome';
+import type { Result } from '../../shared/protocol/result';
 import { notify } from '../notify';
+import { aside } from './aside';
 import type { Decisions } from './decisions';
+import { Grants } from './grants';
 import { EditorPerson } from './person';
+import { PlanDocument } from './plan-document';
 
+/** The window in which a thread is open. */
 export interface Listener {
+  decisions: Decisions;
+  steer: (message: UserMessage) => void;
   onEntry: (entry: Entry) => void;
   onReset: () => void;
 }
@@ -34,7 +41,7 @@ const hasTask = (entries: Entry[]): boolean => entries.some(({ event }) => event
 /** One stored conversation and the session that continues it. Its journal is locked only during a run or an undo. */
 export class Thread {
   private readonly stored: StoredSession;
-  private readonly granted: string[] = [];
+  readonly grants: Grants;
   /** A change of mode before a run is not stored, since the run's first event names the mode anyway. */
   private isRunning = false;
   /** The person's work under the lock of a run, which must outlast it. */
@@ -49,6 +56,7 @@ export class Thread {
     public entries: Entry[] = [],
   ) {
     this.stored = new StoredSession(process.env, warn, id);
+    this.grants = new Grants(listener.decisions.storage, this.id, root);
   }
 
   get id(): string {
@@ -57,6 +65,21 @@ export class Thread {
 
   get session(): Session | undefined {
     return this.stored.session;
+  }
+
+  /** The plan that is under review, or was when its run was cut short. */
+  get plan(): PlanDocument | undefined {
+    return PlanDocument.find(this.listener.decisions.storage, this.id);
+  }
+
+  /** Undefined if the last run left none. */
+  get lastResult(): Result | undefined {
+    const last = this.entries.findLast(({ event }) => ['result', 'run_start'].includes(event.type))?.event;
+    return last?.type === 'result' ? last : undefined;
+  }
+
+  get canRetry(): boolean {
+    return hasTask(this.entries) && this.lastResult?.subtype !== 'success';
   }
 
   static load(id: string, listener: Listener): Thread {
@@ -68,12 +91,12 @@ export class Thread {
   }
 
   /** Throws a `UsageError` if the run cannot start. Otherwise the journal is ours until `run` has ended. */
-  async prepare(decisions: Decisions, setting: RunSettings): Promise<Session> {
+  async prepare(setting: RunSettings): Promise<Session> {
     if (!statSync(this.root, { throwIfNoEntry: false }))
       throw new UsageError(`The folder ${this.root} is gone.`);
     await this.resumeJournal();
     try {
-      const session = await this.sessionFor(decisions, setting);
+      const session = await this.sessionFor(setting);
       session.setMode(setting.mode);
       this.stored.startJournal();
       this.isRunning = true;
@@ -84,9 +107,20 @@ export class Thread {
     }
   }
 
-  async run(session: Session, message: UserMessage, signal: AbortSignal): Promise<void> {
+  /** A plan that was left under review goes to the model with this run, approved or not. */
+  async run(
+    session: Session,
+    message: UserMessage | undefined,
+    signal: AbortSignal,
+    approvesPlan: boolean,
+  ): Promise<void> {
     try {
-      await session.run(message, signal);
+      const { plan } = this;
+      const text = plan?.text;
+      const standing = approvesPlan ? 'has approved' : 'has not approved';
+      if (text) session.inform(`The user ${standing} the plan. As they left it, it reads:\n\n${text}`);
+      aside(plan?.discard());
+      await session.run(message, signal, approvesPlan ? text : undefined);
     } finally {
       await this.held;
       this.isRunning = false;
@@ -164,19 +198,19 @@ export class Thread {
   }
 
   /** Kept from one message to the next, and its MCP servers with it, until the model or a setting changes. */
-  private async sessionFor(decisions: Decisions, setting: RunSettings): Promise<Session> {
-    const { config, provider, secrets } = setting;
+  private async sessionFor(setting: RunSettings): Promise<Session> {
+    const { provider, secrets } = setting;
+    const config = this.grants.without(setting.config);
     const key = JSON.stringify([config, provider.name, provider.model, secrets]);
     if (this.session && key === this.openedWith) return this.session;
     await this.close();
-    const { root, granted } = this;
-    const { permissions } = config;
+    const { root, listener } = this;
     const session = await this.stored.open({
       ...setting,
       root,
-      config: { ...config, permissions: { ...permissions, allow: [...permissions.allow, ...granted] } },
+      config,
       history: this.entries.map(({ event }) => event),
-      person: new EditorPerson(decisions, root, granted),
+      person: new EditorPerson(listener.decisions, this, listener.steer),
       onEvent: (event) => this.record(event),
     });
     this.openedWith = key;

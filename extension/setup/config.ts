@@ -7,7 +7,7 @@ import { isObject } from '../../shared/protocol/json';
 import { notify } from '../notify';
 import { editorUri } from '../uri';
 import { configFrom } from './layers';
-import type { Problem } from './lenient';
+import { itemProblem, type Problem } from './lenient';
 
 /** More than this at once would bury the window. The rest show once these are fixed. */
 const MAX_NOTICES = 5;
@@ -78,12 +78,25 @@ export function windowConfig({ globalStorageUri }: vscode.ExtensionContext): Con
   return load(folder ? realpathSync.native(folder.uri.fsPath) : globalStorageUri.fsPath).config;
 }
 
-/** The rules go into the user's own settings, which a checkout cannot write. */
-export async function allowAlways(root: string, rules: string[]): Promise<void> {
-  const settings = vscode.workspace.getConfiguration('headway');
-  const stored = settings.inspect('alwaysAllowed')?.globalValue;
+function storedRules(root: string): { byFolder: object; rules: unknown[] } {
+  const stored = vscode.workspace.getConfiguration('headway').inspect('alwaysAllowed')?.globalValue;
   const byFolder = isObject(stored) ? stored : {};
-  const earlier = byFolder[root];
-  const all = [...new Set([...(isList(earlier) ? earlier : []), ...rules])];
-  await settings.update('alwaysAllowed', { ...byFolder, [root]: all }, vscode.ConfigurationTarget.Global);
+  const rules = byFolder[root];
+  return { byFolder, rules: isList(rules) ? rules : [] };
+}
+
+/** Without those that are malformed, which `editorConfig` reports. */
+export function alwaysAllowed(root: string): string[] {
+  return storedRules(root).rules.filter(
+    (rule): rule is string => typeof rule === 'string' && !itemProblem('permissions.allow', rule),
+  );
+}
+
+/** The rules go into the user's own settings, which a checkout cannot write. */
+export async function allowAlways(root: string, added: string[]): Promise<void> {
+  const { byFolder, rules } = storedRules(root);
+  const all = { ...byFolder, [root]: [...new Set([...rules, ...added])] };
+  await vscode.workspace
+    .getConfiguration('headway')
+    .update('alwaysAllowed', all, vscode.ConfigurationTarget.Global);
 }

@@ -25,7 +25,11 @@ export const FromView = z.discriminatedUnion('type', [
   z.object({
     type: z.enum(['ready', 'earlier', 'stop', 'retry', 'chooseModel', 'setKey', 'history', 'runHeadless']),
   }),
-  z.object({ type: z.enum(['send', 'draft']), draft: Draft }),
+  /** With `promptId`, as the words that answer that prompt. */
+  z.object({ type: z.literal('send'), draft: Draft, promptId: z.int().optional() }),
+  /** What has changed of all that is typed and not sent. */
+  z.object({ type: z.literal('draft'), draft: Draft.partial() }),
+  z.object({ type: z.literal('withdraw'), id: z.int(), toEdit: z.boolean() }),
   z.object({ type: z.literal('answer'), promptId: z.int(), answer: Answer }),
   z.object({ type: z.literal('reveal'), promptId: z.int() }),
   z.object({ type: z.literal('mode'), mode: PermissionMode }),
@@ -46,6 +50,7 @@ export type ToView =
   /** New and changed items. With `reset`, they replace all others. `earlier` counts those not yet sent. */
   | { type: 'items'; reset: boolean; items: ChatItem[]; earlier: number; summary: ChatSummary }
   | { type: 'status'; status: ViewStatus }
+  /** To go before what is in the box. */
   | { type: 'draft'; draft: Draft }
   | { type: 'sent'; accepted: boolean; problem?: string }
   | { type: 'suggestions'; query: string; items: Suggestion[] }

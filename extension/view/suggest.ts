@@ -20,7 +20,7 @@ export class Suggestions {
     const query = typed.slice(1);
     if (typed.startsWith('@')) return this.context(query);
     if (!this.skills || query === '') this.skills = skillsIn(root ?? evidentRoot());
-    // The shortest first, so that Enter on a whole name never picks a longer one.
+    // The shortest first, so that Tab on a whole name never picks a longer one.
     const skills = [...(await this.skills)].sort((a, b) => (query ? a.label.length - b.label.length : 0));
     return bestMatches(skills, query, SHOWN);
   }

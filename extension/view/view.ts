@@ -9,12 +9,13 @@ import { showFailure } from '../notify';
 import type { Models } from '../setup';
 import { editorUri } from '../uri';
 import { draftOf, messageFrom } from './context';
-import { type Chip, Draft, FromView, type ToView } from './messages';
+import { joined } from './drafts';
+import { KeptDraft } from './kept-draft';
+import { type Chip, type Draft, FromView, type ToView } from './messages';
 import { Suggestions } from './suggest';
 
 const PAGE_ITEMS = 100;
 const BATCH_MS = 40;
-const DRAFT_KEY = 'headway.draft';
 
 /** The host's half of the chat view. */
 export class ChatView {
@@ -28,20 +29,23 @@ export class ChatView {
   /** A request for the focus that waits for the page to load. */
   private wanted: Chip[] | undefined;
   private readonly suggestions = new Suggestions();
+  private readonly draft: KeptDraft;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly chat: LiveChat,
     private readonly models: Models,
   ) {
+    this.draft = new KeptDraft(context);
     this.refold();
+    this.takeReturned();
     context.subscriptions.push(
       chat.onEntry((entry) => {
         this.transcript.add(entry);
         this.batch ??= setTimeout(() => this.flush(), BATCH_MS);
       }),
       chat.onReset(() => this.refold()),
-      chat.onTakenBack((message) => this.post({ type: 'draft', draft: draftOf(message) })),
+      chat.onReturned(() => this.takeReturned()),
       chat.onState(() => this.postStatus()),
       models.onChange(() => this.postStatus()),
       { dispose: () => clearTimeout(this.batch) },
@@ -105,16 +109,26 @@ export class ChatView {
   private greet(): void {
     this.ready = true;
     this.postPage(this.transcript.items.length, true);
-    const { data: draft } = Draft.safeParse(this.context.workspaceState.get(DRAFT_KEY));
-    if (draft) this.post({ type: 'draft', draft });
+    this.post({ type: 'draft', draft: this.draft.value });
     this.postStatus();
     if (this.wanted) this.focus(this.wanted);
     this.wanted = undefined;
   }
 
-  private async send(draft: Draft): Promise<void> {
+  private takeReturned(): void {
+    this.chat.collectReturned((messages) => {
+      const draft = joined(...messages.map(draftOf));
+      this.draft.putFirst(draft);
+      this.post({ type: 'draft', draft });
+    });
+  }
+
+  private async send(draft: Draft, promptId: number | undefined): Promise<void> {
     try {
-      this.post({ type: 'sent', accepted: await this.chat.send(await messageFrom(draft)) });
+      const message = await messageFrom(draft);
+      if (promptId !== undefined && !this.chat.answerWithWords(promptId, message))
+        throw new Error('What it answers is no longer waiting.');
+      this.post({ type: 'sent', accepted: promptId !== undefined || (await this.chat.send(message)) });
     } catch (error) {
       this.post({ type: 'sent', accepted: false, problem: messageOf(error) });
     }
@@ -147,11 +161,15 @@ export class ChatView {
         });
         break;
       case 'send':
-        return this.send(message.draft);
+        return this.send(message.draft, message.promptId);
       case 'draft':
-        return this.context.workspaceState.update(DRAFT_KEY, message.draft);
+        this.draft.set(message.draft);
+        break;
+      case 'withdraw':
+        chat.withdraw(message.id, message.toEdit);
+        break;
       case 'stop':
-        return chat.stop();
+        return chat.stop('person');
       case 'retry':
         return chat.retry();
       case 'showChange':

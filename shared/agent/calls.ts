@@ -127,6 +127,10 @@ async function runCall(agent: Agent, call: PreparedCall, contextFor: ContextFor)
   }
 
   const { outcome, changes, remarks } = execution;
+  if (outcome.said?.images && run.models.current.limits.images === false) {
+    run.emit({ type: 'warning', message: 'This model takes no images, so they were left out.' });
+    outcome.images = undefined;
+  }
   const ran = 'tool' in execution.call ? execution.call : undefined;
   const text = [outcome.text, ...remarks].filter(Boolean).join('\n\n');
   run.emit({

@@ -53,6 +53,7 @@ export class Permissions {
     if (hooks.block !== undefined)
       return deny('hook', hooks.rule ?? '', `A hook blocked this call: ${hooks.block}`);
     if (halted) return deny('hook', 'halt', halted.reason);
+    if (this.person?.granted) this.policy.replaceGrants(this.person.granted());
     const decision = withHooks(await this.policy.decide(call.tool.name, call.access, this.plan.mode), hooks);
     if (decision.verdict === 'deny') return deny(decision.source, decision.rule, decision.reason);
     if (decision.verdict === 'ask' && !this.person) {

@@ -27,6 +27,8 @@ export interface Person {
   reviewPlan(plan: string, signal: AbortSignal): Promise<PlanReview>;
   /** The guard would have ended an unattended run for this reason. */
   pause(reason: string, signal: AbortSignal): Promise<PauseChoice>;
+  /** All the rules that they allow now beyond the configuration, where they can also take one back. */
+  granted?(): string[];
   /** The text of a file in which they have typed without saving. */
   unsavedText?(path: string): string | undefined;
   /** Whether they have a file open, so that no experiment may swap it. */

@@ -41,7 +41,7 @@ export class PlanMode {
   }
 
   set(mode: PermissionMode, plan?: string): void {
-    if (mode === this.mode) return;
+    if (mode === this.mode && plan === undefined) return;
     if (mode !== 'plan') this.working = mode;
     this.mode = mode;
     this.emit({ type: 'mode', mode, plan });

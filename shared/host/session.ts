@@ -50,6 +50,8 @@ export class Session {
   private readonly notices: string[] = [];
   private readonly warned = new Set<string>();
   private main?: Agent;
+  /** The main agent's, from the moment that its run is asked for. */
+  private inbox?: UserMessage[];
   /** Until the first run of a stored session, with nobody there who knows what has happened since. */
   private isResuming: boolean;
 
@@ -83,8 +85,16 @@ export class Session {
     this.isResuming = history.length > 0 && !options.person;
   }
 
-  /** Never rejects: however the run ends, its last event is the one result, and no command is left. */
-  async run(message: UserMessage, interrupt: AbortSignal): Promise<Result> {
+  /**
+   * Never rejects: however the run ends, its last event is the one result, and no command is left.
+   * Without a message, it goes on where the last run ended. `approvedPlan` is one that was reviewed in between.
+   */
+  async run(
+    message: UserMessage | undefined,
+    interrupt: AbortSignal,
+    approvedPlan?: string,
+  ): Promise<Result> {
+    const inbox = (this.inbox = message ? [message] : []);
     const started = Date.now();
     const { timeout } = this.options.config.budget;
     const over = deadline(timeout && timeout - this.openingMs / 1000, interrupt);
@@ -98,19 +108,25 @@ export class Session {
 
     const main = {
       ...startAgent(run, MAIN_AGENT, resources.registry),
-      inbox: [message],
+      inbox,
       notices: this.notices,
     };
     let end: End;
     try {
       this.main = main;
+      if (approvedPlan !== undefined) plan.approve(approvedPlan);
+      // As after a pause, the guard counts afresh.
+      if (!message) emit({ type: 'feedback', agent: MAIN_AGENT, on: 'pause' });
+      // A model cannot be asked to reply to itself.
+      if (!message && main.state.conversation.messages.at(-1)?.role === 'assistant')
+        this.inform('The user asks you to try again.');
       if (this.isResuming) this.tellOfDrift();
       if (!run.person) await proof.takeBaseline();
       end = await attempts.run(main);
     } catch (error) {
       end = endByError(error, run, interrupt);
     }
-    this.main = undefined;
+    this.main = this.inbox = undefined;
     over.clear();
     over.stop();
     const result = await finish(await attempts.conclude(main, end), started);
@@ -120,14 +136,17 @@ export class Session {
 
   /** Gives the running agent a person's message before its next turn. False when no run is going. */
   steer(message: UserMessage): boolean {
-    this.main?.inbox.push(message);
+    this.inbox?.push(message);
     this.main?.run.permissions.rejections.clear();
-    return this.main !== undefined;
+    return this.inbox !== undefined;
   }
 
-  /** The messages that the running agent has yet to be given. */
-  get unread(): UserMessage[] {
-    return [...(this.main?.inbox ?? [])];
+  /** Takes back a message given to `steer`. False if the agent has it already. */
+  withdraw(message: UserMessage): boolean {
+    const at = this.inbox?.indexOf(message);
+    if (at === -1) return false;
+    if (at !== undefined) this.inbox?.splice(at, 1);
+    return true;
   }
 
   /** Tells the model, with its next turn, of something that the person did. */

@@ -80,6 +80,11 @@ export class Policy {
     this.rules.allow.push(...this.parse(rules));
   }
 
+  replaceGrants(rules: string[]): void {
+    this.rules.allow.length = this.configured.allow.length;
+    this.grant(rules);
+  }
+
   /** Lets these files and folders be read though they are outside the workspace. Deny rules still win. */
   openForReading(paths: string[]): void {
     for (const path of paths) this.files.readable.add(path);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Image } from './messages';
 
 export interface CallToApprove {
   agent: string;
@@ -42,4 +43,4 @@ export const Answer = z.object({
   ]),
   text: z.string().default(''),
 });
-export type Answer = z.output<typeof Answer>;
+export type Answer = z.output<typeof Answer> & { images?: Image[] };

@@ -6,7 +6,9 @@ export const exitPlanModeTool = defineTool({
   aliases: ['ExitPlanMode'],
   description: "In plan mode: submit your plan for the user's approval.",
   needsPerson: true,
-  schema: z.object({ plan: z.string().trim().min(1).describe('Markdown') }),
+  schema: z.object({
+    plan: z.string().trim().min(1).describe('Markdown, with each command to run in backticks'),
+  }),
   ignores: ['allowedPrompts'],
   access: () => ({ kind: 'bookkeeping' }),
   subject: ({ plan }) => plan.replace(/^[#\s]+|\n.*/gs, ''),

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { headlessCommand, taskFileOf } from '../../extension/chat/headless-task';
+import { rulesForPlan } from '../../extension/chat/plan-rules';
 import { Prompts } from '../../extension/chat/prompts';
+import { policyOf } from '../../shared/host/resources';
 import { configWith } from '../support/config';
+import { folderWith } from '../support/folder';
 
 describe('prompts', () => {
   const never = new AbortController().signal;
@@ -20,11 +23,11 @@ describe('prompts', () => {
     const choices = [];
     for (const kind of ['question', 'approval', 'plan', 'pause']) {
       const answered = prompts.put({ kind }, never);
-      assert.ok(prompts.answerWithWords('yes'));
+      assert.ok(prompts.answerWithWords(prompts.open[0].id, { text: 'yes' }));
       choices.push((await answered).choice);
     }
     assert.deepEqual(
-      [choices, prompts.answerWithWords('yes')],
+      [choices, prompts.answerWithWords(1, { text: 'yes' })],
       [['text', 'reject', 'send_back', 'hint'], false],
     );
   });
@@ -52,6 +55,7 @@ describe('a plan handed to the runner', () => {
         taskFile: '/t.md',
         config: configWith({ checks: [check], apiKeyCommand: 'key' }),
         events: events(provider),
+        allow: [],
       },
       platform,
     );
@@ -68,6 +72,20 @@ describe('a plan handed to the runner', () => {
       ...['--model', 'm', '--api-key-command', 'key', '--check', check],
     ]);
     assert.match(command('openai', 'win32'), /echo ''x''/);
+  });
+
+  it('gets rules for the commands of its steps, and none for other code or what it rules out', async () => {
+    const plan = [
+      '1. Edit `parseArgs` in `src/cli.ts`, as `git log -3` suggests.',
+      '2. Do not run `git push`. Then `mkdir out`, and npm run lint.',
+      '```sh\n$ cargo test --all\n```',
+      '```js\ntouch (it)\n```',
+      '3. Run `rm out/*.tmp`.',
+    ].join('\n');
+    assert.deepEqual(await rulesForPlan(plan, policyOf(configWith({}), folderWith(), {}), process.env.PATH), {
+      rules: ['bash(cargo test*)', 'bash(mkdir out)', 'bash(npm run lint*)'],
+      refused: ['rm out/*.tmp'],
+    });
   });
 
   it('names a provider that was no guess', () =>

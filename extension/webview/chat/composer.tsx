@@ -3,25 +3,20 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PermissionMode } from '../../../shared/protocol/outcome';
 import { mentionAt, skillAt } from '../../../shared/views/chat-mentions';
 import { MODES } from '../../../shared/views/chat-words';
+import { isBlank } from '../../view/drafts';
 import type { Suggestion, ViewStatus } from '../../view/messages';
-import { Chips, imageChip, SuggestionList } from './chips';
-import { useDraft } from './draft';
+import { Chips, pasteImages, SuggestionList } from './chips';
+import type { Field } from './draft';
+import { enterAnswers, EnterNote, placeholderFor } from './enter';
 import { post, useHost } from './host';
 import { IconButton, isSubmit } from './parts';
+import { idsOf } from './settled';
 
 export const focusComposer = (): void => document.getElementById('message')?.focus();
 
-/** While a prompt waits, a message answers it. */
-const ANSWERING = {
-  question: 'Answer the question…',
-  approval: 'Reject, and say what to do instead…',
-  plan: 'Send the plan back with comments…',
-  pause: 'Give a hint…',
-};
-
 function placeholder(status?: ViewStatus): string {
   const [prompt] = status?.prompts ?? [];
-  if (prompt) return ANSWERING[prompt.kind];
+  if (prompt) return placeholderFor(prompt);
   return status?.running ? 'Steer the run…' : 'Describe a task. @ adds context, / a skill.';
 }
 
@@ -32,7 +27,7 @@ function queryAt(text: string, caret: number): string | undefined {
   return mention === undefined ? undefined : `@${mention}`;
 }
 
-function Settings({ mode, model }: ViewStatus): VNode {
+function Settings({ mode, model, models }: ViewStatus): VNode {
   return (
     <>
       <select
@@ -50,20 +45,39 @@ function Settings({ mode, model }: ViewStatus): VNode {
       </select>
       <button class="model clip" title="Change the model" onClick={() => post({ type: 'chooseModel' })}>
         <span class="unseen">Model: </span>
-        {model ?? 'No model'}
+        {models?.inUse ?? model ?? 'No model'}
       </button>
     </>
   );
 }
 
-export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () => void }): VNode {
-  const draft = useDraft();
+interface ComposerProps {
+  status?: ViewStatus;
+  draft: Field;
+  /** Why the last message was not sent. */
+  problem: string | undefined;
+  /** False for a moment after a card has come or gone. */
+  settled: boolean;
+  onSend: () => void;
+}
+
+export function Composer({ status, draft, problem, settled, onSend }: ComposerProps): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   const nextCaret = useRef<number | undefined>(undefined);
   const [query, setQuery] = useState<string>();
   const [offer, setOffer] = useState<{ query?: string; items: Suggestion[] }>({ items: [] });
-  const [active, setActive] = useState(0);
+  const [active, setActive] = useState(-1);
   const offered = query === undefined ? [] : offer.items;
+
+  const [prompt] = status?.prompts ?? [];
+  const cards = idsOf(status?.prompts);
+  const begunUnder = useRef(cards);
+  if (isBlank(draft)) begunUnder.current = cards;
+  /** Whether the message was begun before the cards were as they are now. */
+  const isOlder = begunUnder.current !== cards;
+  const answers = prompt !== undefined && (!status?.running || enterAnswers(prompt, isOlder));
+  const canSend = draft.canSend && (settled || !isOlder);
+  const showsNote = prompt !== undefined && !isBlank(draft);
 
   useHost((message) => {
     if (message.type === 'focus') {
@@ -71,10 +85,11 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
       focusComposer();
     } else if (message.type === 'suggestions' && message.query === query) {
       setOffer(message);
-      setActive(0);
+      setActive(-1);
     }
   });
   useLayoutEffect(() => {
+    setActive(-1);
     if (query === undefined) setOffer({ items: [] });
     else post({ type: 'suggest', query });
   }, [query]);
@@ -106,53 +121,43 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
     setQuery('@');
   }
 
-  function send(): void {
+  function send(asAnswer = answers): void {
+    if (!canSend) return;
     setQuery(undefined);
-    draft.send();
+    draft.send(asAnswer ? prompt?.id : undefined);
     onSend();
+    focusComposer();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return;
     const { key } = event;
-    const item = offered[active];
-    if (item && (key === 'ArrowDown' || key === 'ArrowUp'))
-      setActive((active + (key === 'ArrowDown' ? 1 : offered.length - 1)) % offered.length);
-    else if (item && (isSubmit(event) || key === 'Tab')) pick(item);
-    else if (item && key === 'Escape') setQuery(undefined);
-    else if (isSubmit(event)) send();
-    else {
+    const [first] = offered;
+    const chosen = offered[active];
+    if (first && key === 'ArrowDown') setActive((active + 1) % offered.length);
+    else if (first && key === 'ArrowUp') setActive((active > 0 ? active : offered.length) - 1);
+    else if (first && key === 'Tab' && !event.shiftKey) pick(chosen ?? first);
+    else if (first && key === 'Escape') setQuery(undefined);
+    else if (chosen && isSubmit(event)) pick(chosen);
+    else if (isSubmit(event)) {
+      // A key that is held down was pressed for something else.
+      if (!event.repeat) send();
+    } else {
       if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(key)) setQuery(undefined);
       return;
     }
     event.preventDefault();
   }
 
-  function onPaste(event: ClipboardEvent): void {
-    const images = [...(event.clipboardData?.files ?? [])].filter(({ type }) => type.startsWith('image/'));
-    // Office programs put a picture of copied text beside the text.
-    if (images.length === 0 || event.clipboardData?.getData('text/plain')) return;
-    event.preventDefault();
-    void Promise.all(images.map(imageChip)).then(draft.attach);
-  }
-
   return (
     <div class="composer">
       {offered.length > 0 && <SuggestionList items={offered} active={active} onPick={pick} />}
-      {draft.problem && (
+      {problem && (
         <p class="bad problem" role="alert">
-          Not sent. {draft.problem}
+          Not sent. {problem}
         </p>
       )}
-      {draft.chips.length > 0 && (
-        <Chips
-          chips={draft.chips}
-          onRemove={(chip) => {
-            draft.change(({ chips }) => ({ chips: chips.filter((other) => other !== chip) }));
-            focusComposer();
-          }}
-        />
-      )}
+      <Chips field={draft} onRemoved={focusComposer} />
       <textarea
         id="message"
         ref={box}
@@ -160,7 +165,8 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls={offered.length > 0 ? 'suggestions' : undefined}
-        aria-activedescendant={offered.length > 0 ? `suggestion-${active}` : undefined}
+        aria-activedescendant={offered[active] && `suggestion-${active}`}
+        aria-describedby={showsNote ? 'enter-note' : undefined}
         placeholder={placeholder(status)}
         value={draft.text}
         onInput={({ currentTarget: { value, selectionStart } }) => {
@@ -168,17 +174,23 @@ export function Composer({ status, onSend }: { status?: ViewStatus; onSend: () =
           setQuery(queryAt(value, selectionStart));
         }}
         onKeyDown={onKeyDown}
-        onPaste={onPaste}
+        onPaste={(event) => pasteImages(event, draft)}
         onClick={() => setQuery(undefined)}
         onBlur={() => setQuery(undefined)}
       />
+      {showsNote && (
+        <EnterNote prompt={prompt} answers={answers} disabled={!canSend} onAnswer={() => send(true)} />
+      )}
+      {status?.models?.next && (
+        <p class="receipt next-model">{status.models.next} takes over after this run.</p>
+      )}
       <div class="toolbar">
         <IconButton icon="mention" label="Add context" onClick={startMention} />
         {status && <Settings {...status} />}
         {status?.running && (
           <IconButton icon="debug-stop" label="Stop" look="stop" onClick={() => post({ type: 'stop' })} />
         )}
-        <IconButton icon="arrow-up" label="Send" look="primary" disabled={!draft.canSend} onClick={send} />
+        <IconButton icon="arrow-up" label="Send" look="primary" disabled={!canSend} onClick={() => send()} />
       </div>
     </div>
   );

@@ -2,18 +2,21 @@ import '@vscode/codicons/dist/codicon.css';
 import './base.css';
 import './transcript.css';
 import './composer.css';
+import './prompt.css';
 import { render, type VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { splitAttachments } from '../../../shared/views/chat-attachments';
 import { type ChatItem, EMPTY_SUMMARY } from '../../../shared/views/chat-items';
 import { announcement } from '../../../shared/views/chat-words';
 import type { ViewStatus } from '../../view/messages';
-import { Composer, focusComposer } from './composer';
+import { Composer } from './composer';
+import { useTyped } from './draft';
 import { post, useHost } from './host';
 import { IconButton } from './parts';
 import { PROMPT_TITLES, PromptCard } from './prompt';
+import { Queue } from './queue';
 import { Rows } from './rows';
 import { useFollowing } from './scroll';
+import { useSettled } from './settled';
 import { Spend, Todos } from './summary';
 import { Welcome } from './welcome';
 import { Working } from './working';
@@ -23,20 +26,10 @@ function merged(items: ChatItem[], changes: ChatItem[]): ChatItem[] {
   return [...byIndex.values()].sort((a, b) => a.index - b.index);
 }
 
-function Activity({ prompts, queued }: ViewStatus): VNode {
-  return (
-    <>
-      {queued.map((message) => (
-        <div class="user queued">
-          <div class="verbatim">{splitAttachments(message).text}</div>
-          <div class="receipt">Queued for the next turn</div>
-        </div>
-      ))}
-      {prompts.map((prompt) => (
-        <PromptCard key={prompt.id} prompt={prompt} onAnswered={focusComposer} />
-      ))}
-    </>
-  );
+/** In a browser, the editor takes any X with Ctrl for Cut, and does not look for its key binding. */
+function stopOnKey({ ctrlKey, shiftKey, altKey, code, key }: KeyboardEvent): void {
+  const isX = /^[a-z]$/i.test(key) ? key.toLowerCase() === 'x' : code === 'KeyX';
+  if (ctrlKey && shiftKey && altKey && isX) post({ type: 'stop' });
 }
 
 function Chat(): VNode {
@@ -51,6 +44,8 @@ function Chat(): VNode {
   const { scroller, following, follow, hold } = useFollowing();
   const { items, earlier, summary, resets } = page;
   const [prompt] = status?.prompts ?? [];
+  const typed = useTyped();
+  const settled = useSettled(status?.prompts);
 
   useHost((message) => {
     if (message.type === 'status') setStatus(message.status);
@@ -80,7 +75,10 @@ function Chat(): VNode {
             <Welcome hasModel={status.model !== undefined} />
           )}
           <Rows key={resets} items={items} waiting={prompt !== undefined} />
-          {status && <Activity {...status} />}
+          {status && <Queue queued={status.queued} />}
+          {status?.prompts.map((each) => (
+            <PromptCard key={each.id} prompt={each} field={typed.card(each.id)} settled={settled} />
+          ))}
           {status?.running && !prompt && <Working summary={summary} />}
         </div>
       </main>
@@ -94,7 +92,13 @@ function Chat(): VNode {
             <IconButton icon="arrow-down" label="Go to the latest" look="latest" onClick={follow} />
           ))}
         {summary.todos.length > 0 && <Todos todos={summary.todos} />}
-        <Composer status={status} onSend={follow} />
+        <Composer
+          status={status}
+          draft={typed.box}
+          problem={typed.problem}
+          settled={settled}
+          onSend={follow}
+        />
         {summary.inputTokens + summary.outputTokens > 0 && <Spend {...summary} />}
       </footer>
       <div class="unseen" role="status">
@@ -107,5 +111,6 @@ function Chat(): VNode {
   );
 }
 
+addEventListener('keydown', stopOnKey);
 const root = document.getElementById('root');
 if (root) render(<Chat />, root);

@@ -1,7 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Answer, Prompt } from '../../../shared/protocol/prompts';
 import { MAIN_AGENT } from '../../../shared/protocol/stream';
+import { isBlank } from '../../view/drafts';
+import { Chips, pasteImages } from './chips';
+import { focusComposer } from './composer';
+import type { Field } from './draft';
 import { post } from './host';
 import { Markdown } from './markdown';
 import { Icon, isSubmit } from './parts';
@@ -15,7 +19,18 @@ export const PROMPT_TITLES: Record<Prompt['kind'], string> = {
 
 const ICONS = { question: 'question', approval: 'shield', plan: 'map', pause: 'debug-pause' };
 
-type Reply = (choice: Answer['choice'], text?: string) => void;
+interface CardProps {
+  prompt: Prompt;
+  field: Field;
+  /** False for a moment after a card has come or gone, when a click or key may be meant for another. */
+  settled: boolean;
+}
+
+function reply({ prompt, settled }: CardProps, choice: Answer['choice'], text = ''): void {
+  if (!settled) return;
+  post({ type: 'answer', promptId: prompt.id, answer: { choice, text } });
+  focusComposer();
+}
 
 /** The answer of each kind that comes with the person's own words. */
 const WORDS = {
@@ -25,29 +40,71 @@ const WORDS = {
   pause: { choice: 'hint', label: 'Hint', hint: 'What should it try?', action: 'Give hint' },
 } as const;
 
-function Words({ kind, reply }: { kind: Prompt['kind']; reply: Reply }): VNode {
-  const { choice, label, hint, action } = WORDS[kind];
-  const [text, setText] = useState('');
-  const ready = kind === 'approval' || kind === 'plan' || text.trim() !== '';
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isSubmit(event)) return;
-    event.preventDefault();
-    if (ready) reply(choice, text.trim());
+function Words(card: CardProps): VNode {
+  const { prompt, field, settled } = card;
+  const { choice, label, hint, action } = WORDS[prompt.kind];
+  const input = useRef<HTMLTextAreaElement>(null);
+  const mayBeBlank = prompt.kind === 'approval' || prompt.kind === 'plan';
+  // Whoever has typed in this card has seen it.
+  const ready = isBlank(field) ? mayBeBlank && settled : field.canSend;
+  function submit(): void {
+    if (!ready) return;
+    if (isBlank(field)) reply(card, choice);
+    else field.send(prompt.id);
+    focusComposer();
   }
+  // If the card closes under the person's fingers, they type on in the box, where their words have gone.
+  useLayoutEffect(() => {
+    const element = input.current;
+    return () => {
+      if (document.hasFocus() && document.activeElement === element) focusComposer();
+    };
+  }, []);
   return (
-    <div class="words">
-      <textarea
-        rows={1}
-        aria-label={label}
-        placeholder={hint}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      <button class="button" disabled={!ready} onClick={() => reply(choice, text.trim())}>
-        {action}
-      </button>
-    </div>
+    <>
+      <Chips field={field} onRemoved={() => input.current?.focus()} />
+      <div class="words">
+        <textarea
+          ref={input}
+          rows={1}
+          aria-label={label}
+          placeholder={hint}
+          value={field.text}
+          onInput={({ currentTarget: { value } }) => field.change(() => ({ text: value }))}
+          onPaste={(event) => pasteImages(event, field)}
+          onKeyDown={(event) => {
+            if (!isSubmit(event)) return;
+            event.preventDefault();
+            submit();
+          }}
+        />
+        <button class="button" aria-disabled={!ready} onClick={submit}>
+          {action}
+        </button>
+      </div>
+    </>
+  );
+}
+
+/** The part of a card that scrolls where room is short. It says so if some of a command is out of sight. */
+function About({ children }: { children: ComponentChildren }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [isCut, setCut] = useState(false);
+  useLayoutEffect(() => {
+    const element = box.current;
+    const command = element?.querySelector('.whole');
+    if (!element || !command) return undefined;
+    const observer = new ResizeObserver(() => setCut(command.clientHeight > element.clientHeight));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <>
+      <div class="about" ref={box}>
+        {children}
+      </div>
+      {isCut && <p class="warn rules">Scroll above to read all of it.</p>}
+    </>
   );
 }
 
@@ -61,9 +118,10 @@ function why({ agent, tool, subject, reason }: Extract<Prompt, { kind: 'approval
   ];
 }
 
-function content(prompt: Prompt, reply: Reply): ComponentChildren {
-  const choice = (label: string, value: Answer['choice'], look = ''): VNode => (
-    <button class={`button ${look}`} onClick={() => reply(value)}>
+function content(card: CardProps): ComponentChildren {
+  const { prompt, settled } = card;
+  const choice = (label: string, value: Answer['choice'], look = '', text = ''): VNode => (
+    <button class={`button ${look}`} aria-disabled={!settled} onClick={() => reply(card, value, text)}>
       {label}
     </button>
   );
@@ -72,25 +130,28 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
       {label}
     </button>
   );
-  const words = <Words kind={prompt.kind} reply={reply} />;
+  const words = <Words {...card} />;
   switch (prompt.kind) {
     case 'question':
       return (
         <>
           <Markdown text={prompt.question} />
-          {prompt.options.map((option) => (
-            <button class="button option" onClick={() => reply('text', option)}>
-              {option}
-            </button>
-          ))}
+          {prompt.options.map((option) => choice(option, 'text', 'option', option))}
           {words}
         </>
       );
     case 'approval':
       return (
         <>
-          <pre class="whole">{prompt.subject || prompt.tool}</pre>
-          <p class="muted verbatim rules">{why(prompt)}</p>
+          <About>
+            <pre class="whole">{prompt.subject || prompt.tool}</pre>
+            {prompt.rules.length > 0 && (
+              <p class="muted rules">
+                Rule for the session or always:{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
+              </p>
+            )}
+            <p class="muted verbatim rules">{why(prompt)}</p>
+          </About>
           <div class="buttons">
             {choice('Allow once', 'once', 'primary')}
             {prompt.rules.length > 0 && [
@@ -99,20 +160,17 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
             ]}
             {prompt.isEdit && reveal('Show diff')}
           </div>
-          {prompt.rules.length > 0 && (
-            <p class="muted rules">
-              Rule for the session or always:{prompt.rules.map((rule) => [' ', <code>{rule}</code>])}
-            </p>
-          )}
           {words}
         </>
       );
     case 'plan':
       return (
         <>
-          <div class="plan">
-            <Markdown text={prompt.plan} />
-          </div>
+          <About>
+            <div class="plan">
+              <Markdown text={prompt.plan} />
+            </div>
+          </About>
           <div class="buttons">
             {choice('Approve plan', 'approve', 'primary')}
             {reveal('Open plan')}
@@ -144,18 +202,15 @@ function content(prompt: Prompt, reply: Reply): ComponentChildren {
 }
 
 /** It never takes the focus: a key meant for something else must not approve a command. */
-export function PromptCard({ prompt, onAnswered }: { prompt: Prompt; onAnswered: () => void }): VNode {
-  const reply: Reply = (choice, text = '') => {
-    post({ type: 'answer', promptId: prompt.id, answer: { choice, text } });
-    onAnswered();
-  };
+export function PromptCard(card: CardProps): VNode {
+  const { prompt } = card;
   return (
     <section class={`prompt prompt-${prompt.kind}`} aria-label={PROMPT_TITLES[prompt.kind]}>
       <h2 class="line">
         <Icon name={ICONS[prompt.kind]} />
         {PROMPT_TITLES[prompt.kind]}
       </h2>
-      {content(prompt, reply)}
+      {content(card)}
     </section>
   );
 }
