@@ -1,9 +1,10 @@
 import type { AgentEvent } from '../../shared/protocol/events';
+import { STOP_PRESSED } from '../../shared/protocol/stop';
 import type { ModelsOfRun, StopCause } from './live';
 
 /** Each follows "Interrupted: " in the run's result. */
 const REASONS: Record<StopCause, string> = {
-  person: 'stopped in the editor.',
+  person: STOP_PRESSED,
   session: 'you went to another session.',
   undo: 'you went back to an earlier point.',
   window: 'the window was reloaded or closed.',
