@@ -1,7 +1,15 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { filesIn } from '../../shared/journal/files';
 import { keep, readKept } from './kept';
 import { activeUri, closeTabsOf } from './tabs';
 
@@ -34,7 +42,7 @@ export class PlanDocument {
   /** The session's plan whose review was cut short. */
   static find(storage: string, sessionId: string): PlanDocument | undefined {
     const plans = join(storage, 'plans');
-    return filesIn(plans)
+    return (existsSync(plans) ? readdirSync(plans) : [])
       .filter((name) => name.startsWith(`${sessionId}.`))
       .map((name) => new PlanDocument(join(plans, name)))
       .find(({ copy, uri }) => existsSync(copy) && existsSync(uri.fsPath));
