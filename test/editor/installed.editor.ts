@@ -151,7 +151,7 @@ describe('the installed extension', function () {
     assert.match(requests[1].latest, /Ochre/);
     assert.match(requests[2].latest, /Enormous/);
 
-    const message = editor.chat().locator('.row-user');
+    const message = editor.chat().locator('.row-user', { hasText: 'Order a shirt' });
     await message.hover();
     await message.getByRole('button', { name: 'Go back to here' }).click();
     await editor.page.getByRole('dialog').getByRole('button', { name: 'Go Back' }).click();
