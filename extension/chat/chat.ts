@@ -48,7 +48,6 @@ export class Chat implements LiveChat, vscode.Disposable {
     this.outbox = new Outbox(windowFile(context, 'unsent.json'), () => this.returned.fire());
     this.listener = {
       decisions: this.decisions,
-      steer: (message) => this.steer(message),
       onEntry: (entry) => this.follow(entry),
       onReset: () => {
         this.memory.open(this.thread?.id);

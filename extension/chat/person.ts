@@ -20,7 +20,6 @@ export class EditorPerson implements Person {
   constructor(
     private readonly decisions: Decisions,
     private readonly session: PersonsSession,
-    private readonly steer: (message: UserMessage) => void,
   ) {}
 
   granted(): string[] {
@@ -57,9 +56,7 @@ export class EditorPerson implements Person {
 
   async pause(reason: string, signal: AbortSignal): Promise<PauseChoice> {
     const { choice, text, images } = await this.decisions.prompts.put({ kind: 'pause', reason }, signal);
-    // A hint is text alone, so one with an image goes as a message.
-    if (images?.length) this.steer({ text, images });
-    else if (choice === 'hint' && text.trim()) return { choice, text };
+    if (choice === 'hint' && (text.trim() || images?.length)) return { choice, text, images };
     return { choice: choice === 'stop' || choice === 'rescue' || choice === 'retry' ? choice : 'continue' };
   }
 

@@ -24,7 +24,6 @@ import { PlanDocument } from './plan-document';
 /** The window in which a thread is open. */
 export interface Listener {
   decisions: Decisions;
-  steer: (message: UserMessage) => void;
   onEntry: (entry: Entry) => void;
   onReset: () => void;
 }
@@ -210,7 +209,7 @@ export class Thread {
       root,
       config,
       history: this.entries.map(({ event }) => event),
-      person: new EditorPerson(listener.decisions, this, listener.steer),
+      person: new EditorPerson(listener.decisions, this),
       onEvent: (event) => this.record(event),
     });
     this.openedWith = key;

@@ -43,11 +43,12 @@ function messageFor(api: Api, message: Message, toolsOff: boolean): vscode.Langu
 function failureOf(api: Api, error: unknown, name: string): ProviderError {
   if (error instanceof ProviderError) return error;
   const words = messageOf(error);
-  const fatal = (what: string): ProviderError => new ProviderError(`${name} ${what}: ${words}`, 'fatal');
+  const fatal = (what: string, fault?: ProviderError['fault']): ProviderError =>
+    new ProviderError(`${name} ${what}: ${words}`, 'fatal', { fault });
   const code = error instanceof api.LanguageModelError ? error.code : undefined;
   if (code === 'NoPermissions') return fatal('may not be used (allow Headway in the Accounts menu)');
-  if (code === 'NotFound') return fatal('is no longer there (choose another model)');
-  if (code === 'Blocked') return fatal('is blocked, perhaps by a quota');
+  if (code === 'NotFound') return fatal('is no longer there (choose another model)', 'not_found');
+  if (code === 'Blocked') return fatal('is blocked, perhaps by a quota', 'quota');
   if (OVERFLOW.test(words)) return new ProviderError(`${name} needs a shorter request: ${words}`, 'overflow');
   return HOPELESS.test(words) ? fatal('refused') : new ProviderError(`${name} failed: ${words}`, 'transient');
 }

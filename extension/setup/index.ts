@@ -47,15 +47,18 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
     changed.fire();
   }
 
+  /** Loads nothing in a window where Headway is unused. */
+  const lookAgain = (): Promise<void> | undefined => (lookups > 0 ? lookUp() : undefined);
+
   context.subscriptions.push(
     changed,
     secrets.onDidChange(async ({ key }) => {
       if (key.startsWith('key:')) announced = undefined;
-      await lookUp();
+      await lookAgain();
     }),
-    vscode.workspace.onDidGrantWorkspaceTrust(lookUp),
+    vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
-      if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookUp();
+      if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookAgain();
     }),
     command('chooseModel', async () => {
       openPickers++;

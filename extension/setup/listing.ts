@@ -14,7 +14,7 @@ const WRONG_KEY = /API_KEY_INVALID|no_db_connection/;
 /** LM Studio answers an unknown path with 200 and this. */
 const WRONG_PATH = /"Unexpected endpoint/;
 
-export interface Fault {
+interface Fault {
   kind: 'key' | 'path' | 'answer' | 'connection';
   /** One short sentence. */
   cause: string;

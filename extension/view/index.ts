@@ -1,12 +1,11 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { LiveChat } from '../chat/live';
 import { load } from '../load';
 import { command } from '../notify';
 import type { Models } from '../setup';
 import type { Chip } from './messages';
+import { Places } from './places';
 import type { ChatView } from './view';
-
-const VIEW = 'headway.chat';
 
 type Context = typeof import('./context');
 
@@ -14,9 +13,10 @@ export function registerChatView(context: vscode.ExtensionContext, chat: LiveCha
   let loading: Promise<ChatView> | undefined;
   const view = (): Promise<ChatView> =>
     (loading ??= load('view').then(({ ChatView }) => new ChatView(context, chat, models)));
+  const places = new Places(context, view);
 
   async function focus(chips: Chip[]): Promise<void> {
-    await vscode.commands.executeCommand(`${VIEW}.focus`);
+    await places.reveal();
     (await view()).focus(chips);
   }
 
@@ -25,11 +25,6 @@ export function registerChatView(context: vscode.ExtensionContext, chat: LiveCha
   }
 
   context.subscriptions.push(
-    vscode.window.registerWebviewViewProvider(
-      VIEW,
-      { resolveWebviewView: async (webviewView) => (await view()).show(webviewView) },
-      { webviewOptions: { retainContextWhenHidden: true } },
-    ),
     command('focus', () => focus([])),
     command('addSelection', () => attach((from) => [from.selectionChip()])),
     command('addProblems', () => attach((from) => [from.problemsChip()])),

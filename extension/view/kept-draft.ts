@@ -29,6 +29,11 @@ export class KeptDraft {
     this.set(joined(draft, this.value));
   }
 
+  /** The page says so too, but a reload may come first. What is being sent stands first in the copy. */
+  dropSent({ text }: Draft): void {
+    if (this.value.text.startsWith(text)) this.set({ text: this.value.text.slice(text.length).trimStart() });
+  }
+
   private pathOf(part: keyof Draft): string {
     return windowFile(this.context, `draft-${part}.json`);
   }

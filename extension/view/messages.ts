@@ -23,7 +23,17 @@ export type Draft = z.infer<typeof Draft>;
 
 export const FromView = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'earlier', 'stop', 'retry', 'chooseModel', 'setKey', 'history', 'runHeadless']),
+    type: z.enum([
+      'ready',
+      'earlier',
+      'stop',
+      'retry',
+      'chooseModel',
+      'setKey',
+      'history',
+      'runHeadless',
+      'useTestCommand',
+    ]),
   }),
   /** With `promptId`, as the words that answer that prompt. */
   z.object({ type: z.literal('send'), draft: Draft, promptId: z.int().optional() }),
@@ -36,7 +46,8 @@ export const FromView = z.discriminatedUnion('type', [
   z.object({ type: z.literal('rewind'), entryId: z.int() }),
   /** The query starts with its `@` or `/`. */
   z.object({ type: z.literal('suggest'), query: z.string() }),
-  z.object({ type: z.enum(['openFile', 'showChange']), path: z.string() }),
+  z.object({ type: z.literal('openFile'), path: z.string(), line: z.int().positive().optional() }),
+  z.object({ type: z.literal('showChange'), path: z.string() }),
   z.object({ type: z.literal('openLink'), url: z.url({ protocol: /^https?$/ }) }),
   z.object({ type: z.literal('copy'), text: z.string() }),
 ]);
@@ -44,6 +55,8 @@ export type FromView = z.infer<typeof FromView>;
 
 export interface ViewStatus extends ChatState {
   model: string | undefined;
+  /** Between runs, where no check is set: the project's own test command. */
+  suggestedCheck: string | undefined;
 }
 
 export type ToView =

@@ -6,7 +6,9 @@ import type { ChatItem } from '../../shared/views/chat-items';
 import type { LiveChat } from '../chat/live';
 import { chatHtml, webviewOptions } from '../html';
 import { showFailure } from '../notify';
+import { suggestedCheck } from '../proof/checks';
 import type { Models } from '../setup';
+import { evidentRoot } from '../setup/folder';
 import { editorUri } from '../uri';
 import { draftOf, messageFrom } from './context';
 import { joined } from './drafts';
@@ -17,9 +19,11 @@ import { Suggestions } from './suggest';
 const PAGE_ITEMS = 100;
 const BATCH_MS = 40;
 
+type Place = vscode.WebviewView | vscode.WebviewPanel;
+
 /** The host's half of the chat view. */
 export class ChatView {
-  private view: vscode.WebviewView | undefined;
+  private view: Place | undefined;
   /** Whether the page is listening. */
   private ready = false;
   private transcript = new Transcript();
@@ -48,11 +52,14 @@ export class ChatView {
       chat.onReturned(() => this.takeReturned()),
       chat.onState(() => this.postStatus()),
       models.onChange(() => this.postStatus()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('headway.checks')) this.postStatus();
+      }),
       { dispose: () => clearTimeout(this.batch) },
     );
   }
 
-  show(view: vscode.WebviewView): void {
+  show(view: Place): void {
     const { webview } = view;
     this.view = view;
     this.ready = false;
@@ -60,10 +67,12 @@ export class ChatView {
     webview.html = chatHtml(webview, this.context.extensionUri);
     webview.onDidReceiveMessage((message: unknown) => {
       const { data } = FromView.safeParse(message);
-      if (data) this.handle(data).catch(showFailure);
+      if (data && this.view === view) this.handle(data).catch(showFailure);
     });
     view.onDidDispose(() => {
-      if (this.view === view) this.view = undefined;
+      if (this.view !== view) return;
+      this.view = undefined;
+      this.ready = false;
     });
   }
 
@@ -100,10 +109,14 @@ export class ChatView {
   private postStatus(): void {
     const { state } = this.chat;
     const value = state.prompts.length;
-    if (this.view) this.view.badge = { value, tooltip: value > 0 ? 'Headway is waiting for you' : '' };
+    const waiting = 'Headway is waiting for you';
+    if (this.view && 'reveal' in this.view) this.view.title = value > 0 ? waiting : 'Headway';
+    else if (this.view) this.view.badge = { value, tooltip: value > 0 ? waiting : '' };
     // A prompt must not be seen before the call that it is about.
     if (this.batch) this.flush();
-    this.post({ type: 'status', status: { ...state, model: this.models.label } });
+    const root = state.running || !vscode.workspace.isTrusted ? undefined : (state.root ?? evidentRoot());
+    const check = root && suggestedCheck(root);
+    this.post({ type: 'status', status: { ...state, model: this.models.label, suggestedCheck: check } });
   }
 
   private greet(): void {
@@ -128,7 +141,9 @@ export class ChatView {
       const message = await messageFrom(draft);
       if (promptId !== undefined && !this.chat.answerWithWords(promptId, message))
         throw new Error('What it answers is no longer waiting.');
-      this.post({ type: 'sent', accepted: promptId !== undefined || (await this.chat.send(message)) });
+      const accepted = promptId !== undefined || (await this.chat.send(message));
+      if (accepted) this.draft.dropSent(draft);
+      this.post({ type: 'sent', accepted });
     } catch (error) {
       this.post({ type: 'sent', accepted: false, problem: messageOf(error) });
     }
@@ -177,13 +192,17 @@ export class ChatView {
       case 'chooseModel':
       case 'setKey':
       case 'history':
+      case 'useTestCommand':
         return executeCommand(`headway.${message.type}`);
       case 'runHeadless':
         return executeCommand('headway.plan.runHeadless');
       case 'rewind':
         return executeCommand('headway.rewind', message.entryId);
-      case 'openFile':
-        return executeCommand('vscode.open', editorUri(resolve(chat.state.root ?? '', message.path)));
+      case 'openFile': {
+        const { path, line } = message;
+        const place = line === undefined ? {} : { selection: new vscode.Range(line - 1, 0, line - 1, 0) };
+        return executeCommand('vscode.open', editorUri(resolve(chat.state.root ?? '', path)), place);
+      }
       case 'openLink':
         return vscode.env.openExternal(vscode.Uri.parse(message.url));
       case 'copy':

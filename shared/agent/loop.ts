@@ -143,7 +143,7 @@ async function applyVerdict(agent: Agent, verdict: Verdict): Promise<End | undef
 async function goesOn(agent: Agent, halt: Halt): Promise<boolean> {
   const answer = await agent.run.person?.pause(halt.reason, agent.run.signal);
   if (!answer || answer.choice === 'stop') return false;
-  if (answer.choice === 'hint') agent.inbox.push({ text: answer.text });
+  if (answer.choice === 'hint') agent.inbox.push({ text: answer.text, images: answer.images });
   else if (answer.choice === 'rescue') await rescue(agent, halt);
   else if (answer.choice === 'retry')
     await agent.run.tryAgain(agent, { ending: halt.ending, reason: halt.reason });

@@ -65,7 +65,7 @@ function* readable(lines: Iterable<Buffer>): Generator<z.infer<typeof Line>> {
 }
 
 /** It stops early at a session of another workspace than the one given. */
-export function headOf(path: string, workspace: string | undefined): Pick<SessionSummary, 'cwd' | 'task'> {
+function headOf(path: string, workspace: string | undefined): Pick<SessionSummary, 'cwd' | 'task'> {
   let cwd: string | null = null;
   for (const line of readable(linesOf(path))) {
     if (line.type === 'user') return { cwd, task: line.text?.slice(0, MAX_TASK_LENGTH) ?? null };

@@ -92,6 +92,8 @@ export class Transcript {
       case 'request':
         this.stopStreaming(event.agent);
         this.turns.set(event.agent, {});
+        // A retried run begins with no message.
+        this.runStart = undefined;
         if (event.agent === MAIN_AGENT) this.request = event.purpose === 'turn' ? id : undefined;
         break;
       case 'delta':

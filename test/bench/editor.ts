@@ -1,4 +1,5 @@
 // Times the installed extension in a real editor. Build first, and keep the machine otherwise idle.
+import '../editor/support/programs';
 import '../support/isolate';
 import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';

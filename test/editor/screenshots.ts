@@ -1,10 +1,10 @@
 // npm run screenshots: every view in each theme into .cache/screenshots, and the README's two into docs/images.
+import { PROJECT } from './support/programs';
 import '../support/isolate';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runWithModel } from '../support/runner';
 import { startEditor } from './support/editor';
-import { PROJECT } from './support/programs';
 import { call, edit, startStage } from './support/script';
 
 const files = {

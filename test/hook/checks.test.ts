@@ -154,7 +154,7 @@ function session({ args = [], files = {}, check = 'sh tests/answer.sh' } = {}) {
       async () => {
         const outside = folderWith({ quick: '' });
         const slow = `test -e ${outside}/quick || { echo $$ > ${outside}/pid; exec sleep 100; }; false\n`;
-        const { send, write, textOf, result } = session({
+        const { send, write, cwd, textOf, result } = session({
           files: { 'tests/answer.sh': slow },
           args: end === 'time runs out' ? ['--timeout', '5'] : [],
         });
@@ -176,7 +176,12 @@ function session({ args = [], files = {}, check = 'sh tests/answer.sh' } = {}) {
           assert.match(answer.systemMessage, /could not finish the checks/);
           assert.equal(result().subtype, 'error_unverified');
         }
-        await until(() => textOf('tests/answer.sh') === 'true\n' && Number.isNaN(liveGroupOf(pid())));
+        await until(
+          () =>
+            Number.isNaN(liveGroupOf(pid())) &&
+            existsSync(join(cwd, 'tests/answer.sh')) &&
+            textOf('tests/answer.sh') === 'true\n',
+        );
       },
     );
 

@@ -81,7 +81,8 @@ describe('the history that is sent', () => {
     assert.notEqual(one.id, two.id);
     assert.deepEqual(
       [result.tool_use_id, result.is_error, result.content[0].text],
-      [one.id, true, '(empty)'],
+      // It holds an image, which the API refuses in a result marked as an error.
+      [one.id, undefined, '(empty)'],
     );
     assert.deepEqual(result.content[1].source, { type: 'base64', media_type: 'image/png', data: 'AAAA' });
   });

@@ -20,7 +20,7 @@ export function useShells() {
 }
 
 export async function eventually(condition) {
-  for (let tries = 0; !condition(); tries++) {
+  for (let tries = 0; !(await condition()); tries++) {
     if (tries > 2000) throw new Error(`Never came true: ${condition}`);
     await sleep(10);
   }

@@ -8,6 +8,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { type ChatItem, EMPTY_SUMMARY } from '../../../shared/views/chat-items';
 import { announcement } from '../../../shared/views/chat-words';
 import type { ViewStatus } from '../../view/messages';
+import { CheckOffer } from './check-offer';
 import { Composer } from './composer';
 import { useTyped } from './draft';
 import { post, useHost } from './host';
@@ -24,6 +25,12 @@ import { Working } from './working';
 function merged(items: ChatItem[], changes: ChatItem[]): ChatItem[] {
   const byIndex = new Map([...items, ...changes].map((item) => [item.index, item]));
   return [...byIndex.values()].sort((a, b) => a.index - b.index);
+}
+
+/** Before the first task, and after one that changed files. */
+function wantsCheck(items: ChatItem[]): boolean {
+  const last = items.at(-1);
+  return !last || (last.kind === 'ending' && Boolean(last.result?.files_changed.length));
 }
 
 /** In a browser, the editor takes any X with Ctrl for Cut, and does not look for its key binding. */
@@ -75,6 +82,9 @@ function Chat(): VNode {
             <Welcome hasModel={status.model !== undefined} />
           )}
           <Rows key={resets} items={items} waiting={prompt !== undefined} />
+          {status?.suggestedCheck && status.model && wantsCheck(items) && (
+            <CheckOffer command={status.suggestedCheck} />
+          )}
           {status && <Queue queued={status.queued} />}
           {status?.prompts.map((each) => (
             <PromptCard key={each.id} prompt={each} field={typed.card(each.id)} settled={settled} />

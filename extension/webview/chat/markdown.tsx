@@ -15,7 +15,7 @@ const decoded = (text: string): string =>
 /** To a web address or a file. Without an `href`, so that nothing but the host can follow it. */
 function Link({ to, children }: { to: string | FileTarget; children: ComponentChildren }): VNode {
   const isUrl = typeof to === 'string';
-  const open = (): void => post(isUrl ? { type: 'openLink', url: to } : { type: 'openFile', path: to.path });
+  const open = (): void => post(isUrl ? { type: 'openLink', url: to } : { type: 'openFile', ...to });
   return (
     <span
       class="link"

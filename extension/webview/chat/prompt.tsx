@@ -8,7 +8,7 @@ import { focusComposer } from './composer';
 import type { Field } from './draft';
 import { post } from './host';
 import { Markdown } from './markdown';
-import { Icon, isSubmit } from './parts';
+import { Coded, Icon, isSubmit } from './parts';
 
 export const PROMPT_TITLES: Record<Prompt['kind'], string> = {
   question: 'Headway has a question',
@@ -112,10 +112,7 @@ function About({ children }: { children: ComponentChildren }): VNode {
 function why({ agent, tool, subject, reason }: Extract<Prompt, { kind: 'approval' }>): ComponentChildren {
   const quoted = `\`${subject}\``;
   const text = reason.replace(quoted, reason.startsWith(quoted) ? 'This' : 'this');
-  return [
-    agent !== MAIN_AGENT && `A subagent calls ${tool}. `,
-    text.split('`').map((part, at) => (at % 2 ? <code>{part}</code> : part)),
-  ];
+  return [agent !== MAIN_AGENT && `A subagent calls ${tool}. `, <Coded text={text} />];
 }
 
 function content(card: CardProps): ComponentChildren {
@@ -184,7 +181,9 @@ function content(card: CardProps): ComponentChildren {
     case 'pause':
       return (
         <>
-          <p class="verbatim">{prompt.reason}</p>
+          <p class="verbatim">
+            <Coded text={prompt.reason} />
+          </p>
           {words}
           <div class="buttons">
             {choice('Continue', 'continue', 'primary')}

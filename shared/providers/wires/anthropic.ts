@@ -158,7 +158,8 @@ function inputBlocks(message: MessageOf<'user' | 'tool'>): object[] {
   const content = [textBlock(orNothing(message.text)), ...(message.images ?? []).map(imageBlock)];
   if (message.role === 'user') return content;
   const result = { type: 'tool_result', tool_use_id: sendableId(message.callId), content };
-  return [message.isError ? { ...result, is_error: true } : result];
+  // The API takes only text in a result that is marked as an error.
+  return [message.isError && !message.images?.length ? { ...result, is_error: true } : result];
 }
 
 function textBlock(text: string): object {
