@@ -1,9 +1,10 @@
-// npm run screenshots: every view in each theme into .cache/screenshots, and the README's two into docs/images.
+// npm run screenshots: every view in each theme into .cache/screenshots, and the README's three into docs/images.
 import { PROJECT } from './support/programs';
 import '../support/isolate';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runWithModel } from '../support/runner';
+import { COMMIT, sh } from '../support/tracker';
 import { startEditor } from './support/editor';
 import { call, edit, startStage } from './support/script';
 
@@ -16,14 +17,23 @@ export function withTax(amount, rate) {
   return Math.round(amount * (1 + rate) * 100) / 100;
 }
 `,
-  'test.sh': `grep -q quantity src/cart.js || echo "FAILED total counts quantities"
+  'e2e.sh': `grep -q quantity src/cart.js || echo "FAILED total counts quantities"
 echo "FAILED checkout: connect ECONNREFUSED to the payment stub"
 grep -q quantity src/cart.js && echo "  1 failing" || echo "  2 failing"
 exit 1
 `,
+  'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  'test/cart.test.js': `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { total, withTax } from '../src/cart.js';
+
+test('an empty cart is free', () => assert.equal(total([]), 0));
+test('total counts quantities', () => assert.equal(total([{ price: 4, quantity: 3 }]), 12));
+test('tax is rounded to cents', () => assert.equal(withTax(9.99, 0.2), 11.99));
+`,
 };
 const TASK = 'Cart totals ignore quantities. Fix that and make the tests pass.';
-const test = call('bash', { command: 'sh test.sh' });
+const test = call('bash', { command: 'sh e2e.sh' });
 const work = [
   { text: 'I will read the cart code, then run the tests.', ...call('read_file', { path: 'src/cart.js' }) },
   test,
@@ -35,6 +45,7 @@ const work = [
   call('grep', { pattern: 'payment' }),
   test,
 ];
+const fix = [work[0], work[2], { text: 'Totals now count each item `quantity` times.' }];
 const scripted = (steps) => (request, turn) => ({
   ...(request.toolsOff
     ? { text: 'The payment stub is not running.' }
@@ -45,7 +56,9 @@ const prices = { scripted: { input: 3, output: 15 } };
 const folder = join(PROJECT, '.cache/screenshots');
 mkdirSync(folder, { recursive: true });
 
-for (const theme of process.argv.length > 2 ? process.argv.slice(2) : ['dark', 'light']) {
+const themes = process.argv.length > 2 ? process.argv.slice(2) : ['dark', 'light'];
+
+for (const theme of themes) {
   const stage = await startStage();
   const model = {
     'headway.provider': 'openai',
@@ -65,7 +78,13 @@ for (const theme of process.argv.length > 2 ? process.argv.slice(2) : ['dark', '
     await page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
   };
   const button = (name) => chat().getByRole('button', { name, exact: true });
+  const showChange = () =>
+    page
+      .locator('.sidebar')
+      .getByRole('treeitem', { name: /cart\.js/ })
+      .click();
   try {
+    sh(editor.root, `git init -q && ${COMMIT}`);
     await editor.command('Headway: Open Chat');
     const sash = await page.locator('.part.sidebar').boundingBox();
     await page.mouse.move(sash.x + sash.width, 400);
@@ -75,7 +94,7 @@ for (const theme of process.argv.length > 2 ? process.argv.slice(2) : ['dark', '
     await chat().getByLabel('Message', { exact: true }).fill(TASK);
     await shoot('welcome');
 
-    const plan = '# Count quantities\n\n1. Multiply by `quantity` in `total`.\n2. Run `sh test.sh`.';
+    const plan = '# Count quantities\n\n1. Multiply by `quantity` in `total`.\n2. Run `sh e2e.sh`.';
     stage.play(scripted([call('exit_plan_mode', { plan }), ...work]));
     await chat().getByLabel('Permission mode').selectOption('plan');
     await button('Send').click();
@@ -87,18 +106,16 @@ for (const theme of process.argv.length > 2 ? process.argv.slice(2) : ['dark', '
     await shoot('approval');
     await button('Allow once').click();
     await button('Stop run').waitFor();
-    await page
-      .locator('.sidebar')
-      .getByRole('treeitem', { name: /cart\.js/ })
-      .click();
+    await showChange();
     await shoot('paused');
     await button('Stop run').click();
+    await button('Stop run').waitFor({ state: 'detached' });
 
     await editor.command('View: Close All Editor Groups');
     await editor.command('Headway: Open Guard Panel');
     await editor.command('View: Toggle Primary Side Bar Visibility');
     await panel().getByRole('region', { name: 'Findings' }).getByRole('button').nth(1).click();
-    await shoot('run');
+    await shoot('panel');
     for (const [task, steps] of [
       ['Fix the nightly build', work],
       ['Explain the tax rounding', [work[0], { text: 'To cents.' }]],
@@ -111,13 +128,27 @@ for (const theme of process.argv.length > 2 ? process.argv.slice(2) : ['dark', '
     await panel().getByRole('button', { name: 'All runs' }).click();
     await panel().getByText('Explain the tax rounding').waitFor();
     await shoot('runs');
+
+    await editor.command('View: Close All Editor Groups');
+    await editor.command('Headway: Open Chat');
+    await editor.command('Headway: New Session');
+    sh(editor.root, 'git checkout -q .');
+    await chat().getByLabel('Permission mode').selectOption('accept-edits');
+    await button('Use npm test as the check').click();
+    stage.play(scripted(fix));
+    await editor.send(TASK);
+    await editor.said('Finished: proven');
+    await showChange();
+    await page.locator('.monaco-diff-editor').waitFor();
+    await shoot('proven');
+  } catch (error) {
+    await shoot('failed');
+    throw error;
   } finally {
     await Promise.all([editor.close(), stage.close()]);
   }
 }
 
-if (process.argv.length === 2) {
-  mkdirSync(join(PROJECT, 'docs/images'), { recursive: true });
-  copyFileSync(join(folder, 'paused-dark.png'), join(PROJECT, 'docs/images/paused.png'));
-  copyFileSync(join(folder, 'run-light.png'), join(PROJECT, 'docs/images/panel.png'));
-}
+if (themes.includes('dark'))
+  for (const name of ['paused', 'proven', 'panel'])
+    copyFileSync(join(folder, `${name}-dark.png`), join(PROJECT, `docs/images/${name}.png`));
