@@ -7,9 +7,11 @@ import { chooseModel, HOW_TO_SET_A_MODEL } from '../../shared/providers/select';
 import { main, reportingErrors } from '../main';
 import { harmless } from '../output/harmless';
 import { exitWhenFlushed, stderr } from '../output/streams';
+import { leaveNpm } from './leave-npm';
 
 /** This file runs as dist/start.cjs. */
-const SOURCES = join(__dirname, '..', 'headless');
+const CLONE = join(__dirname, '..');
+const SOURCES = join(CLONE, 'headless');
 const TASK =
   'A test of this project fails. Fix the bug in src/, without changing the tests. Run them with: node --test';
 const RULES = ['--permission-mode', 'accept-edits', '--check', 'node --test', '--require', 'passing'];
@@ -41,17 +43,14 @@ async function runSample(): Promise<number> {
   const code = await main([TASK, '--cwd', root, ...RULES, ...(choice ? BUDGET : REPLAY)]);
   stderr.write('\n');
   if (!choice) say(`That was a replay of scripted replies. ${HOW_TO_SET_A_MODEL}`);
-  say(`The sample's copy is in ${root}. For a task of your own: npm start -- --help`);
+  say(`The sample's copy is in ${root}. For a task of your own: npm start -- "TASK" -C PROJECT`);
   return code;
 }
 
 function start(args: string[]): Promise<number> {
-  // npm moves to the package's folder, and notes where the command was typed.
-  const typedIn = process.env.INIT_CWD;
-  if (typedIn) {
-    process.chdir(typedIn);
-    process.env.PWD = typedIn;
-  }
+  leaveNpm(CLONE);
+  // `hook install` writes this path into another agent's settings.
+  process.argv[1] = join(__dirname, 'headless-runner.cjs');
   return args.length > 0 ? main(args) : runSample();
 }
 
