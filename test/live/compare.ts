@@ -1,24 +1,23 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as z from 'zod';
 import { attempt } from './attempt';
 import { outputFolder, printRow, requireRunner, runCommand, TASK_NAMES, tasksNamed } from './command';
-import { withMemo, type Memo } from './memo';
-import { withModel } from './model';
+import { withMemo } from './memo';
+import { withModel, type Model } from './model';
 import type { Task } from './tasks';
-import { probeWordings } from './wording';
 
 const ARMS = { off: ['--guard', 'off'], on: [], rescue: ['--rescue'] };
 const FLAGS = ['--temperature', '0', '--max-turns', '14', '--max-output-tokens', '160'];
 const WIDTHS = [11, 7, 17, 7, 6, 14];
 const USAGE = `Usage: npx tsx test/live/compare.ts [TASK...] [--keep DIR]
 
-Runs each task with the guard off, on, and on with rescue, then tries three wordings of its first reminder.
+Runs each task with the guard off, on, and on with rescue.
 Tasks (default: all): ${TASK_NAMES}
 The model is chosen as for "npm run test:live".
 
-  --keep DIR  keep results.jsonl, wording.jsonl, the runs and the replies there, and continue from what it holds`;
+  --keep DIR  keep results.jsonl, the runs and the replies there, and continue from what it holds`;
 
 const Row = z.object({
   task: z.string(),
@@ -31,7 +30,6 @@ const Row = z.object({
   faults: z.array(z.string()),
 });
 type Row = z.infer<typeof Row>;
-const Probe = z.object({ task: z.string() });
 
 function readLines<T>(path: string, schema: z.ZodType<T>) {
   const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : [];
@@ -42,11 +40,10 @@ function appendLines(path: string, rows: object[]) {
   appendFileSync(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
 }
 
-async function runArm(task: Task, arm: string, flags: string[], memo: Memo, folder: string): Promise<Row> {
+async function runArm(task: Task, arm: string, flags: string[], memo: Model, folder: string): Promise<Row> {
   const kept = join(folder, 'runs', `${task.name}-${arm}`);
   const { result, solved, findings, faults } = await attempt(task, memo, kept, [...FLAGS, ...flags]);
   if (!result) throw new Error(`${task.name}, ${arm}: ${faults.join(' ')}`);
-  writeFileSync(join(kept, 'requests.jsonl'), memo.requests.splice(0).join('\n'));
   return {
     task: task.name,
     arm,
@@ -57,19 +54,6 @@ async function runArm(task: Task, arm: string, flags: string[], memo: Memo, fold
     findings: findings.map(({ rule, action, turn }) => `${rule}:${action}@${turn}`),
     faults,
   };
-}
-
-async function probeOnce({ name: task }: Task, memo: Memo, folder: string) {
-  const path = join(folder, 'wording.jsonl');
-  if (readLines(path, Probe).some((probe) => probe.task === task)) return;
-  const requests = readFileSync(join(folder, 'runs', `${task}-on`, 'requests.jsonl'), 'utf8');
-  const probes = await probeWordings(memo, requests.split('\n').filter(Boolean));
-  appendLines(
-    path,
-    probes.map((probe) => ({ task, ...probe })),
-  );
-  const outcomes = probes.map(({ wording, repeated }) => `${wording}=${repeated}`).join(' ');
-  printRow(WIDTHS, [task, outcomes ? `repeated the call: ${outcomes}` : 'no reminder to reword']);
 }
 
 function printRun({ task, arm, ending, solved, turns, tokens, findings, faults }: Row) {
@@ -92,7 +76,7 @@ function printTotal(arm: string, rows: Row[]) {
   printRow(WIDTHS, ['total', arm, '', solved, sum((row) => row.turns), tokens]);
 }
 
-async function compare(tasks: Task[], memo: Memo, folder: string) {
+async function compare(tasks: Task[], memo: Model, folder: string) {
   const path = join(folder, 'results.jsonl');
   const earlier = readLines(path, Row);
   const rows: Row[] = [];
@@ -107,7 +91,6 @@ async function compare(tasks: Task[], memo: Memo, folder: string) {
       rows.push(row);
       printRun(row);
     }
-    await probeOnce(task, memo, folder);
   }
   for (const arm of Object.keys(ARMS))
     printTotal(

@@ -15,12 +15,6 @@ interface Reply {
   body: string;
 }
 
-export interface Memo extends Model {
-  ask(request: string): Promise<Reply>;
-  /** The requests that reached the proxy, oldest first. The caller may empty it. */
-  requests: string[];
-}
-
 /** Not `fetch`, which gives up after five minutes of silence. */
 async function post(url: string, request: string): Promise<Reply> {
   const options = { method: 'POST', agent: false, headers: { 'content-type': 'application/json' } };
@@ -30,10 +24,9 @@ async function post(url: string, request: string): Promise<Reply> {
 }
 
 /** Calls `use` with a stand-in for `model`. Fails if the model is lost, so that this is never taken for a result. */
-export async function withMemo<T>(model: Model, folder: string, use: (memo: Memo) => Promise<T>) {
+export async function withMemo<T>(model: Model, folder: string, use: (memo: Model) => Promise<T>) {
   mkdirSync(folder, { recursive: true });
   const pending = new Map<string, Promise<Reply>>();
-  const requests: string[] = [];
 
   async function record(request: string, path: string) {
     const reply = await post(`${model.url.replace(/\/+$/, '')}/chat/completions`, request);
@@ -57,7 +50,6 @@ export async function withMemo<T>(model: Model, folder: string, use: (memo: Memo
   async function serve(incoming: http.IncomingMessage, response: http.ServerResponse) {
     if (!incoming.url?.endsWith('/chat/completions')) return void response.writeHead(404).end();
     const request = await text(incoming);
-    requests.push(request);
     const { status, body } = await ask(request);
     const type = status === 200 ? 'text/event-stream' : 'application/json';
     response.writeHead(status, { 'content-type': type }).end(body);
@@ -70,7 +62,7 @@ export async function withMemo<T>(model: Model, folder: string, use: (memo: Memo
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const lost = new Promise<never>((_, reject) => server.on('error', reject));
   try {
-    return await Promise.race([use({ ...model, url, ask, requests }), lost]);
+    return await Promise.race([use({ ...model, url }), lost]);
   } finally {
     server.close().closeAllConnections();
   }
