@@ -39,6 +39,7 @@ const LAYERS = {
   },
   transcripts: { code: ['guard', 'journal'] },
   views: { banned: NODE },
+  runs: { code: ['journal', 'providers', 'transcripts', 'views'] },
 };
 
 const folder = (names) => `^(\\.\\./)+(shared/)?(${names.join('|')})(/|$)`;

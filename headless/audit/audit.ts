@@ -1,6 +1,6 @@
 import type { Config } from '../../shared/config/schema';
 import { readRuns } from '../../shared/transcripts/read';
-import { Copies } from './copies';
+import { Copies } from '../../shared/runs/copies';
 import type { Inputs } from './inputs';
 import { reportOn, type RunReport } from './report';
 import type { Source } from './sources';

@@ -50,7 +50,7 @@ export async function execute(args: string[]): Promise<number> {
   const isJson = wantsJson(given['output-format']?.at(-1));
   if (isJson && file !== undefined) throw new UsageError('Give --html or --output-format json, not both.');
   const home = headwayHome(process.env);
-  const { Collection, diffOf, HtmlReport, Inputs, JsonReport, TextReport, wouldDestroy } =
+  const { collect, diffOf, HtmlReport, Inputs, JsonReport, TextReport, wouldDestroy } =
     await import('../report');
   if (file !== undefined && wouldDestroy(file))
     throw new UsageError(`--html names the page to write, but ${file} exists and is no HTML file.`);
@@ -61,8 +61,15 @@ export async function execute(args: string[]): Promise<number> {
   const report = file !== undefined ? new HtmlReport(complain) : isJson ? new JsonReport() : new TextReport();
   const place = { store: contentStore(home), redact: redactor(process.env) };
   let count = 0;
-  for await (const run of new Collection(inputs, home, () => (config ??= configOf(given))).runs()) {
-    if (report instanceof HtmlReport) report.add(run, await diffOf(run.events, place));
+  for await (const run of collect(inputs, home, () => (config ??= configOf(given)))) {
+    if (report instanceof HtmlReport)
+      report.add(
+        run,
+        await diffOf(
+          run.timeline.entries.map(({ event }) => event),
+          place,
+        ),
+      );
     else report.add(run);
     count++;
   }

@@ -6,7 +6,7 @@ import type { RunDiff } from '../../shared/views/components/diff-card';
 import { pageHtml } from '../../shared/views/page';
 import type { StepDetail } from '../../shared/views/timeline';
 import { counted } from '../../shared/views/words';
-import type { Run } from './collect';
+import type { Run } from '../../shared/runs/read';
 import type { Embedded, EmbeddedRun } from './data';
 
 /** Each has its own share, so that ordinary calls never crowd out a run or the evidence for a finding. */

@@ -1,7 +1,7 @@
 // The report for a program: a line for each run.
 import { findingCount } from '../../shared/views/summary';
 import { jsonLine } from '../output/harmless';
-import type { Run } from './collect';
+import type { Run } from '../../shared/runs/read';
 
 export class JsonReport {
   private readonly lines: string[] = [];

@@ -16,7 +16,7 @@ import { actionName, percent, spoken } from '../../shared/views/words';
 import { harmless } from '../output/harmless';
 import { table } from '../output/layout';
 import { brief, counted, dollars, localTime, tokens } from '../output/words';
-import type { Run } from './collect';
+import type { Run } from '../../shared/runs/read';
 
 const MAX_NAME = 40;
 const MAX_LABEL = 60;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Entry } from '../protocol/entry';
 import type { AgentEvent } from '../protocol/events';
+import type { MarkedEntry } from '../protocol/marked';
 
 export const Header = z.object({ type: z.literal('journal'), version: z.int() });
 /** The events of a stream have only the type. */
@@ -19,6 +20,7 @@ interface Link extends Omit<Entry, 'event'> {
 
 export class Chain {
   private readonly links = new Map<number, Link>();
+  private readonly lines: Link[] = [];
   private last?: Link;
 
   get isEmpty(): boolean {
@@ -31,6 +33,7 @@ export class Chain {
     const before = parent === 0 ? undefined : (this.links.get(parent ?? NaN) ?? this.last);
     this.last = { id, at, event, parent: before };
     this.links.set(id, this.last);
+    this.lines.push(this.last);
   }
 
   /** Those that lead to the last line, oldest first. What a rewind left behind is not among them. */
@@ -40,5 +43,16 @@ export class Chain {
       if (link.event) entries.push({ id: link.id, at: link.at, event: link.event });
     }
     return entries.reverse();
+  }
+
+  /** All that happened, in the order of the file. */
+  history(): MarkedEntry[] {
+    const kept = new Set<Link>();
+    for (let link = this.last; link; link = link.parent) kept.add(link);
+    return this.lines.flatMap((link) => {
+      const { id, at, event } = link;
+      if (!event) return [];
+      return kept.has(link) ? { id, at, event } : { id, at, event, isGoneBack: true };
+    });
   }
 }

@@ -1,6 +1,7 @@
 // A journal may be larger than the largest string, so it is only ever read in pieces.
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { codeOf, messageOf, UsageError } from '../protocol/errors';
+import { causeOf } from '../protocol/causes';
+import { codeOf, UsageError } from '../protocol/errors';
 import { parseJson } from '../protocol/json';
 
 const CHUNK_BYTES = 32 * 1024;
@@ -64,7 +65,7 @@ export function isJournal(path: string): boolean {
     const [start = ''] = chunksOf(path);
     return /^\s*\{\s*"type"\s*:\s*"journal"/.test(start.toString());
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
+    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}.`);
   }
 }
 
@@ -79,6 +80,6 @@ export function filesIn(folder: string): string[] {
     );
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return [];
-    throw new UsageError(`Cannot read the folder ${folder}: ${messageOf(error)}`);
+    throw new UsageError(`Cannot read the folder ${folder}: ${causeOf(error)}.`);
   }
 }

@@ -1,13 +1,16 @@
 import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../protocol/errors';
 import { filesIn, linesFromEnd, linesOf, parseLine } from './files';
 import { JOURNAL_EXTENSION, journalPath, sessionsFolder } from './format';
 import { hookedAgent, isHookedLately } from './hooked';
-import { isLive, liveClaims } from './lock';
+import { ageOf, isLive, liveClaims } from './lock';
 
 const MAX_TASK_LENGTH = 500;
 const MAX_MATCHES_SHOWN = 5;
+/** File times are this coarse on some file systems. */
+const CLOCK_SLACK_MS = 2000;
 
 /** The little that a list needs of any line. */
 const Line = z.object({
@@ -55,6 +58,16 @@ export function storedSessions(home: string, isWanted: (id: string) => unknown =
 export function isActive(home: string, id: string): boolean {
   const updatedAt = statSync(journalPath(home, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return isHookedLately({ id, updatedAt }) || isLive(home, id);
+}
+
+/** Whether a run still writes to `path`: a stored journal, or a copy of session `id` such as `--journal` makes. */
+export function isBeingWritten(home: string, path: string, id: string | undefined): boolean {
+  const name = basename(path, JOURNAL_EXTENSION);
+  if (resolve(path) === resolve(journalPath(home, name))) return isActive(home, name);
+  // The copy of a run that died is older than the claim of whoever resumed the session.
+  return liveClaims(home).some(
+    (claim) => claim.id === id && ageOf(path) <= ageOf(claim.path) + CLOCK_SLACK_MS,
+  );
 }
 
 function* readable(lines: Iterable<Buffer>): Generator<z.infer<typeof Line>> {

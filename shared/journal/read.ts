@@ -1,17 +1,21 @@
 import type { Entry } from '../protocol/entry';
-import { messageOf, UsageError } from '../protocol/errors';
+import { causeOf } from '../protocol/causes';
+import { UsageError } from '../protocol/errors';
 import { AgentEvent } from '../protocol/events';
+import type { MarkedEntry } from '../protocol/marked';
 import { Chain, Envelope, Header } from './chain';
 import { linesOf, parseLine } from './files';
 import { JOURNAL_VERSION, NO_TOTALS, type Totals, totalsAfter } from './format';
 
-const KNOWN_TYPES = new Set<string>(AgentEvent.options.map(({ shape }) => shape.type.value));
+export const KNOWN_TYPES = new Set<string>(AgentEvent.options.map(({ shape }) => shape.type.value));
 
 export interface StoredJournal {
   /** The chain that ends at the last entry, oldest first. What a rewind left behind is not in it. */
   entries: Entry[];
   /** The events of those entries. */
   events: AgentEvent[];
+  /** Every entry in the order of the file, with those that a rewind left behind marked. Figures are made of these. */
+  history: MarkedEntry[];
   /** A sentence for each line that could not be read. */
   problems: string[];
   /** The id of the last entry, the highest id, and the spend: all over the whole file. */
@@ -41,7 +45,7 @@ function* valuesOf(path: string, lines: Iterable<Buffer>): Generator<[line: numb
     }
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    throw new UsageError(`Cannot read the journal ${path}: ${messageOf(error)}`);
+    throw new UsageError(`Cannot read the journal ${path}: ${causeOf(error)}.`);
   }
   if (!hasHeader) throw new UsageError(`The journal ${path} is empty.`);
 }
@@ -63,5 +67,5 @@ export function readJournal(path: string, lines = linesOf(path)): StoredJournal 
     if (event) end.totals = totalsAfter(end.totals, event);
   }
   const entries = chain.entries();
-  return { entries, events: entries.map(({ event }) => event), problems, end };
+  return { entries, events: entries.map(({ event }) => event), history: chain.history(), problems, end };
 }

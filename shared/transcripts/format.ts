@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../protocol/events';
+import type { MarkedEntry } from '../protocol/marked';
 import type { Usage } from '../protocol/messages';
 import type { Outcome, Refusal } from '../protocol/outcome';
-import type { Proof } from '../protocol/proof';
 
 /** A call of another agent's, and how it ended. */
 export interface RecordedCall {
@@ -31,6 +31,9 @@ export interface TranscriptTurn {
   cost?: number;
   /** From a journal: the events that the guard had for this turn, which it is given again as they were. */
   events?: AgentEvent[];
+  /** From a journal: its event in the run's `history`. */
+  reply?: AgentEvent;
+  metering?: Exclude<MarkedEntry['metering'], 'copy'>;
   /** What the model said. */
   text: string;
   /** The person's message before it; `afterMessage` is then set. */
@@ -54,8 +57,8 @@ export interface TranscriptRun {
   id?: string;
   cwd?: string;
   turns: TranscriptTurn[];
-  /** Only our own trajectories have one. */
-  proof?: Proof;
+  /** Only for our own runs: all that was recorded, with what a rewind left behind, which `turns` lack. */
+  history?: MarkedEntry[];
 }
 
 /** A JSON value of a file: a line of JSON Lines, or the whole of a JSON document (line 1). */

@@ -12,6 +12,8 @@ export interface JudgedRun {
   verdicts: (Verdict | undefined)[];
   /** The turn after whose results the run would have been ended. A stuck subagent does not end it. */
   stoppedAt: number | null;
+  /** Likewise for each agent that would have been ended. */
+  stops: Map<string, number>;
 }
 
 /** For a turn that the guard does not judge: a final answer, a copy, or one without results. */
@@ -41,5 +43,5 @@ export function judgeRun({ turns }: TranscriptRun, settings: GuardSettings, limi
     if (verdict.halt && !(mayGoOn && index + 1 < turns.length)) stops.set(agent, index + 1);
     return verdict;
   });
-  return { verdicts, stoppedAt: stops.get(MAIN_AGENT) ?? null };
+  return { verdicts, stoppedAt: stops.get(MAIN_AGENT) ?? null, stops };
 }

@@ -1,4 +1,5 @@
-import { figuresOf } from './figures';
+import { endingOf } from './endings';
+import { figuresOf, filterRuns, NO_FILTER, type RunFilter, wastedOf } from './figures';
 import { type Counts, findingCount, type RunReport, type RunSummary } from './summary';
 
 export type ExportFormat = 'json' | 'csv';
@@ -22,11 +23,29 @@ function csv<Row>(rows: Row[], columns: Record<string, (row: Row, place: number)
 }
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const exported = (run: RunSummary): object => ({ ...run, number: run.run + 1, wasted: wastedOf(run) });
 const listed = (counts: Counts): string => counts.map(([name, count]) => `${name} ${count}`).join('; ');
 
-/** The CSV has a row for each run. */
-export function exportRuns(runs: RunSummary[], format: ExportFormat): string {
-  if (format === 'json') return json({ figures: figuresOf(runs), runs });
+const filterText = (filter: RunFilter): string =>
+  Object.entries(filter)
+    .flatMap(([field, value]) => (value ? `${field}: ${String(value)}` : []))
+    .join('; ');
+
+/**
+ * Those of `all` that the filter lets through, and the filter itself. The CSV has a row for each run.
+ * Its `run` counts from 1 and the JSON's from 0, so both also have `number`, from 1.
+ */
+export function exportRuns(all: RunSummary[], format: ExportFormat, filter = NO_FILTER): string {
+  const runs = filterRuns(all, filter);
+  const filtered = filterText(filter);
+  if (format === 'json') {
+    const figures = figuresOf(runs);
+    return json({
+      filter: filtered ? { ...filter, leftOut: all.length - runs.length } : null,
+      figures: { ...figures, wasted: wastedOf(figures) },
+      runs: runs.map(exported),
+    });
+  }
   return csv(runs, {
     session: (run) => run.session,
     run: (run) => run.run + 1,
@@ -48,12 +67,29 @@ export function exportRuns(runs: RunSummary[], format: ExportFormat): string {
     findings_by_tool: (run) => listed(run.byTool),
     reminders: (run) => run.reminders,
     recoveries: (run) => run.recoveries,
+    number: (run) => run.run + 1,
+    file: (run) => run.file ?? null,
+    ending_label: (run) => endingOf(run).label,
+    proof: (run) => run.level ?? null,
+    guard_mode: (run) => run.guardMode,
+    gone_back: (run) => run.goneBack ?? null,
+    stopped_at: (run) => run.stop?.turn ?? null,
+    turns_after_stop: (run) => run.afterStop.turns,
+    tokens_after_stop: (run) => run.afterStop.tokens,
+    cost_usd_after_stop: (run) => run.afterStop.cost,
+    turns_wasted: (run) => wastedOf(run).turns,
+    tokens_wasted: (run) => wastedOf(run).tokens,
+    cost_usd_wasted: (run) => wastedOf(run).cost,
+    requests_estimated: (run) => run.spend.estimated ?? 0,
+    requests_unpriced: (run) => run.spend.unpriced ?? 0,
+    requests_unmetered: (run) => run.spend.unmetered ?? 0,
+    filter: () => filtered && `${filtered} (${runs.length} of ${all.length} runs)`,
   });
 }
 
 /** The CSV has a row for each model reply. */
 export function exportRun(report: RunReport, format: ExportFormat): string {
-  if (format === 'json') return json(report);
+  if (format === 'json') return json({ ...report, summary: exported(report.summary) });
   return csv(report.steps, {
     agent: (step) => step.agent,
     turn: (step) => step.turn,
@@ -69,5 +105,8 @@ export function exportRun(report: RunReport, format: ExportFormat): string {
         .filter(({ step }) => step === place)
         .map(({ action, rule }) => `${action} ${rule}`)
         .join('; '),
+    after_stop: (step) => step.avoidable ?? false,
+    gone_back: (step) => step.goneBack ?? false,
+    estimated: (step) => step.spend.estimated !== undefined,
   });
 }

@@ -1,10 +1,10 @@
-import { addSpend, NO_SPEND } from './spend';
-import { countNames, type Counts, type RunSummary, sumCounts } from './summary';
-import { spoken } from './words';
+import { endingOf, goneBackText } from './endings';
+import { addSpend, type Spend, sumSpend } from './spend';
+import { countNames, type Counts, type RunSummary, type Spends, sumCounts } from './summary';
 
 export type Totals = Pick<
   RunSummary,
-  'spend' | 'withoutProgress' | 'byRule' | 'byTool' | 'reminders' | 'recoveries'
+  'spend' | 'withoutProgress' | 'afterStop' | 'byRule' | 'byTool' | 'reminders' | 'recoveries'
 >;
 
 export interface Figures extends Totals {
@@ -22,11 +22,18 @@ export interface RunFilter {
 
 export const NO_FILTER: RunFilter = { text: '', surface: '', ending: '', rule: '', tool: '' };
 
+export function sumSpends(parts: Spends[]): Spends {
+  return {
+    spend: sumSpend(parts.map(({ spend }) => spend)),
+    withoutProgress: sumSpend(parts.map(({ withoutProgress }) => withoutProgress)),
+    afterStop: sumSpend(parts.map(({ afterStop }) => afterStop)),
+  };
+}
+
 export function figuresOf(runs: RunSummary[]): Figures {
   return {
-    endings: countNames(runs.map(({ ending }) => ending)),
-    spend: runs.reduce((sum, run) => addSpend(sum, run.spend), NO_SPEND),
-    withoutProgress: runs.reduce((sum, run) => addSpend(sum, run.withoutProgress), NO_SPEND),
+    endings: countNames(runs.map((run) => endingOf(run).key)),
+    ...sumSpends(runs),
     byRule: sumCounts(runs.flatMap(({ byRule }) => byRule)),
     byTool: sumCounts(runs.flatMap(({ byTool }) => byTool)),
     reminders: runs.reduce((sum, run) => sum + run.reminders, 0),
@@ -42,10 +49,13 @@ export function filterRuns(
   const has = (counts: Counts, wanted: string): boolean =>
     !wanted || counts.some(([name]) => name === wanted);
   return runs.filter((run) => {
-    const about = [run.task, run.model, run.cwd, run.session, spoken(run.ending)].join(' ').toLowerCase();
+    const { key, label } = endingOf(run);
+    const about = [run.task, run.model, run.cwd, run.session, run.file, label, goneBackText(run)]
+      .join(' ')
+      .toLowerCase();
     return (
       (!surface || run.surface === surface) &&
-      (!ending || run.ending === ending) &&
+      (!ending || key === ending) &&
       has(run.byRule, rule) &&
       has(run.byTool, tool) &&
       words.every((word) => about.includes(word))
@@ -53,7 +63,13 @@ export function filterRuns(
   });
 }
 
+/** The amount wasted: what brought nothing new, and what came after the guard would have stopped the agent. */
+export const wastedOf = ({ withoutProgress, afterStop }: Spends): Spend =>
+  addSpend(withoutProgress, afterStop);
+
 /** In tokens, or in turns where the source records no usage. */
-export function shareWithoutProgress({ spend, withoutProgress }: Totals): [part: number, whole: number] {
-  return spend.tokens > 0 ? [withoutProgress.tokens, spend.tokens] : [withoutProgress.turns, spend.turns];
-}
+export const shareOf = (part: Spend, whole: Spend): [part: number, whole: number] =>
+  whole.tokens > 0 ? [part.tokens, whole.tokens] : [part.turns, whole.turns];
+
+export const shareWithoutProgress = ({ spend, withoutProgress }: Spends): [part: number, whole: number] =>
+  shareOf(withoutProgress, spend);

@@ -2,10 +2,10 @@ import type { Proof } from '../protocol/proof';
 import { MAIN_AGENT } from '../protocol/stream';
 import type { Attempts } from './attempt-words';
 import { type ChangedFile, changedFilesOf } from './proof-words';
-import { addSpend, NO_SPEND, type Spend } from './spend';
+import { type Spend, sumSpend } from './spend';
 import type { Counts, RunSummary } from './summary-schema';
 import type { Finding, Step, Timeline } from './timeline';
-import { counted, spoken } from './words';
+import { counted, folderName, spoken, uncoloured } from './words';
 
 export type { Counts, RunSummary };
 
@@ -19,7 +19,7 @@ export interface RunReport {
   attempts?: Attempts;
   steps: Step[];
   findings: Finding[];
-  /** For a replay: the spend after the guard would have stepped in for good. */
+  /** Only for a replay: its summary's `afterStop`. */
   avoidable?: Spend;
 }
 
@@ -34,10 +34,30 @@ export const countNames = (names: string[]): Counts => sumCounts(names.map((name
 export const findingCount = ({ byRule }: { byRule: Counts }): number =>
   byRule.reduce((sum, [, count]) => sum + count, 0);
 
-const total = (steps: Step[]): Spend => steps.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND);
+export type Spends = Pick<RunSummary, 'spend' | 'withoutProgress' | 'afterStop'>;
+
+export function spendsOf(steps: Step[]): Spends {
+  const total = (some: Step[]): Spend => sumSpend(some.map(({ spend }) => spend));
+  return {
+    spend: total(steps),
+    withoutProgress: total(steps.filter(({ progress, avoidable }) => progress === false && !avoidable)),
+    afterStop: total(steps.filter(({ avoidable }) => avoidable)),
+  };
+}
+
+/** What to call a run. Some transcripts do not hold the task. */
+export const nameOf = ({ task, file, session }: RunSummary): string => task || folderName(file ?? session);
+
+function goneBackOf({ entries }: Timeline): RunSummary['goneBack'] {
+  const said = entries.filter(({ event }) => event.type === 'user' || event.type === 'reply');
+  if (!said.some(({ isGoneBack }) => isGoneBack)) return undefined;
+  return said.every(({ isGoneBack }) => isGoneBack) ? 'all' : 'part';
+}
 
 export function summarise(timeline: Timeline, session: string, run: number): RunSummary {
   const { start, result, steps, findings, task, firstAt, lastAt } = timeline;
+  const stop = timeline.stops.get(MAIN_AGENT);
+  const goneBack = goneBackOf(timeline);
   // Rules that trip in one turn share one note, so they are one reminder.
   const reminders = (applies: (finding: Finding) => boolean): number =>
     new Set(findings.filter(applies).map(({ step }) => step)).size;
@@ -46,7 +66,12 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     run,
     task,
     ending:
-      result?.subtype ?? (timeline.isReplay ? 'replay' : start?.surface === 'hooked' ? 'idle' : 'unfinished'),
+      result?.subtype ??
+      (timeline.isReplay ? 'replay' : start?.surface === 'hooked' ? 'idle' : 'interrupted'),
+    ...(!result && !timeline.isReplay && timeline.paused.size > 0 && { atPause: true }),
+    ...(stop && { stop: { turn: stop.turn, rule: stop.rule } }),
+    ...(goneBack && { goneBack }),
+    guardMode: start?.guard_mode ?? '',
     ...(result?.proof && { level: result.proof.level }),
     surface: start
       ? {
@@ -60,8 +85,7 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
     cwd: start?.cwd ?? '',
     startedAt: firstAt || null,
     durationMs: result?.duration_ms || (firstAt ? lastAt - firstAt : null),
-    spend: total(steps),
-    withoutProgress: total(steps.filter(({ progress }) => progress === false)),
+    ...spendsOf(steps),
     byRule: countNames(findings.map(({ rule }) => rule)),
     byTool: countNames(findings.flatMap(({ tools }) => tools)),
     reminders: reminders(({ recovered }) => recovered !== undefined),
@@ -70,8 +94,30 @@ export function summarise(timeline: Timeline, session: string, run: number): Run
 }
 
 /** The summary of the last run of a session that a process still holds. */
-export const whileLive = (summary: RunSummary): RunSummary =>
-  ['unfinished', 'idle'].includes(summary.ending) ? { ...summary, ending: 'running' } : summary;
+export function whileLive(summary: RunSummary): RunSummary {
+  const { ending, atPause, startedAt } = summary;
+  if (ending !== 'interrupted' && ending !== 'idle') return summary;
+  const durationMs = startedAt === null ? null : Math.max(0, Date.now() - startedAt);
+  return { ...summary, ending: atPause ? 'paused' : 'running', durationMs };
+}
+
+/** Of one session's runs. `isLive` says that a process still holds it. */
+export function summariesOf(
+  runs: Timeline[],
+  { session, file, isLive }: { session: string; file?: string; isLive?: boolean },
+): RunSummary[] {
+  return runs.map((timeline, place) => {
+    const summary = { ...summarise(timeline, session, place), ...(file !== undefined && { file }) };
+    return isLive && place === runs.length - 1 ? whileLive(summary) : summary;
+  });
+}
+
+function openReason({ start, findings }: Timeline, { ending, session }: RunSummary): string {
+  if (ending === 'paused') return `The guard has paused it. ${findings.at(-1)?.message ?? ''}`;
+  if (ending !== 'interrupted') return '';
+  const resume = `headless-runner --resume ${start?.session_id ?? session} "Go on"`;
+  return `It left no result: its process was killed, or the record ends early. To go on with it: ${resume}`;
+}
 
 function replayReason({ stops }: Timeline): string {
   const stop = stops.get(MAIN_AGENT);
@@ -85,12 +131,12 @@ function replayReason({ stops }: Timeline): string {
 export function reportOf(timeline: Timeline, summary: RunSummary): RunReport {
   const { result, steps, findings } = timeline;
   if (timeline.isReplay) {
-    const avoidable = total(steps.filter((step) => step.avoidable));
+    const avoidable = summary.afterStop;
     return { summary, reason: replayReason(timeline), checks: [], steps, findings, avoidable };
   }
   return {
     summary,
-    reason: result?.reason ?? '',
+    reason: result ? uncoloured(result.reason) : openReason(timeline, summary),
     checks: result?.checks ?? [],
     ...(result?.proof && { proof: result.proof, files: changedFilesOf(result) }),
     ...(result?.attempts && { attempts: result.attempts }),

@@ -36,3 +36,17 @@ export function actionName(action: string, isReplay = false): string {
 }
 
 export const folderName = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
+
+// eslint-disable-next-line no-control-regex -- escape sequences are the subject
+const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?/g;
+
+/** Without a terminal's colour codes and other escape sequences. */
+export const uncoloured = (text: string): string => text.replace(ESCAPE, '');
+
+const ATTACHMENT = /(?:^|\n\n)Attached (?:file|selection|problems): (.*)\n```/;
+
+/** The person's own words in a message, or else the name of what they attached. The message may be cut short. */
+export function titleOf(message: string): string {
+  const attached = ATTACHMENT.exec(message);
+  return uncoloured(message.slice(0, attached?.index).trim() || (attached?.[1] ?? ''));
+}

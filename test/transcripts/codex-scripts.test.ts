@@ -1,6 +1,6 @@
 // The shapes are those that Codex 0.177 writes under `npm run test:hosts`.
 import assert from 'node:assert/strict';
-import { Copies } from '../../headless/audit/copies';
+import { Copies } from '../../shared/runs/copies';
 import { callOf } from '../../shared/guard/roles';
 import { DEFAULT_GUARD } from '../../shared/guard/settings';
 import { codexRollout } from '../../shared/transcripts/formats/codex-rollout';

@@ -123,6 +123,7 @@ class Session {
       const payers = own.length > 0 ? own : replies;
       for (const [index, reply] of payers.entries()) {
         reply.model ??= model;
+        if (payers.length > 1) reply.metering = 'estimate';
         spend(reply, usageOf(usage, index, payers.length));
       }
     }

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { hash } from '../../guard/keys';
 import { Chain, Envelope, Header } from '../../journal/chain';
 import { JOURNAL_VERSION } from '../../journal/format';
+import { KNOWN_TYPES } from '../../journal/read';
 import { isModelsWork } from '../../protocol/changes';
 import { AgentEvent, type EventOf } from '../../protocol/events';
 import type { FileChange } from '../../protocol/outcome';
@@ -11,6 +12,9 @@ import type { Format, RunReader, TranscriptRun, TranscriptTurn, RecordedCall } f
 import { recordedCall } from '../turns';
 
 const Start = z.object({ type: z.literal('run_start'), session_id: z.string() });
+/** Only a stream has these, and later events repeat them. */
+const LIVE_ONLY = new Set(['delta', 'tool_output']);
+/** What the guard is given again. */
 const NEEDED = new Set(
   'run_start agent_start mode user note feedback model_change reply tool_result changes check compaction'.split(
     ' ',
@@ -90,7 +94,7 @@ class Turns {
         thread.open.set(call.id, step);
         return step;
       });
-      thread.last = { ...thread.before, text, steps, model: this.model, at };
+      thread.last = { ...thread.before, text, steps, model: this.model, at, reply };
       if (agent !== MAIN_AGENT) thread.last.agent = agent;
       thread.before = { events: [] };
       this.run.turns.push(thread.last);
@@ -140,10 +144,12 @@ function open(): RunReader {
   function end(): TranscriptRun | undefined {
     if (chain.isEmpty) return undefined;
     const turns = new Turns();
-    for (const { event, at } of chain.entries()) turns.add(event, at || undefined);
+    const history = chain.history();
+    for (const { event, at, isGoneBack } of history)
+      if (!isGoneBack && NEEDED.has(event.type)) turns.add(event, at || undefined);
     chain = new Chain();
     session = undefined;
-    return turns.run;
+    return { ...turns.run, history };
   }
 
   return {
@@ -156,8 +162,8 @@ function open(): RunReader {
         if (isTooNew) throw new Error(`journal format ${version} needs a newer Headway`);
         return end();
       }
-      if (isTooNew) return undefined;
-      const parsed = NEEDED.has(envelope.type) ? AgentEvent.safeParse(value) : undefined;
+      if (isTooNew || LIVE_ONLY.has(envelope.type)) return undefined;
+      const parsed = KNOWN_TYPES.has(envelope.type) ? AgentEvent.safeParse(value) : undefined;
       const event = parsed?.data;
       // Streams may be appended to one another. A journal is one session, even if it began as another's fork.
       const streamed = event?.type === 'run_start' && envelope.id === 0 ? event.session_id : session;

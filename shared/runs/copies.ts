@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { TranscriptRun } from '../../shared/transcripts/format';
+import type { TranscriptRun } from '../transcripts/format';
 
 /** A fork's file repeats replies that were paid for once. This remembers a digest of each reply that it has met. */
 export class Copies {
