@@ -1,20 +1,27 @@
 // The README's command for a task of one's own, through the real npm.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { folderWith } from '../support/folder';
 
 const CLONE = resolve('.');
 const REPLAY = ['--provider', 'replay', '--model', join(CLONE, 'headless/demo/replay.jsonl')];
 
 /** As from a plain shell. `--ignore-scripts` leaves out the build, which the other tests are using. */
-function npmStart(args: string[], cwd: string) {
+function launchOf(args: string[]) {
   const home = folderWith();
   const PATH = process.env.PATH.replace(/^.*node-gyp-bin:/, '');
   const env = { PATH, HOME: home, npm_config_update_notifier: 'false', npm_config_tag: 'mine' };
   const npm = ['--prefix', CLONE, 'start', '--silent', '--ignore-scripts', '--', ...args];
-  return { ...spawnSync('npm', npm, { cwd, env, encoding: 'utf8' }), home, PATH };
+  return { npm, env };
+}
+
+function npmStart(args: string[], cwd: string) {
+  const { npm, env } = launchOf(args);
+  return { ...spawnSync('npm', npm, { cwd, env, encoding: 'utf8' }), home: env.HOME, PATH: env.PATH };
 }
 
 describe('npm start with arguments', function () {
@@ -34,6 +41,23 @@ describe('npm start with arguments', function () {
       seen.filter((line) => /^npm_(package|lifecycle|config_loglevel)/.test(line) || line.includes(CLONE)),
       [],
     );
+  });
+
+  it('ends the run when npm is killed', async () => {
+    const cwd = folderWith();
+    const { npm, env } = launchOf([
+      'Go.',
+      ...REPLAY,
+      '--check',
+      'touch up; sleep 50',
+      '--output-format',
+      'json',
+    ]);
+    const child = spawn('npm', npm, { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+    const output = text(child.stdout);
+    while (!existsSync(join(cwd, 'up')) && child.exitCode === null) await delay(20);
+    child.kill('SIGTERM');
+    assert.equal(JSON.parse(await output).subtype, 'error_interrupted');
   });
 
   it('installs the command itself as a hook', () => {
