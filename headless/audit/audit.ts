@@ -1,6 +1,6 @@
 import type { Config } from '../../shared/config/schema';
-import { readRuns } from '../../shared/transcripts/read';
 import { Copies } from '../../shared/runs/copies';
+import { readRuns } from '../../shared/transcripts/read';
 import type { Inputs } from './inputs';
 import { reportOn, type RunReport } from './report';
 import type { Source } from './sources';
@@ -17,6 +17,7 @@ export class Audit {
   constructor(
     private readonly inputs: Inputs,
     private readonly config: Config,
+    private readonly home: string,
   ) {
     const { sources } = inputs;
     const isSized = sources.every(({ bytes }) => bytes !== undefined);
@@ -39,7 +40,7 @@ export class Audit {
         parts,
       )) {
         this.copies.mark(run);
-        const report = reportOn(run, path, this.config);
+        const report = reportOn(run, path, this.config, this.home);
         this.totals.add(report);
         yield report;
       }

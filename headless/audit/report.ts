@@ -1,13 +1,18 @@
 // What the audit says of one run.
 import type { Config } from '../../shared/config/schema';
 import type { Finding } from '../../shared/guard/types';
+import { isBeingWritten } from '../../shared/journal/list';
+import { replayOf } from '../../shared/runs/replay';
 import { judgeRun } from '../../shared/transcripts/judge';
 import type { NamedRun } from '../../shared/transcripts/read';
 import { lacksResults } from '../../shared/transcripts/turns';
+import { type RunSummary, type Spends, spendsOf, summariesOf } from '../../shared/views/summary';
+import { Timelines } from '../../shared/views/timeline';
+import { titleOf } from '../../shared/views/words';
 import { jsonLine } from '../output/harmless';
-import { type Amount, type RunSpend, spendOf } from './spend';
+import { spendJson } from '../output/spend-json';
 
-export interface RunReport {
+export interface RunReport extends Spends {
   id: string;
   format: string;
   file: string;
@@ -21,14 +26,22 @@ export interface RunReport {
   unanswered: number;
   findings: (Finding & { turn: number; agent?: string })[];
   stoppedAt: number | null;
-  spend: RunSpend;
+  /** Turns that a rewind left behind. They are paid for, but not judged again. */
+  goneBack: number;
+  /** For a session of our own: its runs as they happened. */
+  recorded: RunSummary[];
 }
 
-export function reportOn(run: NamedRun, file: string, { guard, prices }: Config): RunReport {
-  const { id, format, turns } = run;
+export function reportOn(run: NamedRun, file: string, { guard, prices }: Config, home: string): RunReport {
+  const { id, format, turns, history = [] } = run;
   const judged = judgeRun(run, guard);
   const findings: RunReport['findings'] = [];
-  let calls = 0;
+  const isLive =
+    history.length > 0 && history.at(-1)?.event.type !== 'result' && isBeingWritten(home, file, id);
+  const left = history.flatMap(({ event, isGoneBack }) =>
+    isGoneBack && event.type === 'reply' && event.purpose === 'turn' ? event : [],
+  );
+  let calls = left.reduce((sum, reply) => sum + reply.calls.length, 0);
   let asked: string | undefined;
   let task: string | undefined;
   turns.forEach(({ steps, user, agent }, index) => {
@@ -43,25 +56,21 @@ export function reportOn(run: NamedRun, file: string, { guard, prices }: Config)
     id,
     format,
     file,
-    task,
-    turns: turns.length,
+    task: task && titleOf(task),
+    turns: turns.length + left.length,
     calls,
     copied: turns.filter(({ isCopy }) => isCopy).length,
     unanswered: turns.filter((turn) => !turn.isCopy && lacksResults(turn)).length,
     findings,
     stoppedAt: judged.stoppedAt,
-    spend: spendOf(turns, judged, prices),
+    goneBack: left.length,
+    recorded: summariesOf(new Timelines().follow(history).runs, { session: id, isLive }),
+    ...spendsOf(new Timelines().follow(replayOf(run, judged, prices)).runs.flatMap(({ steps }) => steps)),
   };
 }
 
-const amountJson = ({ turns, tokens, cost, unpriced }: Amount): object => ({
-  turns,
-  tokens,
-  cost_usd: unpriced > 0 ? null : Number(cost.toFixed(6)),
-});
-
 export function reportLine(report: RunReport): string {
-  const { id, format, file, calls, findings, stoppedAt, spend } = report;
+  const { id, format, file, calls, findings, stoppedAt, recorded } = report;
   return jsonLine({
     type: 'audit',
     id,
@@ -80,11 +89,12 @@ export function reportLine(report: RunReport): string {
     })),
     stopped_at: stoppedAt,
     file,
-    spend: {
-      estimated: spend.total.estimated > 0,
-      total: amountJson(spend.total),
-      without_progress: amountJson(spend.idle),
-      after_stop: amountJson(spend.afterStop),
-    },
+    spend: spendJson(report),
+    gone_back_turns: report.goneBack,
+    recorded: recorded.map(({ run, ending, byRule }) => ({
+      run,
+      ending,
+      findings: Object.fromEntries(byRule),
+    })),
   });
 }

@@ -1,20 +1,22 @@
+import { sumSpends, wastedOf } from '../../shared/views/figures';
+import { countNames, type Counts, type Spends, sumCounts } from '../../shared/views/summary';
 import type { RunReport } from './report';
-import { addTo, noSpend, type RunSpend } from './spend';
 
 const WORST_KEPT = 5;
+const STOPS = ['error_stuck', 'error_blocked', 'error_unverified'];
 
-export interface Group {
+export interface Group extends Spends {
   runs: number;
   stopped: number;
-  spend: RunSpend;
 }
 
-const emptyGroup = (): Group => ({ runs: 0, stopped: 0, spend: noSpend() });
+const emptyGroup = (): Group => ({ runs: 0, stopped: 0, ...sumSpends([]) });
 
 /** Stopped runs first, then by tokens, which every run has; its cost may be unknown. */
 function worseFirst(a: RunReport, b: RunReport): number {
-  const wasted = ({ spend }: RunReport): number => spend.idle.tokens + spend.afterStop.tokens;
-  return Number(b.stoppedAt !== null) - Number(a.stoppedAt !== null) || wasted(b) - wasted(a);
+  return (
+    Number(b.stoppedAt !== null) - Number(a.stoppedAt !== null) || wastedOf(b).tokens - wastedOf(a).tokens
+  );
 }
 
 /** Sums over any number of runs, in constant space. */
@@ -25,17 +27,23 @@ export class Totals {
   worst: RunReport[] = [];
   copied = 0;
   unanswered = 0;
+  goneBack = 0;
+  /** The endings of our own runs that were stopped when they ran, in sessions that the replay does not stop. */
+  stoppedLive: Counts = [];
 
   add(report: RunReport): void {
-    const { format, findings, stoppedAt, spend } = report;
+    const { format, findings, stoppedAt, recorded } = report;
     this.copied += report.copied;
     this.unanswered += report.unanswered;
+    this.goneBack += report.goneBack;
+    const endings = recorded.map(({ ending }) => ending).filter((ending) => STOPS.includes(ending));
+    if (stoppedAt === null) this.stoppedLive = sumCounts([...this.stoppedLive, ...countNames(endings)]);
     const own = this.byFormat.get(format) ?? emptyGroup();
     this.byFormat.set(format, own);
     for (const group of [this.all, own]) {
       group.runs++;
       if (stoppedAt !== null) group.stopped++;
-      for (const part of ['total', 'idle', 'afterStop'] as const) addTo(group.spend[part], spend[part]);
+      Object.assign(group, sumSpends([group, report]));
     }
     if (findings.length === 0) return;
     for (const rule of new Set(findings.map((finding) => finding.rule))) {

@@ -15,6 +15,7 @@ const BAR_WIDTH = 24;
 const OPTIONS = {
   ...JUDGING,
   'fail-on-stuck': { group: 'Output', help: 'Exit with 3 if the guard would have stopped a run.' },
+  html: { group: 'Output', value: 'FILE', help: 'Write the page of report --html instead of the summary.' },
   'output-format': { group: 'Output', value: 'FORMAT', help: 'text (the default) or json (a line for each run).' },
   help: { group: 'Output', short: 'h', help: 'Show this help.' },
 } satisfies Record<string, Option>;
@@ -46,20 +47,26 @@ export async function execute(args: string[]): Promise<number> {
   const { given, positionals: names } = parseOptions(OPTIONS, args);
   const { Audit, FORMATS, historyFolders, Inputs, reportLine, summaryOf } = await import('../audit');
   if (given.help) return showHelp(FORMATS.map(({ title }) => title));
+  const histories = historyFolders(process.env);
+  const usualFolders = histories.map(({ folder }) => folder);
+  if (given.html) {
+    const { showRuns } = await import('./report');
+    return showRuns({ given, names, usualFolders, failsOnStuck: given['fail-on-stuck'] !== undefined });
+  }
+  const home = headwayHome(process.env);
   const isJson = wantsJson(given['output-format']?.at(-1));
   const config = configOf(given);
-  const histories = historyFolders(process.env);
 
   // JSON lines on the terminal show progress by themselves.
   const screen = isJson && process.stdout.isTTY ? undefined : new Screen(() => ({ text: progressOf(audit) }));
   const inputs = new Inputs({
     names,
-    usualFolders: histories.map(({ folder }) => folder),
-    home: headwayHome(process.env),
+    usualFolders,
+    home,
     onProblem: (message) =>
       screen ? screen.print([{ text: `headless-runner: ${message}` }]) : complain(message),
   });
-  const audit: Audit = new Audit(inputs, config);
+  const audit: Audit = new Audit(inputs, config, home);
   try {
     for await (const report of audit.reports()) {
       if (!isJson) continue;

@@ -8,13 +8,16 @@ import { pruneSessions } from '../../shared/journal/prune';
 import { UsageError } from '../../shared/protocol/errors';
 import { Proof } from '../../shared/protocol/proof';
 import { Ending } from '../../shared/protocol/result';
+import { endingOf } from '../../shared/views/endings';
 import { concernKinds } from '../../shared/views/proof-words';
+import { costText } from '../../shared/views/spend';
+import { titleOf } from '../../shared/views/words';
 import { EXIT_FAULT } from '../exit-codes';
 import { describeOptions, type Option, parseOptions, wantsJson } from '../options';
 import { harmless, jsonLine } from '../output/harmless';
 import { table } from '../output/layout';
 import { complain, stderr, stdout } from '../output/streams';
-import { brief, counted, dollars, localTime } from '../output/words';
+import { brief, counted, localTime } from '../output/words';
 import { workspaceAt } from '../run/workspace';
 
 const MAX_CELL = 60;
@@ -104,13 +107,15 @@ function tableOf(sessions: Listed[], withWorkspace: boolean): string {
     ...(withWorkspace ? ['WORKSPACE'] : []),
     'TASK',
   ];
-  const rows = sessions.map(({ id, updatedAt, status, proof, turns, costUsd, cwd, task }) => [
+  const rows = sessions.map(({ id, updatedAt, status, proof, turns, costUsd, isCostPartial, cwd, task }) => [
     id,
     localTime(updatedAt),
-    status,
+    endingOf({ ending: status }).label,
     ...(hasProofs ? [proof?.level ?? '-'] : []),
     String(turns),
-    costUsd === null ? '-' : dollars(costUsd),
+    costUsd === null
+      ? '-'
+      : costText({ turns, tokens: 0, cost: costUsd, unpriced: Number(isCostPartial ?? 0) }),
     ...(withWorkspace ? [cwd ?? '-'] : []),
     task ?? '-',
   ]);
@@ -118,7 +123,7 @@ function tableOf(sessions: Listed[], withWorkspace: boolean): string {
   return `${table(cells).join('\n')}\n`;
 }
 
-function record({ id, updatedAt, status, proof, turns, costUsd, cwd, task }: Listed): string {
+function record({ id, updatedAt, status, proof, turns, costUsd, isCostPartial, cwd, task }: Listed): string {
   const updated_at = new Date(updatedAt).toISOString();
   return jsonLine({
     type: 'session',
@@ -128,6 +133,7 @@ function record({ id, updatedAt, status, proof, turns, costUsd, cwd, task }: Lis
     proof: proof ? { level: proof.level, concerns: concernKinds(proof) } : null,
     num_turns: turns,
     total_cost_usd: costUsd,
+    is_cost_partial: isCostPartial ?? false,
     cwd,
     task,
   });
@@ -143,6 +149,7 @@ function list(home: string, args: string[]): number {
   const workspace = given.all ? undefined : workspaceAt(given.cwd?.at(-1));
   const sessions = Array.from(listSessions(home, workspace), (session) => ({
     ...session,
+    task: session.task && titleOf(session.task),
     proof: proofOf(home, session),
   }));
   if (isJson) stdout.write(sessions.map(record).join(''));

@@ -1,7 +1,9 @@
 // The report for a program: a line for each run.
+import type { Run } from '../../shared/runs/read';
+import { endingOf } from '../../shared/views/endings';
 import { findingCount } from '../../shared/views/summary';
 import { jsonLine } from '../output/harmless';
-import type { Run } from '../../shared/runs/read';
+import { spendJson } from '../output/spend-json';
 
 export class JsonReport {
   private readonly lines: string[] = [];
@@ -22,6 +24,12 @@ export class JsonReport {
         num_findings: findingCount(summary),
         proof: proof ?? null,
         files: files ?? null,
+        ending_label: endingOf(summary).label,
+        file: summary.file ?? null,
+        guard_mode: summary.guardMode || null,
+        stopped_at: summary.stop?.turn ?? null,
+        gone_back: summary.goneBack ?? null,
+        spend: spendJson(summary),
       }),
     );
   }

@@ -1,6 +1,7 @@
 // The report for a terminal.
-import { MAIN_AGENT } from '../../shared/protocol/stream';
-import { figuresOf, shareWithoutProgress, type Totals } from '../../shared/views/figures';
+import type { Run } from '../../shared/runs/read';
+import { endingOf, goneBackText } from '../../shared/views/endings';
+import { figuresOf, shareOf, shareWithoutProgress, type Totals, wastedOf } from '../../shared/views/figures';
 import {
   fileWords,
   proofLine,
@@ -9,45 +10,48 @@ import {
   saysSomething,
   totalWords,
 } from '../../shared/views/proof-words';
-import { findingCount, type RunReport, type RunSummary } from '../../shared/views/summary';
+import { amountText, costText, spendNotes, spendText, tokensText } from '../../shared/views/spend';
+import { findingCount, nameOf, type RunReport, type RunSummary } from '../../shared/views/summary';
 import type { Step } from '../../shared/views/timeline';
 import { turnName } from '../../shared/views/components/step-words';
-import { actionName, percent, spoken } from '../../shared/views/words';
+import { actionName, folderName, percent, spoken } from '../../shared/views/words';
 import { harmless } from '../output/harmless';
 import { table } from '../output/layout';
-import { brief, counted, dollars, localTime, tokens } from '../output/words';
-import type { Run } from '../../shared/runs/read';
+import { brief, counted, localTime } from '../output/words';
+import { trendTables } from './trends';
 
 const MAX_NAME = 40;
 const MAX_LABEL = 60;
 const MAX_MESSAGE = 400;
 const MAX_FILES = 50;
 
-const tokensOf = (count: number): string => (count > 0 ? tokens(count) : '–');
-
 function figures(totals: Totals): string[] {
-  const { turns, tokens: count, cost } = totals.spend;
+  const { spend } = totals;
+  const wasted = wastedOf(totals);
   return [
-    String(turns),
-    tokensOf(count),
-    cost === null ? '–' : dollars(cost),
+    String(spend.turns),
+    tokensText(spend),
+    costText(spend),
     percent(...shareWithoutProgress(totals)),
     String(findingCount(totals)),
+    wasted.turns > 0 || wasted.tokens > 0 ? amountText(wasted) : '–',
   ];
 }
 
 function runsTable(runs: RunSummary[]): string {
   const hasProofs = runs.some(({ level }) => level);
+  const hasFiles = runs.some(({ file, session }) => file !== undefined && folderName(file) !== session);
   const ifProofs = (cell: string): string[] => (hasProofs ? [cell] : []);
   const rows = runs
     .toSorted((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0))
     .map((run) => [
       brief(run.session, MAX_LABEL),
       run.startedAt === null ? '–' : localTime(run.startedAt),
-      spoken(run.ending),
+      [endingOf(run).label, goneBackText(run)].filter(Boolean).join(', '),
       ...ifProofs(run.level ?? '–'),
       ...figures(run),
-      brief(run.task, MAX_NAME),
+      brief(nameOf(run), MAX_NAME),
+      hasFiles ? brief(folderName(run.file ?? ''), MAX_LABEL) : '',
     ]);
   return table(
     [
@@ -61,19 +65,34 @@ function runsTable(runs: RunSummary[]): string {
         'COST',
         'NO PROGRESS',
         'FINDINGS',
+        'WASTED',
         'TASK',
+        hasFiles ? 'FILE' : '',
       ],
       ...rows,
       ...(runs.length > 1
         ? [[counted(runs.length, 'run'), '', '', ...ifProofs(''), ...figures(figuresOf(runs))]]
         : []),
     ],
-    ['lll', ...ifProofs('l'), 'rrrrrl'].join(''),
+    ['lll', ...ifProofs('l'), 'rrrrrrl'].join(''),
   ).join('\n');
 }
 
-function outcomeOf({ avoidable, refused, failed }: Step): string {
-  return avoidable ? 'after the stop' : refused ? 'refused' : failed ? 'failed' : '';
+function wasteLines(runs: RunSummary[]): string[] {
+  const all = figuresOf(runs);
+  const wasted = wastedOf(all);
+  const afterStop = all.afterStop.turns > 0 ? ` After a stop: ${spendText(all.afterStop)}.` : '';
+  return [
+    ...(wasted.turns > 0
+      ? [`Wasted: ${spendText(wasted)} (${percent(...shareOf(wasted, all.spend))}).${afterStop}`]
+      : []),
+    ...spendNotes(all.spend),
+  ];
+}
+
+function outcomeOf({ avoidable, refused, failed, goneBack }: Step): string {
+  const outcome = avoidable ? 'after the stop' : refused ? 'refused' : failed ? 'failed' : '';
+  return [outcome, goneBack && 'gone back on'].filter(Boolean).join(', ');
 }
 
 function proofLines({ checks, proof, files = [] }: RunReport): string[] {
@@ -101,7 +120,7 @@ function details(report: RunReport): string[] {
   const rows = steps.map((step) => [
     brief(turnName(step), MAX_NAME),
     step.progress === null ? '–' : step.progress ? 'yes' : 'no',
-    tokensOf(step.spend.tokens),
+    tokensText(step.spend),
     outcomeOf(step),
     brief(step.kind === 'calls' ? step.label : `${spoken(step.kind)}: ${step.label}`, MAX_LABEL),
   ]);
@@ -119,7 +138,7 @@ function details(report: RunReport): string[] {
         const head = `${turnName(finding)}: ${spoken(finding.rule)}, ${actionName(finding.action, isReplay)}`;
         return `${brief(head, MAX_MESSAGE)}${finding.recovered ? ', recovered' : ''}\n  ${brief(finding.message, MAX_MESSAGE)}`;
       })
-      .join('\n') || 'No findings.',
+      .join('\n') || (summary.guardMode === 'off' ? 'The guard was off.' : 'No findings.'),
   ];
 }
 
@@ -127,17 +146,19 @@ export class TextReport {
   private readonly runs: RunSummary[] = [];
   private first?: RunReport;
 
-  add({ report, timeline }: Run): void {
+  add({ report }: Run): void {
     this.first ??= report;
-    // In a table of many, nothing else would tell the replays that the guard would have stopped.
-    const { summary } = report;
-    const isStuck = timeline.isReplay && timeline.stops.has(MAIN_AGENT);
-    this.runs.push(isStuck ? { ...summary, ending: `${summary.ending}, stuck` } : summary);
+    this.runs.push(report.summary);
   }
 
   render(): string {
     if (!this.first) return '';
-    const sections = [runsTable(this.runs), ...(this.runs.length === 1 ? details(this.first) : [])];
+    const { runs } = this;
+    const sections = [
+      runsTable(runs),
+      wasteLines(runs).join('\n'),
+      ...(runs.length === 1 ? details(this.first) : trendTables(runs)),
+    ];
     return harmless(`${sections.filter(Boolean).join('\n\n')}\n`);
   }
 }

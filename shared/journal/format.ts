@@ -16,15 +16,19 @@ export const journalPath = (home: string, id: string): string =>
 export interface Totals {
   turns: number;
   cost_usd: number | null;
+  /** `cost_usd` lacks replies that had no price. */
+  is_partial?: boolean;
 }
 
 export const NO_TOTALS: Totals = { turns: 0, cost_usd: null };
 
 export function totalsAfter(totals: Totals, event: AgentEvent): Totals {
   if (event.type !== 'reply') return totals;
+  const isMixed = totals.turns > 0 && (totals.cost_usd === null) !== (event.cost_usd === null);
   return {
     turns: totals.turns + (event.purpose === 'turn' ? 1 : 0),
     cost_usd: event.cost_usd === null ? totals.cost_usd : (totals.cost_usd ?? 0) + event.cost_usd,
+    ...((totals.is_partial ?? isMixed) && { is_partial: true }),
   };
 }
 

@@ -18,17 +18,22 @@ const Line = z.object({
   cwd: z.string().optional(),
   text: z.string().optional(),
   subtype: z.string().optional(),
-  totals: z.object({ turns: z.number(), cost_usd: z.number().nullable() }).optional(),
+  action: z.string().optional(),
+  totals: z
+    .object({ turns: z.number(), cost_usd: z.number().nullable(), is_partial: z.boolean().optional() })
+    .optional(),
 });
 
 export interface SessionSummary {
   id: string;
   /** When it was last written, in milliseconds since 1970. */
   updatedAt: number;
-  /** The last run's `subtype`; else `running`, `interrupted` (it died without a result), `idle` (hooked), `empty` or `unreadable`. */
+  /** The last run's `subtype`; else `running`, `paused`, `interrupted` (it died without a result), `idle` (hooked), `empty` or `unreadable`. */
   status: string;
   turns: number;
   costUsd: number | null;
+  /** The cost lacks replies that had no price. */
+  isCostPartial?: boolean;
   /** The workspace in which it began. */
   cwd: string | null;
   /** The start of its first message. */
@@ -88,15 +93,29 @@ function headOf(path: string, workspace: string | undefined): Pick<SessionSummar
   return { cwd, task: null };
 }
 
-function tailOf(path: string): Pick<SessionSummary, 'status' | 'turns' | 'costUsd'> {
+function tailOf(path: string): Pick<SessionSummary, 'status' | 'turns' | 'costUsd' | 'isCostPartial'> {
   let status: string | undefined;
   for (const { type, subtype, totals } of readable(linesFromEnd(path))) {
     if (type === 'result') status ??= subtype;
     if (type === 'run_start' || type === 'reply') status ??= 'interrupted';
     if (status && (totals ?? type === 'reply'))
-      return { status, turns: totals?.turns ?? 0, costUsd: totals?.cost_usd ?? null };
+      return {
+        status,
+        turns: totals?.turns ?? 0,
+        costUsd: totals?.cost_usd ?? null,
+        ...(totals?.is_partial && { isCostPartial: true }),
+      };
   }
   return { status: status ?? 'empty', turns: 0, costUsd: null };
+}
+
+/** For a session that a process holds. */
+function liveStatus(path: string): 'running' | 'paused' {
+  for (const { type, action } of readable(linesFromEnd(path))) {
+    if (action === 'pause') return 'paused';
+    if (type !== 'note' && type !== 'changes' && type !== 'guard') break;
+  }
+  return 'running';
 }
 
 /** Latest first; only those begun in `workspace` (a real path) if given. Reads each file's head and tail, on demand. */
@@ -116,13 +135,14 @@ export function* listSessions(home: string, workspace?: string): Generator<Sessi
     try {
       summary = { ...summary, ...headOf(path, workspace) };
       if (isWanted()) summary = { ...summary, ...tailOf(path) };
+      if (live.has(stored.id)) summary.status = liveStatus(path);
     } catch {
       // One bad file must not hide the others.
     }
     // Not every agent tells its hooks when it has finished.
     if (summary.status === 'interrupted' && hookedAgent(stored.id))
       summary.status = isHookedLately(stored) ? 'running' : 'idle';
-    if (isWanted()) yield live.has(stored.id) ? { ...summary, status: 'running' } : summary;
+    if (isWanted()) yield summary;
   }
 }
 

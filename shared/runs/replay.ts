@@ -7,6 +7,8 @@ import type { JudgedRun } from '../transcripts/judge';
 import type { NamedRun } from '../transcripts/read';
 import { listCost, metered } from './metering';
 
+const AFTER_TURN = new Set(['progress', 'reply', 'user', 'compaction']);
+
 /** Answers are judged by the checks, which a replay cannot run again. */
 const isVerdict = (event: AgentEvent): boolean =>
   event.type === 'progress' || (event.type === 'guard' && event.rule !== 'readiness');
@@ -19,24 +21,42 @@ function rejudged(
 ): MarkedEntry[] {
   const places = new Map(turns.map(({ reply }, place) => [reply, place]));
   const isJudged = new Map<string, boolean>();
+  const entries: MarkedEntry[] = [];
+  /** A verdict waits for its turn's end, since the subagents of that turn come before it. */
+  const waiting = new Map<string, MarkedEntry[]>();
+  function release(agents: string[]): void {
+    for (const agent of agents) {
+      entries.push(...(waiting.get(agent) ?? []));
+      waiting.delete(agent);
+    }
+  }
   let model: string | undefined;
-  return history.flatMap((entry): MarkedEntry | MarkedEntry[] => {
-    const { event } = entry;
-    if (event.type === 'run_start' || event.type === 'model_change') model = event.model;
+  for (const entry of history) {
+    let { event } = entry;
+    if (event.type === 'model_change') model = event.model;
     if (event.type === 'compaction') model = event.rescue ?? model;
-    if (event.type === 'run_start') return { ...entry, event: { ...event, surface: 'replay' } };
-    if ('agent' in event && isVerdict(event) && isJudged.get(event.agent)) return [];
-    if (event.type !== 'reply') return entry;
-    const { agent, turn, usage, purpose } = event;
-    const hasTokens = usage.input_tokens + usage.output_tokens > 0;
-    const cost_usd = event.cost_usd ?? (hasTokens ? listCost({ model, usage }, prices) : null) ?? null;
-    const place = places.get(event) ?? -1;
-    if (purpose === 'turn') isJudged.set(agent, judged.verdicts[place] !== undefined);
-    return [
-      { ...entry, event: { ...event, cost_usd } },
-      ...verdictEntries({ agent, turn }, judged, place).map((verdict) => ({ ...entry, ...verdict })),
-    ];
-  });
+    if (event.type === 'run_start') {
+      release([...waiting.keys()]);
+      model = event.model;
+      event = { ...event, surface: 'replay' };
+    }
+    if ('agent' in event && AFTER_TURN.has(event.type)) release([event.agent]);
+    if ('agent' in event && isVerdict(event) && isJudged.get(event.agent)) continue;
+    if (event.type === 'reply') {
+      const { agent, turn, usage, purpose, cost_usd } = event;
+      const place = places.get(event) ?? -1;
+      if (purpose === 'turn') isJudged.set(agent, judged.verdicts[place] !== undefined);
+      waiting.set(
+        agent,
+        verdictEntries({ agent, turn }, judged, place).map((verdict) => ({ ...entry, ...verdict })),
+      );
+      if (cost_usd === null && usage.input_tokens + usage.output_tokens > 0)
+        event = { ...event, cost_usd: listCost({ model, usage }, prices) ?? null };
+    }
+    entries.push({ ...entry, event });
+  }
+  release([...waiting.keys()]);
+  return entries;
 }
 
 export function replayOf(run: NamedRun, judged: JudgedRun, prices: Config['prices']): MarkedEntry[] {

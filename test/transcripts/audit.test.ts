@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { spendOf } from '../../headless/audit/spend';
-import { recordedCall, turnOf } from '../../shared/transcripts/turns';
 import { folderWith } from '../support/folder';
 import { jsonLines, runCommand } from '../support/runner';
 
@@ -141,24 +139,5 @@ describe('headless-runner audit', () => {
     const { code, stderr, home } = await runCommand(['audit'], { env });
     assert.equal(code, 0);
     assert.ok(stderr.includes(join(home, '.codex', 'sessions')));
-  });
-
-  it("prices turns, and counts no waste past the person's next message", () => {
-    const usage = {
-      input_tokens: 900_000,
-      output_tokens: 100_000,
-      cache_read_tokens: 0,
-      cache_write_tokens: 0,
-    };
-    const turn = (more = {}) =>
-      turnOf('', [recordedCall('bash', {}, { output: '' })], { usage, model: 'own', ...more });
-    const turns = [turn(), turn(), turn({ user: 'Now the docs', model: 'other' })];
-    const judged = { verdicts: [{ progress: false, findings: [] }, undefined, undefined], stoppedAt: 1 };
-    const one = { turns: 1, tokens: 1e6, cost: 2, estimated: 0, unpriced: 0 };
-    assert.deepEqual(spendOf(turns, judged, { own: { input: 1, output: 11 } }), {
-      total: { turns: 3, tokens: 3e6, cost: 4, estimated: 0, unpriced: 1 },
-      idle: one,
-      afterStop: one,
-    });
   });
 });
