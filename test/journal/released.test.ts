@@ -52,7 +52,7 @@ describe('a journal of version 1', () => {
     const { stdout, stderr } = await runCommand(['report'], stored());
     assert.equal(stderr, '');
     for (const part of [
-      /old .* success +15 +9\.6k +\$0\.0110 +\d+% +4 +Mend sum\.js\n/,
+      /old .* success +15 +9\.6k +\$0\.0110 +\d+% +4 +\$0\.0010 +Mend sum\.js\n/,
       /Check passed: node check\.js\n/,
       /Compaction .* say nothing of sum/,
       /Turn 1 of agent-1 .* grep exports\n/,

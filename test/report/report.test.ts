@@ -29,9 +29,9 @@ describe('report', () => {
       'sessions/a1.jsonl': stuck('Fix \x1b[2Jit'),
       'sessions/hook-claude-1.jsonl': hooked('/w'),
     });
-    assert.match(stdout, /a1 .* stuck +2 +200 +\$1\.00 +50% +1 +Fix it\n/);
+    assert.match(stdout, /a1 .* stuck +2 +200 +\$1\.00 +50% +1 +\$0\.5000 +Fix it\n/);
     assert.match(stdout, /hook-claude-1 .* running +1 +– +– +100% +1 /);
-    assert.match(stdout, /2 runs +3 +200 +\$1\.00 +50% +2\n/);
+    assert.match(stdout, /2 runs +3 +200\+ +\$1\.00\+ +50% +2 +\$0\.5000\+\n/);
   });
 
   it('shows the timeline and findings of a session named by the start of its id', async () => {
@@ -47,7 +47,7 @@ describe('report', () => {
       { role: 'assistant', content: 'Done' },
     ];
     const { stdout, cwd } = await report({ 't.json': JSON.stringify(messages) }, 't.json');
-    assert.match(stdout, /replay +3 +– +– +0% +0 +Look/);
+    assert.match(stdout, /replay +3 +~40 +– +0% +0 +– +Look/);
     const audit = await runCommand(['audit', 't.json', '--output-format', 'json'], { cwd });
     assert.equal(JSON.parse(audit.stdout).spend.without_progress.turns, 0);
   });

@@ -114,7 +114,7 @@ describe('a judged transcript as entries', () => {
     const turns = 12 - stoppedAt;
     assert.deepEqual(
       [report.steps.length, report.avoidable],
-      [12, { turns, tokens: 110 * turns, cost: null }],
+      [12, { turns, tokens: 110 * turns, cost: null, unpriced: turns }],
     );
     assert.equal(report.summary.reminders, 0);
     assert.deepEqual(

@@ -141,6 +141,9 @@ describe('a CSV export', () => {
   it('gives one run a row for each reply', () => {
     const events = [begin(), batch(1, false), finding(1)];
     const [, ...rows] = exportRun(reportOf(timelineOf(...events), summaryOf(...events)), 'csv').split('\r\n');
-    assert.deepEqual(rows, ['"main",1,"calls","bash",false,false,false,100,0.5,"remind repeat"', '']);
+    assert.deepEqual(rows, [
+      '"main",1,"calls","bash",false,false,false,100,0.5,"remind repeat",false,false,false',
+      '',
+    ]);
   });
 });
