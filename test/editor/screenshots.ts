@@ -3,6 +3,7 @@ import { PROJECT } from './support/programs';
 import '../support/isolate';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeFiles } from '../support/folder';
 import { runWithModel } from '../support/runner';
 import { COMMIT, sh } from '../support/tracker';
 import { startEditor } from './support/editor';
@@ -71,7 +72,10 @@ for (const theme of themes) {
     'window.title': 'shop',
     'editor.minimap.enabled': false,
   };
-  const editor = await startEditor({ files, theme, settings });
+  const editor = await startEditor({ theme, settings });
+  // The panel shows the folder's name.
+  const root = join(editor.root, 'shop');
+  writeFiles(root, files);
   const { page, chat, panel } = editor;
   const shoot = async (name) => {
     await page.waitForTimeout(800);
@@ -84,7 +88,8 @@ for (const theme of themes) {
       .getByRole('treeitem', { name: /cart\.js/ })
       .click();
   try {
-    sh(editor.root, `git init -q && ${COMMIT}`);
+    sh(root, `git init -q && ${COMMIT}`);
+    await page.goto(`${page.url().replace(/\?.*/, '')}?folder=${encodeURIComponent(root)}`);
     await editor.command('Headway: Open Chat');
     const sash = await page.locator('.part.sidebar').boundingBox();
     await page.mouse.move(sash.x + sash.width, 400);
@@ -114,6 +119,7 @@ for (const theme of themes) {
     await editor.command('View: Close All Editor Groups');
     await editor.command('Headway: Open Guard Panel');
     await editor.command('View: Toggle Primary Side Bar Visibility');
+    await page.setViewportSize({ width: 1400, height: 1100 });
     await panel().getByRole('region', { name: 'Findings' }).getByRole('button').nth(1).click();
     await shoot('panel');
     for (const [task, steps] of [
@@ -121,23 +127,25 @@ for (const theme of themes) {
       ['Explain the tax rounding', [work[0], { text: 'To cents.' }]],
     ]) {
       await runWithModel(scripted(steps), [task, '--permission-mode', 'bypass'], {
-        cwd: editor.root,
+        cwd: root,
         env: { HEADWAY_HOME: editor.home },
       });
     }
     await panel().getByRole('button', { name: 'All runs' }).click();
     await panel().getByText('Explain the tax rounding').waitFor();
     await shoot('runs');
+    await page.setViewportSize({ width: 1400, height: 900 });
 
     await editor.command('View: Close All Editor Groups');
     await editor.command('Headway: Open Chat');
     await editor.command('Headway: New Session');
-    sh(editor.root, 'git checkout -q .');
+    sh(root, 'git checkout -q .');
     await chat().getByLabel('Permission mode').selectOption('accept-edits');
     await button('Use npm test as the check').click();
     stage.play(scripted(fix));
     await editor.send(TASK);
     await editor.said('Finished: proven');
+    await editor.command('Notifications: Clear All Notifications');
     await showChange();
     await page.locator('.monaco-diff-editor').waitFor();
     await shoot('proven');
