@@ -7,13 +7,14 @@ import { isHookedLately } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary, storedSessions } from '../../shared/journal/list';
 import { liveClaims } from '../../shared/journal/lock';
 import { messageOf } from '../../shared/protocol/errors';
-import { summarise, whileLive } from '../../shared/views/summary';
+import { summariesOf, summarise, whileLive } from '../../shared/views/summary';
 import { RunSummary } from '../../shared/views/summary-schema';
 import { Timeline, Timelines } from '../../shared/views/timeline';
+import { titleOf } from '../../shared/views/words';
 import { JournalTail, stampOf } from './tail';
 
 /** Raise it when a figure's definition changes. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 const SLICE_MS = 15;
 const REPORT_MS = 1000;
 /** With more journals to read than this, the list is first shown from their heads and tails. */
@@ -34,11 +35,10 @@ interface Listing {
 
 function sketch({ id, task, status, cwd, turns, costUsd, updatedAt }: SessionSummary): RunSummary {
   const spend = { turns, tokens: 0, cost: costUsd };
-  const ending = status === 'interrupted' ? 'unfinished' : status;
   return {
     ...summarise(new Timeline(), id, 0),
-    task: task ?? '',
-    ending,
+    task: titleOf(task ?? ''),
+    ending: status,
     cwd: cwd ?? '',
     startedAt: updatedAt,
     spend,
@@ -152,7 +152,7 @@ export class Catalog {
       tail.refresh();
       return {
         stamp,
-        runs: timelines.follow(tail.entries).runs.map((timeline, run) => summarise(timeline, id, run)),
+        runs: summariesOf(timelines.follow(tail.history).runs, { session: id }),
       };
     } catch (error) {
       return { stamp, runs: [], problem: messageOf(error) };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { COLUMNS } from '../../shared/views/sorting';
 import type { RunReport, RunSummary } from '../../shared/views/summary';
 import type { StepDetail } from '../../shared/views/timeline';
 
@@ -25,6 +26,8 @@ const Filter = z.object({
   tool: z.string(),
 });
 
+const Sort = z.object({ column: z.enum(COLUMNS), isDescending: z.boolean() });
+
 export const ToHost = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('showRuns') }),
@@ -32,7 +35,7 @@ export const ToHost = z.discriminatedUnion('type', [
   /** Another run of the session on show. */
   z.object({ type: z.literal('turnTo'), run }),
   z.object({ type: z.literal('details'), request: z.int(), steps: z.array(z.int().nonnegative()) }),
-  z.object({ type: z.literal('export'), format: z.enum(['json', 'csv']), filter: Filter }),
+  z.object({ type: z.literal('export'), format: z.enum(['json', 'csv']), filter: Filter, sort: Sort }),
   z.object({ type: z.literal('openJournal') }),
   z.object({ type: z.literal('openChat') }),
 ]);

@@ -1,51 +1,40 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { headwayHome } from '../../shared/config/home';
 import { isJournal } from '../../shared/journal/files';
-import { JOURNAL_EXTENSION, journalPath } from '../../shared/journal/format';
-import { isActive } from '../../shared/journal/list';
-import type { Entry } from '../../shared/protocol/entry';
-import { messageOf } from '../../shared/protocol/errors';
+import { journalPath } from '../../shared/journal/format';
+import { messageOf, UsageError } from '../../shared/protocol/errors';
+import { isUnderWay } from '../../shared/views/endings';
 import { type ExportFormat, exportRun, exportRuns } from '../../shared/views/export';
-import { filterRuns, NO_FILTER, type RunFilter } from '../../shared/views/figures';
-import { reportOf, summarise, whileLive } from '../../shared/views/summary';
-import { type Timeline, Timelines } from '../../shared/views/timeline';
+import { NO_FILTER } from '../../shared/views/figures';
+import { LATEST_FIRST, sortRuns } from '../../shared/views/sorting';
+import type { Timeline } from '../../shared/views/timeline';
 import type { LiveChat } from '../chat/live';
 import { panelHtml, webviewOptions } from '../html';
 import { showFailure } from '../notify';
 import { Catalog } from './catalog';
+import { FollowedSession, type ShownRun } from './followed';
 import { type Page, Route, ToHost, type ToView } from './messages';
 import { chooseFormat, saveExport } from './save';
-import { JournalTail } from './tail';
-import type { Replayed } from './transcript';
 
 const TITLE = 'Headway Guard';
 /** Polled, since file events are lost on network and container mounts. */
-const POLL_MS = { run: 400, runs: 1500 };
+const POLL_MS = { quick: 400, slow: 1500 };
 const Saved = z.object({ route: Route });
-
-interface Session {
-  id: string;
-  entries: readonly Entry[];
-  problems: string[];
-  isRunning: boolean;
-}
 
 /** The window's one panel. It reads nothing while it is out of sight. */
 export class GuardPanel {
   private readonly home = headwayHome(process.env);
   private readonly catalog: Catalog;
-  private readonly timelines = new Timelines();
   private view?: vscode.WebviewPanel;
   /** Whether the view's page has loaded. What is posted earlier waits for it. */
   private isReady = false;
   private route: Route = { page: 'runs' };
-  private tail?: JournalTail;
-  /** The transcript on show, which is read once. */
-  private replayed?: Promise<Replayed>;
+  private followed?: FollowedSession;
+  /** The transcript on show, which is read once unless its run is under way. */
+  private replayed?: Promise<ShownRun>;
   /** What the view was last sent. `version` differs when it needs sending again. */
-  private shown?: { version: string; page: Page; timeline?: Timeline };
+  private shown?: { version: string; makePage: () => Page; timeline?: Timeline };
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -71,17 +60,16 @@ export class GuardPanel {
     const path = (given ?? (await vscode.window.showOpenDialog({ title, filters }))?.[0])?.fsPath;
     if (path === undefined) return;
     if (isJournal(path)) {
-      this.tail = new JournalTail(path);
       this.reveal({ page: 'file', path });
       return;
     }
-    const place = await (await import('./transcript')).chooseRun(path);
+    const place = await (await import('./transcript')).chooseRun(path, this.context);
     if (place !== undefined) this.reveal({ page: 'transcript', path, place });
   }
 
   async exportAll(): Promise<void> {
     const format = await chooseFormat();
-    if (format) await this.exportListed(format, NO_FILTER);
+    if (format) await this.exportListed(format);
   }
 
   restore(view: vscode.WebviewPanel, state: unknown): void {
@@ -114,8 +102,7 @@ export class GuardPanel {
     });
     view.onDidChangeViewState(() => void this.poll());
     view.onDidDispose(() => {
-      this.view = this.tail = this.replayed = this.shown = undefined;
-      this.timelines.follow([]);
+      this.view = this.followed = this.replayed = this.shown = undefined;
     });
   }
 
@@ -140,8 +127,8 @@ export class GuardPanel {
         return;
       }
       case 'export': {
-        const page = this.shown?.page;
-        if (page?.kind !== 'run') return this.exportListed(message.format, message.filter);
+        const page = this.shown?.makePage();
+        if (page?.kind !== 'run') return this.exportListed(message.format, message.filter, message.sort);
         return saveExport('headway-run', message.format, exportRun(page.report, message.format));
       }
       case 'openJournal':
@@ -151,7 +138,7 @@ export class GuardPanel {
     }
   }
 
-  private async exportListed(format: ExportFormat, filter: RunFilter): Promise<void> {
+  private async exportListed(format: ExportFormat, filter = NO_FILTER, sort = LATEST_FIRST): Promise<void> {
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: 'Reading runs' },
       () => this.catalog.list().then(() => this.catalog.readAll()),
@@ -159,7 +146,7 @@ export class GuardPanel {
     await saveExport(
       'headway-runs',
       format,
-      exportRuns(filterRuns(this.catalog.listing.runs, filter), format),
+      exportRuns(sortRuns(this.catalog.listing.runs, sort), format, filter),
     );
   }
 
@@ -187,26 +174,30 @@ export class GuardPanel {
         );
         if (!this.shown) this.showNotice('Reading the transcript…');
         const replayed = await this.replayed;
-        if (route === this.route) this.showRun({ ...replayed, isRunning: false });
-      } else this.showRun(this.sessionAt(route), route.run);
+        if (route === this.route) {
+          this.showRun(replayed);
+          if (isUnderWay(replayed.page().report.summary)) this.replayed = undefined;
+        }
+      } else this.showRun(this.sessionAt(route).run(route.run));
     } catch (error) {
       if (route === this.route) this.showNotice(messageOf(error));
     }
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.poll(), this.route.page === 'runs' ? POLL_MS.runs : POLL_MS.run);
+    this.timer = setTimeout(
+      () => void this.poll(),
+      ['runs', 'transcript'].includes(this.route.page) ? POLL_MS.slow : POLL_MS.quick,
+    );
   }
 
-  private sessionAt(route: Exclude<Route, { page: 'runs' | 'transcript' }>): Session {
-    const { sessionId = '', running } = this.chat.state;
-    if (route.page === 'editor' || (route.page === 'stored' && route.session === sessionId))
-      return { id: sessionId, entries: this.chat.entries, problems: [], isRunning: running };
-    const path = route.page === 'file' ? route.path : journalPath(this.home, route.session);
-    const id = basename(path, JOURNAL_EXTENSION);
-    // Asked first, so that a run that ends in between is not taken for one that died.
-    const isRunning = isActive(this.home, id);
-    if (this.tail?.path !== path) this.tail = new JournalTail(path);
-    this.tail.refresh();
-    return { id, entries: this.tail.entries, problems: this.tail.problems, isRunning };
+  private sessionAt(route: Exclude<Route, { page: 'runs' | 'transcript' }>): FollowedSession {
+    const { sessionId, left } = this.chat.state;
+    const id = route.page === 'stored' ? route.session : (sessionId ?? left?.sessionId);
+    let path: string;
+    if (route.page === 'file') path = route.path;
+    else if (id === undefined) throw new UsageError('This session has no run yet.');
+    else path = journalPath(this.home, id);
+    if (this.followed?.path !== path) this.followed = new FollowedSession(path, this.home, this.chat);
+    return this.followed;
   }
 
   private showRuns(): void {
@@ -214,20 +205,8 @@ export class GuardPanel {
       this.show(`runs ${this.catalog.revision}`, () => ({ kind: 'runs', ...this.catalog.listing }));
   }
 
-  private showRun({ id, entries, problems, isRunning }: Session, wanted = Infinity): void {
-    const { runs } = this.timelines.follow(entries);
-    const run = Math.min(wanted, runs.length - 1);
-    const timeline = runs[run];
-    if (!timeline) {
-      this.showNotice(['This session has no run yet.', ...problems.slice(0, 1)].join(' '));
-      return;
-    }
-    const page = (): Page => {
-      const summary = summarise(timeline, id, run);
-      const report = reportOf(timeline, isRunning && run === runs.length - 1 ? whileLive(summary) : summary);
-      return { kind: 'run', report, runCount: runs.length, problems };
-    };
-    this.show([id, entries.length, entries.at(-1)?.at, problems.length, isRunning].join(), page, timeline);
+  private showRun({ version, page, timeline }: ShownRun): void {
+    this.show(version, page, timeline);
   }
 
   private showNotice(text: string): void {
@@ -236,8 +215,8 @@ export class GuardPanel {
 
   private show(version: string, makePage: () => Page, timeline?: Timeline): void {
     if (this.shown?.version === version) return;
-    this.shown = { version, page: makePage(), timeline };
-    this.post({ type: 'page', route: this.route, page: this.shown.page });
+    this.shown = { version, makePage, timeline };
+    this.post({ type: 'page', route: this.route, page: makePage() });
   }
 
   private post(message: ToView): void {

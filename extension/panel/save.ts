@@ -7,7 +7,9 @@ export async function chooseFormat(): Promise<ExportFormat | undefined> {
     { label: 'CSV', description: 'A row for each run', format: 'csv' },
     { label: 'JSON', description: 'Each run, and the figures across them', format: 'json' },
   ] as const;
-  return (await vscode.window.showQuickPick(choices, { title: 'Export runs' }))?.format;
+  return (
+    await vscode.window.showQuickPick(choices, { title: "Export all runs, whatever the panel's filter" })
+  )?.format;
 }
 
 export async function saveExport(name: string, format: ExportFormat, text: string): Promise<void> {

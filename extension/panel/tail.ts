@@ -4,6 +4,7 @@ import { linesFromEnd, parseLine } from '../../shared/journal/files';
 import { readJournal, type StoredJournal } from '../../shared/journal/read';
 import type { Entry } from '../../shared/protocol/entry';
 import { AgentEvent } from '../../shared/protocol/events';
+import type { MarkedEntry } from '../../shared/protocol/marked';
 
 const Link = z.object({ id: z.int(), parent: z.int(), at: z.number() });
 
@@ -27,6 +28,11 @@ export class JournalTail {
     return this.journal.entries;
   }
 
+  /** With what a rewind left behind, which still counts in the figures. */
+  get history(): readonly MarkedEntry[] {
+    return this.journal.history;
+  }
+
   get problems(): string[] {
     return this.journal.problems;
   }
@@ -37,8 +43,11 @@ export class JournalTail {
     if (stamp === this.stamp) return;
     // What looked damaged may have been a line half written, so such a journal is read anew.
     const added = stamp === 'missing' || this.problems.length > 0 ? undefined : this.appended();
-    if (added) for (const entry of added) this.journal.entries.push(entry);
-    else this.journal = readJournal(this.path);
+    if (!added) this.journal = readJournal(this.path);
+    for (const entry of added ?? []) {
+      this.journal.entries.push(entry);
+      this.journal.history.push(entry);
+    }
     this.stamp = stamp;
   }
 

@@ -1,23 +1,33 @@
+// Any file but a plain journal: another agent's transcript, or a run of ours in another form.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Entry } from '../../shared/protocol/entry';
+import { headwayHome } from '../../shared/config/home';
 import { UsageError } from '../../shared/protocol/errors';
-import { entriesOf } from '../../shared/transcripts/entries';
-import { judgeRun } from '../../shared/transcripts/judge';
-import { readRuns } from '../../shared/transcripts/read';
+import { type Run, runsIn } from '../../shared/runs/read';
+import { endingOf } from '../../shared/views/endings';
+import { spendText } from '../../shared/views/spend';
 import { clip, counted } from '../../shared/views/words';
 import { windowConfig } from '../setup/config';
+import type { ShownRun } from './followed';
 
 const MAX_TASK = 200;
 
-export interface Replayed {
-  id: string;
-  entries: Entry[];
-  problems: string[];
+/** Judged and priced with the window's settings. */
+function runsOf(
+  path: string,
+  context: vscode.ExtensionContext,
+  problems: string[] = [],
+): AsyncGenerator<Run> {
+  const config = windowConfig(context);
+  return runsIn(path, {
+    home: headwayHome(process.env),
+    config: () => config,
+    onProblem: (problem) => problems.push(problem),
+  });
 }
 
 /** The place in the file of the run that the person chose. Only the list is kept, as a file may be large. */
-export async function chooseRun(path: string): Promise<number | undefined> {
+export async function chooseRun(path: string, context: vscode.ExtensionContext): Promise<number | undefined> {
   const items: (vscode.QuickPickItem & { place: number })[] = [];
   const options = {
     location: vscode.ProgressLocation.Notification,
@@ -25,12 +35,15 @@ export async function chooseRun(path: string): Promise<number | undefined> {
     cancellable: true,
   };
   const isCancelled = await vscode.window.withProgress(options, async (_progress, token) => {
-    // Damage is shown with the run.
-    for await (const { id, turns } of readRuns(path, { onProblem: () => undefined })) {
+    for await (const { report } of runsOf(path, context)) {
       if (token.isCancellationRequested) break;
-      const task = turns.find(({ user }) => user)?.user?.trim() ?? '';
-      const detail = clip(task, MAX_TASK).replace(/\s+/g, ' ');
-      items.push({ label: id, description: counted(turns.length, 'turn'), detail, place: items.length });
+      const { session, task, spend } = report.summary;
+      items.push({
+        label: session,
+        description: `${endingOf(report.summary).label} · ${spendText(spend)}`,
+        detail: clip(task, MAX_TASK).replace(/\s+/g, ' '),
+        place: items.length,
+      });
     }
     return token.isCancellationRequested;
   });
@@ -38,22 +51,24 @@ export async function chooseRun(path: string): Promise<number | undefined> {
   if (items.length === 0) throw new UsageError(`${path} holds no run.`);
   if (items.length === 1) return 0;
   const title = `${counted(items.length, 'run')} in ${basename(path)}`;
-  return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.place;
+  return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true }))
+    ?.place;
 }
 
-/** One run of a transcript, judged with the window's settings. */
 export async function replay(
   path: string,
   place: number,
   context: vscode.ExtensionContext,
-): Promise<Replayed> {
-  const { guard } = windowConfig(context);
+): Promise<ShownRun> {
   const problems: string[] = [];
   let passed = 0;
-  for await (const run of readRuns(path, { onProblem: (problem) => problems.push(problem) })) {
-    // The question is what the guard would have done, so it is on whatever its mode.
-    if (passed++ === place)
-      return { id: run.id, entries: entriesOf(run, judgeRun(run, { ...guard, mode: 'enforce' })), problems };
+  for await (const { report, timeline } of runsOf(path, context, problems)) {
+    if (passed++ !== place) continue;
+    return {
+      timeline,
+      version: [timeline.entries.length, report.summary.ending].join(),
+      page: () => ({ kind: 'run', report, runCount: 1, problems }),
+    };
   }
   throw new UsageError(`${path} no longer holds this run.`);
 }

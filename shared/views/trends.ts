@@ -1,7 +1,9 @@
 // Figures over time and by model. Each group's totals are those of `figuresOf`, so they add up to the whole.
 import type { Level } from '../protocol/proof';
-import { type Figures, figuresOf } from './figures';
-import type { RunSummary } from './summary';
+import { type Figures, figuresOf, wastedOf } from './figures';
+import { amountText, hasCost, type Spend, spendNotes, sumSpend } from './spend';
+import type { RunSummary, Spends } from './summary';
+import { counted } from './words';
 
 export interface Group {
   runs: number;
@@ -10,6 +12,8 @@ export interface Group {
   levels: [Level, number][];
   /** Runs that are `proven` or `passing`. */
   good: number;
+  /** Runs with the guard off, whose waste is unknown. */
+  unjudged: number;
 }
 
 export interface Day extends Group {
@@ -26,15 +30,17 @@ export interface ModelFigures extends Group {
   isIncomplete: boolean;
 }
 
-const LEVELS: readonly Level[] = ['proven', 'passing', 'doubtful', 'failing', 'unchecked'];
+/** Best first. */
+export const LEVELS: readonly Level[] = ['proven', 'passing', 'doubtful', 'failing', 'unchecked'];
 
-function groupOf(runs: readonly RunSummary[]): Group {
+export function groupOf(runs: readonly RunSummary[]): Group {
   const count = (wanted: Level): number => runs.filter(({ level }) => level === wanted).length;
   return {
     runs: runs.length,
     figures: figuresOf([...runs]),
     levels: LEVELS.map((level): [Level, number] => [level, count(level)]).filter(([, runs]) => runs > 0),
     good: count('proven') + count('passing'),
+    unjudged: runs.filter(({ guardMode }) => guardMode === 'off').length,
   };
 }
 
@@ -68,12 +74,12 @@ export function byModel(runs: readonly RunSummary[]): ModelFigures[] {
   return grouped(runs, ({ model }) => model)
     .map(([model, ofModel]) => {
       const group = groupOf(ofModel);
-      const { cost } = group.figures.spend;
+      const { spend } = group.figures;
       return {
         model,
         ...group,
-        costPerGood: cost === null || group.good === 0 ? null : cost / group.good,
-        isIncomplete: ofModel.some(({ spend }) => spend.cost === null && spend.turns > 0),
+        costPerGood: hasCost(spend) && group.good > 0 ? (spend.cost ?? 0) / group.good : null,
+        isIncomplete: spend.unpriced !== undefined,
       };
     })
     .sort(
@@ -83,4 +89,30 @@ export function byModel(runs: readonly RunSummary[]): ModelFigures[] {
         b.runs - a.runs ||
         a.model.localeCompare(b.model),
     );
+}
+
+/** What the guard did not judge is unknown, and so is never "none". */
+export function wasteText(spends: Spends, isJudged: boolean): string {
+  const wasted = wastedOf(spends);
+  if (wasted.turns > 0 || wasted.tokens > 0) return amountText(wasted);
+  return isJudged ? 'none' : 'not judged';
+}
+
+/** A sentence for each thing that the totals of these runs lack, or hold against expectation. */
+export function caveatsOf(runs: readonly RunSummary[]): string[] {
+  const { figures, unjudged } = groupOf(runs);
+  const goneBack = runs.filter((run) => run.goneBack).length;
+  return [
+    spendNotes(figures.spend),
+    unjudged > 0 ? `The waste lacks ${counted(unjudged, 'run')} with the guard off.` : [],
+    goneBack > 0 ? `The totals include ${counted(goneBack, 'run')} gone back on.` : [],
+  ].flat();
+}
+
+/** For bars: sizes from 0 to 1, in the best unit that any of `spends` has. Null for a spend without that unit. */
+export function scaleOf(spends: Spend[]): (spend: Spend) => number | null {
+  const all = sumSpend(spends);
+  const unit = all.cost ? 'cost' : all.tokens > 0 ? 'tokens' : 'turns';
+  const most = spends.reduce((largest, spend) => Math.max(largest, spend[unit] ?? 0), 0);
+  return ({ [unit]: amount }) => (amount && most ? amount / most : null);
 }

@@ -54,7 +54,7 @@ describe('the catalog of runs', () => {
     };
     await listed();
     writeFileSync(cache, readFileSync(cache, 'utf8').replace('Fix it', 'Cached'));
-    assert.deepEqual(await listed(), ['Cached: unfinished']);
+    assert.deepEqual(await listed(), ['Cached: interrupted']);
     const release = lockSession(home, 'a');
     appendFileSync(journal, line(reply(2), 6));
     assert.deepEqual(await listed(), ['Fix it: running']);

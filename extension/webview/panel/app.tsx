@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { Problems } from '../../../shared/views/components/parts';
+import { FIRST_PLACE, type ListPlace, useArrival } from '../../../shared/views/components/place';
 import { RunPage } from '../../../shared/views/components/run-page';
-import { RunsPage } from '../../../shared/views/components/runs-page';
-import { NO_FILTER, type RunFilter } from '../../../shared/views/figures';
+import { exportScope, RunsPage } from '../../../shared/views/components/runs-page';
 import { counted } from '../../../shared/views/words';
 import type { Page } from '../../panel/messages';
 import { loadDetails, save, saved, send } from './host';
@@ -40,13 +40,22 @@ function Empty(): JSX.Element {
   );
 }
 
+function Notice({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="empty" role="status" tabIndex={-1} ref={useArrival<HTMLParagraphElement>()}>
+      {text}
+    </p>
+  );
+}
+
 export function App({ page }: { page: Page }): JSX.Element {
-  const [filter, setFilter] = useState(saved().filter ?? NO_FILTER);
+  const [place, setPlace] = useState(saved().place ?? FIRST_PLACE);
+  const { filter, sort } = place;
   const hasData = page.kind === 'run' || (page.kind === 'runs' && page.runs.length > 0);
 
-  function onFilter(next: RunFilter): void {
-    setFilter(next);
-    save({ filter: next });
+  function onPlace(next: ListPlace): void {
+    setPlace(next);
+    save({ place: next });
   }
 
   return (
@@ -60,24 +69,17 @@ export function App({ page }: { page: Page }): JSX.Element {
         {page.kind === 'run' && page.runCount > 1 && (
           <RunSwitch run={page.report.summary.run} count={page.runCount} />
         )}
-        <span class="grow dim">
-          {page.kind === 'runs' &&
-            page.pending > 0 &&
-            `Figures are incomplete: reading ${counted(page.pending, 'journal')}…`}
-        </span>
+        <span class="grow" />
+        {page.kind === 'runs' && <span class="dim">{exportScope(page.runs, filter)}</span>}
         <button onClick={() => send({ type: 'openJournal' })}>Open journal or transcript…</button>
         {hasData &&
           (['json', 'csv'] as const).map((format) => (
-            <button key={format} onClick={() => send({ type: 'export', format, filter })}>
+            <button key={format} onClick={() => send({ type: 'export', format, filter, sort })}>
               Export {format.toUpperCase()}
             </button>
           ))}
       </nav>
-      {page.kind === 'notice' && (
-        <p class="empty" role="status">
-          {page.text}
-        </p>
-      )}
+      {page.kind === 'notice' && <Notice text={page.text} />}
       {page.kind === 'run' && (
         <>
           <Problems
@@ -87,6 +89,7 @@ export function App({ page }: { page: Page }): JSX.Element {
           <RunPage
             key={`${page.report.summary.session} ${page.report.summary.run}`}
             report={page.report}
+            isFollowed
             loadDetails={loadDetails}
           />
         </>
@@ -100,12 +103,14 @@ export function App({ page }: { page: Page }): JSX.Element {
           {hasData ? (
             <RunsPage
               runs={page.runs}
-              filter={filter}
-              onFilter={onFilter}
-              onOpen={({ session, run }) => {
-                send({ type: 'showRun', session, run });
-                scrollTo(0, 0);
-              }}
+              waiting={
+                page.pending > 0
+                  ? `Reading ${counted(page.pending, 'journal')}. The totals follow.`
+                  : undefined
+              }
+              place={place}
+              onPlace={onPlace}
+              onOpen={({ session, run }) => send({ type: 'showRun', session, run })}
             />
           ) : (
             page.pending === 0 && <Empty />

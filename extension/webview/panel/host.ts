@@ -1,11 +1,11 @@
-import type { RunFilter } from '../../../shared/views/figures';
+import type { ListPlace } from '../../../shared/views/components/place';
 import type { StepDetail } from '../../../shared/views/timeline';
 import type { Route, ToHost, ToView } from '../../panel/messages';
 
 /** It outlives a reload of the window; the host restores the panel from `route`. */
 interface Saved {
   route?: Route;
-  filter?: RunFilter;
+  place?: ListPlace;
 }
 
 declare function acquireVsCodeApi(): {

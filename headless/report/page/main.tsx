@@ -1,10 +1,11 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Problems } from '../../../shared/views/components/parts';
+import { FIRST_PLACE } from '../../../shared/views/components/place';
 import { RunPage } from '../../../shared/views/components/run-page';
-import { RunsPage } from '../../../shared/views/components/runs-page';
+import { exportScope, RunsPage } from '../../../shared/views/components/runs-page';
 import { type ExportFormat, exportRun, exportRuns } from '../../../shared/views/export';
-import { filterRuns, NO_FILTER } from '../../../shared/views/figures';
+import { sortRuns } from '../../../shared/views/sorting';
 import type { StepDetail } from '../../../shared/views/timeline';
 import type { Embedded, EmbeddedRun } from '../data';
 import './page.css';
@@ -41,18 +42,18 @@ const detailsOf =
 
 function App(): JSX.Element {
   const [run, setRun] = useState(runInAddress);
-  const [filter, setFilter] = useState(NO_FILTER);
+  const [place, setPlace] = useState(FIRST_PLACE);
   const loadDetails = useMemo(() => detailsOf(run), [run]);
   useEffect(() => {
-    addEventListener('hashchange', () => {
-      setRun(runInAddress());
-      scrollTo(0, 0);
-    });
+    // Each page puts itself back where it was.
+    history.scrollRestoration = 'manual';
+    addEventListener('hashchange', () => setRun(runInAddress()));
   }, []);
 
   function save(format: ExportFormat): void {
     if (run) download(`headway-run.${format}`, exportRun(run.report, format));
-    else download(`headway-runs.${format}`, exportRuns(filterRuns(summaries, filter), format));
+    else
+      download(`headway-runs.${format}`, exportRuns(sortRuns(summaries, place.sort), format, place.filter));
   }
 
   return (
@@ -64,6 +65,7 @@ function App(): JSX.Element {
           </button>
         )}
         <span class="grow dim">Headway report</span>
+        {!run && <span class="dim">{exportScope(summaries, place.filter)}</span>}
         {(['json', 'csv'] as const).map((format) => (
           <button key={format} onClick={() => save(format)}>
             Export {format.toUpperCase()}
@@ -76,8 +78,8 @@ function App(): JSX.Element {
       ) : (
         <RunsPage
           runs={summaries}
-          filter={filter}
-          onFilter={setFilter}
+          place={place}
+          onPlace={setPlace}
           onOpen={(summary) => (location.hash = `run-${summaries.indexOf(summary) + 1}`)}
         />
       )}

@@ -29,6 +29,7 @@ const LANES: { name: string; tone: string; has: (step: Step) => boolean; isOptio
   { name: 'Subagent', tone: 'live', has: (step) => step.agent !== MAIN_AGENT, isOptional: true },
   { name: 'Compaction', tone: 'plain', has: (step) => step.kind === 'compaction', isOptional: true },
   { name: 'After stop', tone: 'bad', has: (step) => step.avoidable === true, isOptional: true },
+  { name: 'Gone back on', tone: 'plain', has: (step) => step.goneBack === true, isOptional: true },
 ];
 
 /** Paths from a mark's centre, mildest first. */
@@ -124,7 +125,7 @@ function draw(
       ))}
       {peak > 0 && (
         <g>
-          {label(tokens(peak), top)}
+          {label(`${steps.some(({ spend }) => spend.estimated) ? '~' : ''}${tokens(peak)}`, top)}
           {label('Tokens', top + SPEND / 2)}
           {label('0', floor)}
           {rule(top)}

@@ -1,33 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { shareWithoutProgress, type Totals } from '../figures';
-import { type Spend, spendText } from '../spend';
-import { findingCount } from '../summary';
-import { RECOVERY_TURNS } from '../timeline';
-import { counted, dollars, percent, spoken, tokens } from '../words';
+import { endingOf, goneBackText, type Tone } from '../endings';
+import type { RunSummary } from '../summary';
 
-export type Tone = 'good' | 'warn' | 'bad' | 'live' | 'plain';
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
-const ENDINGS = new Map<string, [glyph: string, tone: Tone]>([
-  ['success', ['✓', 'good']],
-  ['running', ['●', 'live']],
-  ['replay', ['↺', 'plain']],
-  ['idle', ['○', 'plain']],
-  ['unfinished', ['○', 'plain']],
-  ['error_interrupted', ['○', 'plain']],
-  ['error_blocked', ['⊘', 'warn']],
-  ['error_budget', ['!', 'warn']],
-  ['error_unverified', ['?', 'warn']],
-]);
-
-export const lookOfEnding = (ending: string): [string, Tone] => ENDINGS.get(ending) ?? ['✕', 'bad'];
-
-export const dateText = (at: number): string => DATE.format(Math.min(Math.abs(at), 8.64e15));
-const DATE = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-});
+/** A file may hold a time that no date can. */
+const possible = (at: number): number => Math.min(Math.abs(at), 8.64e15);
+export const dayText = (at: number): string => DAY.format(possible(at) || 0);
+export const timeText = (at: number): string => TIME.format(possible(at));
 
 export function Badge({
   tone,
@@ -46,13 +27,21 @@ export function Badge({
   );
 }
 
-export function EndingBadge({ ending }: { ending: string }): JSX.Element {
-  const [glyph, tone] = lookOfEnding(ending);
+export function EndingBadge({ run }: { run: RunSummary }): JSX.Element {
+  const { glyph, tone, label } = endingOf(run);
   return (
     <Badge tone={tone} glyph={glyph}>
-      {spoken(ending)}
+      {label}
     </Badge>
   );
+}
+
+export function GoneBackBadge({ run }: { run: RunSummary }): JSX.Element | null {
+  return run.goneBack ? (
+    <Badge tone="plain" glyph="↩">
+      {goneBackText(run)}
+    </Badge>
+  ) : null;
 }
 
 export function Card({
@@ -84,74 +73,35 @@ export function Meter({ part, whole, tone }: { part: number; whole: number; tone
   );
 }
 
-function Tile(props: {
-  name: string;
-  value: string;
-  note: string;
-  children?: ComponentChildren;
+/** Parts of a whole side by side, each with a class for its colour. */
+export function Stack({
+  parts,
+  whole,
+}: {
+  parts: [look: string, size: number][];
+  whole: number;
 }): JSX.Element {
+  const across = (size: number): string => `${(100 * Math.max(size, 0)) / whole}%`;
+  let end = 0;
   return (
-    <div class="tile">
-      <dt>{props.name}</dt>
-      <dd class="value">
-        {props.value}
-        {props.children}
-      </dd>
-      <dd class="dim">{props.note}</dd>
-    </div>
+    <svg class="meter stack" aria-hidden="true">
+      {parts.map(([look, size]) => {
+        end += size;
+        return <rect key={look} class={look} x={across(end - size)} width={across(size)} height="100%" />;
+      })}
+    </svg>
   );
 }
 
-function headline(spend: Spend): string {
-  if (spend.cost !== null) return dollars(spend.cost);
-  return spend.tokens > 0 ? `${tokens(spend.tokens)} tokens` : counted(spend.turns, 'turn');
-}
-
-const besideHeadline = (spend: Spend): string =>
-  spendText({ ...spend, tokens: spend.cost === null ? 0 : spend.tokens, cost: null });
-
-/** The same four figures for one run and for many. A replay has `avoidable` spend in place of recoveries. */
-export function Tiles({ totals, avoidable }: { totals: Totals; avoidable?: Spend }): JSX.Element {
-  const { spend, withoutProgress, byRule, reminders, recoveries } = totals;
-  const [part, whole] = shareWithoutProgress(totals);
-  const [commonest] = byRule[0] ?? [];
-  const recovery = `by progress or success within ${RECOVERY_TURNS} turns`;
-  return (
-    <dl class="tiles">
-      <Tile name="Spend" value={headline(spend)} note={besideHeadline(spend)} />
-      <Tile name="Spend without progress" value={percent(part, whole)} note={spendText(withoutProgress)}>
-        <Meter part={part} whole={whole} tone="warn" />
-      </Tile>
-      <Tile
-        name="Findings"
-        value={String(findingCount(totals))}
-        note={commonest === undefined ? 'The guard had nothing to say' : `Most often: ${spoken(commonest)}`}
-      />
-      {avoidable ? (
-        <Tile
-          name="A stop would have saved"
-          value={headline(avoidable)}
-          note={
-            avoidable.turns > 0
-              ? `${besideHeadline(avoidable)}, and any work done in them`
-              : 'No turn came after a stop'
-          }
-        />
-      ) : (
-        <Tile
-          name="Recovery after a reminder"
-          value={percent(recoveries, reminders)}
-          note={
-            reminders > 0
-              ? `${recoveries} of ${counted(reminders, 'reminder')} followed ${recovery}`
-              : 'No reminder to judge'
-          }
-        >
-          <Meter part={recoveries} whole={reminders} tone="good" />
-        </Tile>
-      )}
-    </dl>
-  );
+/** What the marks on the figures above mean. */
+export function Notes({ notes }: { notes: string[] }): JSX.Element | null {
+  return notes.length > 0 ? (
+    <p class="notes dim" role="note">
+      {notes.map((note) => (
+        <span key={note}>{note} </span>
+      ))}
+    </p>
+  ) : null;
 }
 
 const MAX_PROBLEMS = 20;

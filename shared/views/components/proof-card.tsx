@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Level, Proof } from '../../protocol/proof';
+import type { Tone } from '../endings';
 import {
   type ChangedFile,
   changedWords,
@@ -9,7 +10,8 @@ import {
   remarksOf,
   totalWords,
 } from '../proof-words';
-import { Badge, Card, type Tone } from './parts';
+import { uncoloured } from '../words';
+import { Badge, Card } from './parts';
 
 const MAX_FILES = 200;
 
@@ -44,7 +46,7 @@ export function ProofCard({ proof, files }: { proof: Proof; files: ChangedFile[]
         ))}
         {remarksOf(proof).map(({ kind, text }) => (
           <p key={text}>
-            <Badge tone={kind === 'concern' ? 'warn' : 'plain'}>{kind}</Badge> {text}
+            <Badge tone={kind === 'concern' ? 'warn' : 'plain'}>{kind}</Badge> {uncoloured(text)}
           </p>
         ))}
         {files.length > 0 && (

@@ -1,12 +1,16 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { figuresOf, filterRuns, NO_FILTER, type RunFilter, shareWithoutProgress } from '../figures';
-import { type Counts, findingCount, type RunSummary } from '../summary';
-import { counted, dollars, folderName, percent, spoken, tokens } from '../words';
-import { Card, dateText, EndingBadge, lookOfEnding, Meter, Tiles } from './parts';
-import { LevelBadge } from './proof-card';
-
-const PAGE = 50;
+import { useMemo } from 'preact/hooks';
+import { endingOf } from '../endings';
+import { filterRuns, NO_FILTER, type RunFilter } from '../figures';
+import { mostWasteful, sortRuns } from '../sorting';
+import { type Counts, nameOf, type RunSummary } from '../summary';
+import { caveatsOf, groupOf, wasteText } from '../trends';
+import { counted, spoken } from '../words';
+import { Card, Meter, Notes } from './parts';
+import { type ListPlace, useArrival } from './place';
+import { RunsTable } from './runs-table';
+import { Tiles } from './tiles';
+import { TrendCards } from './trend-cards';
 
 interface Filtered {
   filter: RunFilter;
@@ -34,7 +38,11 @@ function Bars({
             onClick={() => onFilter({ ...filter, [field]: filter[field] === name ? '' : name })}
           >
             <span class="name">{field === 'tool' ? name : spoken(name)}</span>
-            <Meter part={count} whole={most} tone={field === 'ending' ? lookOfEnding(name)[1] : 'live'} />
+            <Meter
+              part={count}
+              whole={most}
+              tone={field === 'ending' ? endingOf({ ending: name }).tone : 'live'}
+            />
             <span class="number">{count}</span>
           </button>
         ))}
@@ -43,46 +51,34 @@ function Bars({
   );
 }
 
-function Row({ run, onOpen }: { run: RunSummary; onOpen: (run: RunSummary) => void }): JSX.Element {
-  const [part, whole] = shareWithoutProgress(run);
-  return (
-    <tr onClick={() => onOpen(run)}>
-      <td>
-        <EndingBadge ending={run.ending} />
-      </td>
-      <td class="wide">{run.level && <LevelBadge level={run.level} />}</td>
-      <td class="task">
-        <button class="row name" title={run.task}>
-          {run.task || 'Untitled run'}
-        </button>
-        <div class="dim name">
-          {[run.startedAt !== null && dateText(run.startedAt), run.surface, run.model, folderName(run.cwd)]
-            .filter(Boolean)
-            .join(' · ')}
-        </div>
-      </td>
-      <td class="number">{run.spend.turns}</td>
-      <td class="number wide">{run.spend.tokens > 0 ? tokens(run.spend.tokens) : '–'}</td>
-      <td class="number wide">{run.spend.cost === null ? '–' : dollars(run.spend.cost)}</td>
-      <td class="number wide">{findingCount(run) || '–'}</td>
-      <td class="number">
-        {percent(part, whole)}
-        <Meter part={part} whole={whole} tone="warn" />
-      </td>
-    </tr>
-  );
+/** Says that an export holds only what the list shows. */
+export function exportScope(runs: RunSummary[], filter: RunFilter): string {
+  const { length } = filterRuns(runs, filter);
+  return length < runs.length ? `Exports follow the filter: ${length} of ${counted(runs.length, 'run')}` : '';
+}
+
+interface RunsPageProps {
+  runs: RunSummary[];
+  /** Stands in for the totals while they cannot be told. */
+  waiting?: string;
+  place: ListPlace;
+  onPlace: (place: ListPlace) => void;
+  onOpen: (run: RunSummary) => void;
 }
 
 /** Every figure is of the runs that the filter lets through. */
-export function RunsPage({
-  runs,
-  onOpen,
-  ...filtered
-}: Filtered & { runs: RunSummary[]; onOpen: (run: RunSummary) => void }): JSX.Element {
-  const { filter, onFilter } = filtered;
-  const [limit, setLimit] = useState(PAGE);
-  const listed = filterRuns(runs, filter);
-  const figures = figuresOf(listed);
+export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProps): JSX.Element {
+  const { filter, sort, rows, groups } = place;
+  const onFilter = (next: RunFilter): void => onPlace({ ...place, filter: next });
+  const filtered = { filter, onFilter };
+  const heading = useArrival<HTMLHeadingElement>(place.left);
+  const listed = useMemo(() => filterRuns(runs, filter), [runs, filter]);
+  const { figures, unjudged } = groupOf(listed);
+  const worst = waiting ? undefined : mostWasteful(listed);
+  const open = (run: RunSummary, opener: string): void => {
+    onPlace({ ...place, left: { scroll: scrollY, opener } });
+    onOpen(run);
+  };
   const surfaces = [...new Set([...runs.map(({ surface }) => surface), filter.surface])]
     .filter(Boolean)
     .sort();
@@ -91,7 +87,7 @@ export function RunsPage({
   return (
     <>
       <header class="toolbar">
-        <h1 class="grow" aria-live="polite">
+        <h1 class="grow" aria-live="polite" tabIndex={-1} ref={heading}>
           {listed.length < runs.length && `${listed.length} of `}
           {counted(runs.length, 'run')} <span class="dim">{chosen}</span>
         </h1>
@@ -101,7 +97,7 @@ export function RunsPage({
         <input
           type="search"
           aria-label="Filter runs"
-          placeholder="Task, model or folder"
+          placeholder="Task, model, folder or file"
           value={filter.text}
           onInput={({ currentTarget }) => onFilter({ ...filter, text: currentTarget.value })}
         />
@@ -118,33 +114,45 @@ export function RunsPage({
           ))}
         </select>
       </header>
-      <Tiles totals={figures} />
-      <div class="thirds">
-        <Bars title="Endings" field="ending" counts={figures.endings} {...filtered} />
-        <Bars title="Findings by rule" field="rule" counts={figures.byRule} {...filtered} />
-        <Bars title="Findings by tool" field="tool" counts={figures.byTool} {...filtered} />
-      </div>
-      <table aria-label="Runs">
-        <thead>
-          <tr>
-            <th>Ending</th>
-            <th class="wide">Proof</th>
-            <th>Task</th>
-            <th class="number">Turns</th>
-            <th class="number wide">Tokens</th>
-            <th class="number wide">Cost</th>
-            <th class="number wide">Findings</th>
-            <th class="number">No progress</th>
-          </tr>
-        </thead>
-        <tbody>
-          {listed.slice(0, limit).map((run) => (
-            <Row key={`${run.session} ${run.run}`} run={run} onOpen={onOpen} />
-          ))}
-        </tbody>
-      </table>
+      {waiting && (
+        <p class="problems" role="status">
+          {waiting}
+        </p>
+      )}
+      {!waiting && listed.length > 0 && (
+        <>
+          <Tiles
+            totals={figures}
+            isJudged={unjudged < listed.length}
+            hasReplay={listed.some(({ ending }) => ending === 'replay')}
+            hasOwn={listed.some(({ ending }) => ending !== 'replay')}
+          />
+          <Notes notes={caveatsOf(listed)} />
+          {worst && (
+            <button class="row most" data-opener="most" onClick={() => open(worst, 'most')}>
+              <span class="dim">Wasted most</span> <b>{wasteText(worst, true)}</b>{' '}
+              <span class="name">{nameOf(worst)}</span>
+            </button>
+          )}
+          <TrendCards runs={listed} limit={groups} onMore={() => onPlace({ ...place, groups: groups * 4 })} />
+          <div class="thirds">
+            <Bars title="Endings" field="ending" counts={figures.endings} {...filtered} />
+            <Bars title="Findings by rule" field="rule" counts={figures.byRule} {...filtered} />
+            <Bars title="Findings by tool" field="tool" counts={figures.byTool} {...filtered} />
+          </div>
+        </>
+      )}
+      <RunsTable
+        runs={sortRuns(listed, sort).slice(0, rows)}
+        worst={worst}
+        sort={sort}
+        onSort={(next) => onPlace({ ...place, sort: next })}
+        onOpen={open}
+      />
       {listed.length === 0 && <p class="dim">No run matches these filters.</p>}
-      {listed.length > limit && <button onClick={() => setLimit(limit * 2)}>Show more runs</button>}
+      {listed.length > rows && (
+        <button onClick={() => onPlace({ ...place, rows: rows * 2 })}>Show more runs</button>
+      )}
     </>
   );
 }

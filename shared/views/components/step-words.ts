@@ -13,13 +13,14 @@ export function turnName({
 }
 
 /** What came of a step, and its price. */
-export function stepFacts({ kind, progress, failed, refused, avoidable, spend }: Step): string {
+export function stepFacts({ kind, progress, failed, refused, avoidable, goneBack, spend }: Step): string {
   return [
     kind === 'answer' && spoken(kind),
     progress !== null && (progress ? 'progress' : 'nothing new'),
     failed && 'failure',
     refused && 'refusal',
     avoidable && 'after the stop',
+    goneBack && 'gone back on',
     spend.tokens > 0 && spendText({ ...spend, turns: 0 }),
   ]
     .filter(Boolean)
