@@ -56,8 +56,10 @@ export function sortRuns(runs: readonly RunSummary[], { column, isDescending }: 
     .map(([run]) => run);
 }
 
-/** Undefined if none wasted anything. */
-export function mostWasteful(runs: readonly RunSummary[]): RunSummary | undefined {
-  const [worst] = sortRuns(runs, { column: 'wasted', isDescending: true });
-  return worst && sizeOf(wastedOf(worst)).some(Boolean) ? worst : undefined;
+/** The worst by dollars, then of the runs without a cost by tokens, then of the rest by turns. */
+export function mostWasteful(runs: readonly RunSummary[]): RunSummary[] {
+  const sorted = sortRuns(runs, { column: 'wasted', isDescending: true });
+  return [0, 1, 2].flatMap(
+    (unit) => sorted.find((run) => sizeOf(wastedOf(run)).findIndex(Boolean) === unit) ?? [],
+  );
 }

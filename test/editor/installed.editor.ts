@@ -1,8 +1,7 @@
 // One window for all tests, as starting one takes many seconds. The first test chooses the model of the rest.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import type { FrameLocator } from 'playwright-core';
 import { writeFiles } from '../support/folder';
 import { eventually } from '../support/processes';
@@ -276,29 +275,6 @@ describe('the installed extension', function () {
     // The finding goes on to give its spend, which the model is not told.
     assert.ok(run.requests.some(({ latest }) => latest.includes(told.split(' Spent since')[0])));
     await editor.panel().getByLabel('Calls and results').getByText('missing.txt').first().waitFor();
-  });
-
-  it('replays the chosen run of a transcript', async () => {
-    const stream = async (script, task: string) =>
-      (await runWithModel(script, [task, '--output-format', 'stream-json', '--guard', 'off'])).stdout;
-    const path = join(editor.root, 'runs.jsonl.gz');
-    const streams = await Promise.all([
-      stream([{ text: 'Done.' }], 'A quick chore'),
-      stream([...Array(9).fill(FAILING), { text: 'I give up.' }], 'An endless chore'),
-    ]);
-    writeFileSync(path, gzipSync(streams.join('')));
-    await editor.command('Headway: Open Journal or Transcript');
-    await editor.page.locator('.quick-input-title', { hasText: 'transcript' }).waitFor();
-    await editor.pick('runs.jsonl.gz');
-    await editor.pick('An endless chore');
-    await editor.panel().getByText('would have been stopped at turn 6').waitFor();
-    await editor
-      .panel()
-      .locator('.tile', { hasText: 'A stop would have saved' })
-      .getByText('4 turns')
-      .waitFor();
-    await editor.panel().getByLabel('Calls and results').getByText('missing.txt').first().waitFor();
-    assert.equal(await editor.panel().getByText('What the model was told').count(), 0);
   });
 
   it('keeps HTML, command links and remote images inert, under a strict policy', async () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { byDay, byModel } from '../../shared/views/trends';
+import { LATEST_FIRST, mostWasteful, nextSort, sortRuns } from '../../shared/views/sorting';
+import { byDay, byModel, caveatsOf, wasteText } from '../../shared/views/trends';
 import { batch, begin, summaryOf } from './entries';
 
 /** Two turns, of which the second is wasted. */
@@ -81,5 +82,43 @@ describe('figures by model', () => {
         ['useless', null, false],
       ],
     );
+  });
+});
+
+describe('what totals lack', () => {
+  it('is told, and waste that nobody judged is not "none"', () => {
+    const off = { ...summaryOf(begin(), batch(1, true)), guardMode: 'off' };
+    assert.deepEqual([wasteText(off, false), wasteText(off, true)], ['not judged', 'none']);
+    assert.deepEqual(caveatsOf([run(1)]), []);
+    assert.match(
+      caveatsOf([run(1, { goneBack: 'all' }), run(null), off]).join(' '),
+      /cost is unknown.*1 run with the guard off.*1 run gone back on/,
+    );
+  });
+});
+
+describe('the order of runs', () => {
+  const long = summaryOf(begin('long'), ...Array.from({ length: 9 }, (_, at) => batch(at + 1, at > 1)));
+  const runs = [
+    run(null, { task: 'unpriced', level: 'failing' }),
+    run(1, { task: 'short', level: 'proven' }),
+    { ...summaryOf(begin('off'), batch(1, true)), guardMode: 'off' },
+    long,
+    summaryOf(begin('clean'), batch(1, true)),
+  ];
+  const tasks = (some) => some.map(({ task }) => task).join(' ');
+  const clicked = (...columns) => tasks(sortRuns(runs, columns.reduce(nextSort, LATEST_FIRST)));
+
+  it('goes by the amount wasted and not its share, with the unknown last both ways', () => {
+    assert.equal(clicked('wasted'), 'long short unpriced clean off');
+    assert.equal(clicked('wasted', 'wasted'), 'clean unpriced short long off');
+    assert.equal(clicked('cost', 'cost'), 'off clean short long unpriced');
+    assert.equal(clicked('proof'), 'short unpriced off long clean');
+    assert.equal(clicked('task'), 'clean long off short unpriced');
+  });
+
+  it('names the worst of the unpriced beside the worst of the priced', () => {
+    assert.equal(tasks(mostWasteful(runs)), 'long unpriced');
+    assert.deepEqual(mostWasteful(runs.slice(-1)), []);
   });
 });

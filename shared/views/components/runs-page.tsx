@@ -5,7 +5,7 @@ import { filterRuns, NO_FILTER, type RunFilter } from '../figures';
 import { mostWasteful, sortRuns } from '../sorting';
 import { type Counts, nameOf, type RunSummary } from '../summary';
 import { caveatsOf, groupOf, wasteText } from '../trends';
-import { counted, spoken } from '../words';
+import { counted, folderName, spoken } from '../words';
 import { Card, Meter, Notes } from './parts';
 import { type ListPlace, useArrival } from './place';
 import { RunsTable } from './runs-table';
@@ -74,7 +74,7 @@ export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProp
   const heading = useArrival<HTMLHeadingElement>(place.left);
   const listed = useMemo(() => filterRuns(runs, filter), [runs, filter]);
   const { figures, unjudged } = groupOf(listed);
-  const worst = waiting ? undefined : mostWasteful(listed);
+  const worst = waiting ? [] : mostWasteful(listed);
   const open = (run: RunSummary, opener: string): void => {
     onPlace({ ...place, left: { scroll: scrollY, opener } });
     onOpen(run);
@@ -128,12 +128,21 @@ export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProp
             hasOwn={listed.some(({ ending }) => ending !== 'replay')}
           />
           <Notes notes={caveatsOf(listed)} />
-          {worst && (
-            <button class="row most" data-opener="most" onClick={() => open(worst, 'most')}>
-              <span class="dim">Wasted most</span> <b>{wasteText(worst, true)}</b>{' '}
-              <span class="name">{nameOf(worst)}</span>
+          {worst.map((run, at) => (
+            <button
+              key={at}
+              class="row most"
+              data-opener={`most ${at}`}
+              onClick={() => open(run, `most ${at}`)}
+            >
+              <span class="dim">{at === 0 ? 'Wasted most' : 'Most without a price'}</span>{' '}
+              <b>{wasteText(run, true)}</b>{' '}
+              <span class="name">
+                {run.task && run.file && `${folderName(run.file)}: `}
+                {nameOf(run)}
+              </span>
             </button>
-          )}
+          ))}
           <TrendCards runs={listed} limit={groups} onMore={() => onPlace({ ...place, groups: groups * 4 })} />
           <div class="thirds">
             <Bars title="Endings" field="ending" counts={figures.endings} {...filtered} />

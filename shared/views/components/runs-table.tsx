@@ -25,8 +25,8 @@ const keyOf = ({ session, run }: RunSummary): string => `${session} ${run}`;
 interface TableProps {
   /** In their order. */
   runs: RunSummary[];
-  /** The run that wasted most, by which the bars are scaled. */
-  worst?: RunSummary;
+  /** The runs that wasted most. The bars are scaled by the first. */
+  worst: RunSummary[];
   sort: Sort;
   onSort: (sort: Sort) => void;
   onOpen: (run: RunSummary, opener: string) => void;
@@ -40,7 +40,7 @@ function Row({
   const { task, file, surface, model, cwd, startedAt, spend, level } = run;
   const wasted = wastedOf(run);
   const [part, whole] = shareOf(wasted, spend);
-  const size = scaleOf([wastedOf(worst ?? run)])(wasted);
+  const size = scaleOf([wastedOf(worst[0] ?? run)])(wasted);
   const facts = [task && folderName(file ?? ''), surface, model, folderName(cwd)];
   return (
     <tr onClick={() => onOpen(run, keyOf(run))}>
@@ -75,11 +75,14 @@ function Row({
       <td class="number" data-name="Findings">
         {findingCount(run) || '–'}
       </td>
-      <td class={`number wasted ${run === worst ? 'worst' : ''}`} data-name="Wasted">
+      <td class={`number wasted ${worst.includes(run) ? 'worst' : ''}`} data-name="Wasted">
         {part > 0 ? (
           <>
-            <b>{wasteText(run, true)}</b> <span class="dim">{percent(part, whole)}</span>
-            {size !== null && <Meter part={size} whole={1} tone={run === worst ? 'bad' : 'warn'} />}
+            <b>{wasteText(run, true)}</b>{' '}
+            <span class="dim" title={`Of its ${spend.tokens > 0 ? 'tokens' : 'turns'}`}>
+              {percent(part, whole)}
+            </span>
+            {size !== null && <Meter part={size} whole={1} tone={worst.includes(run) ? 'bad' : 'warn'} />}
           </>
         ) : (
           <span class="dim">{wasteText(run, run.guardMode !== 'off')}</span>

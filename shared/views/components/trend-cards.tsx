@@ -16,11 +16,10 @@ function Waste({ group: { figures, runs, unjudged } }: { group: Group }): JSX.El
   );
 }
 
-function Days({ days }: { days: Day[] }): JSX.Element {
+function Days({ days, hasLevels }: { days: Day[]; hasLevels: boolean }): JSX.Element {
   const sizeOf = scaleOf(days.map(({ figures }) => figures.spend));
-  const hasLevels = days.some(({ levels }) => levels.length > 0);
   return (
-    <table aria-label="Days">
+    <table class="days" aria-label="Days">
       <thead>
         <tr>
           <th>Day</th>
@@ -28,7 +27,7 @@ function Days({ days }: { days: Day[] }): JSX.Element {
           <th class="number">Spend</th>
           <td class="wide" />
           <th class="number">Wasted</th>
-          {hasLevels && <th>Proof</th>}
+          {hasLevels && <th class="wide">Proof</th>}
         </tr>
       </thead>
       <tbody>
@@ -73,15 +72,15 @@ function PerGood({ of: { costPerGood, good, levels, figures } }: { of: ModelFigu
   return <span class="dim">{good > 0 ? 'no price' : levels.length > 0 ? 'no good run' : 'no proof'}</span>;
 }
 
-function Models({ models }: { models: ModelFigures[] }): JSX.Element {
+function Models({ models, hasLevels }: { models: ModelFigures[]; hasLevels: boolean }): JSX.Element {
   return (
     <table aria-label="Models">
       <thead>
         <tr>
           <th>Model</th>
-          <th class="number">Good runs</th>
+          <th class="number">{hasLevels ? 'Good runs' : 'Runs'}</th>
           <th class="number">Spend</th>
-          <th class="number">Per good run</th>
+          <th class="number">{hasLevels ? 'Per good run' : 'Wasted'}</th>
         </tr>
       </thead>
       <tbody>
@@ -91,12 +90,17 @@ function Models({ models }: { models: ModelFigures[] }): JSX.Element {
               {group.model || 'Not recorded'}
             </th>
             <td class="number">
-              {group.levels.length > 0 ? group.good : '–'} of {group.runs}
+              {hasLevels && `${group.levels.length > 0 ? group.good : '–'} of `}
+              {group.runs}
             </td>
             <td class="number">{amountText(group.figures.spend)}</td>
-            <td class="number">
-              <PerGood of={group} />
-            </td>
+            {hasLevels ? (
+              <td class="number">
+                <PerGood of={group} />
+              </td>
+            ) : (
+              <Waste group={group} />
+            )}
           </tr>
         ))}
       </tbody>
@@ -108,14 +112,15 @@ function Models({ models }: { models: ModelFigures[] }): JSX.Element {
 export function TrendCards(props: { runs: RunSummary[]; limit: number; onMore: () => void }): JSX.Element {
   const { runs, limit, onMore } = props;
   const [days, models] = useMemo(() => [byDay(runs), byModel(runs)] as const, [runs]);
+  const hasLevels = runs.some(({ level }) => level);
   return (
     <div class="trends">
-      <Card title="By day" hint="Latest first">
-        <Days days={days.slice(0, limit)} />
+      <Card title="By day" hint="Shares are of tokens">
+        <Days days={days.slice(0, limit)} hasLevels={hasLevels} />
         {days.length > limit && <button onClick={onMore}>Show more days</button>}
       </Card>
-      <Card title="By model" hint="A good run is proven or passing">
-        <Models models={models.slice(0, limit)} />
+      <Card title="By model" hint={hasLevels ? 'A good run is proven or passing' : 'No run has a proof'}>
+        <Models models={models.slice(0, limit)} hasLevels={hasLevels} />
         {models.length > limit && <button onClick={onMore}>Show more models</button>}
       </Card>
     </div>
