@@ -38,9 +38,15 @@ function figures(totals: Totals): string[] {
   ];
 }
 
+/** The file's name, unless another cell has it. */
+function fileBeside(run: RunSummary): string {
+  const name = folderName(run.file ?? '');
+  return name === run.session || name === nameOf(run) ? '' : name;
+}
+
 function runsTable(runs: RunSummary[]): string {
   const hasProofs = runs.some(({ level }) => level);
-  const hasFiles = runs.some(({ file, session }) => file !== undefined && folderName(file) !== session);
+  const hasFiles = runs.some(fileBeside);
   const ifProofs = (cell: string): string[] => (hasProofs ? [cell] : []);
   const rows = runs
     .toSorted((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0))
@@ -51,7 +57,7 @@ function runsTable(runs: RunSummary[]): string {
       ...ifProofs(run.level ?? '–'),
       ...figures(run),
       brief(nameOf(run), MAX_NAME),
-      hasFiles ? brief(folderName(run.file ?? ''), MAX_LABEL) : '',
+      brief(fileBeside(run), MAX_LABEL),
     ]);
   return table(
     [

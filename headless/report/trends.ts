@@ -18,7 +18,7 @@ function cells({ runs, figures }: Group): string[] {
     String(runs),
     tokensText(spend),
     costText(spend),
-    amountText(wasted),
+    wasted.turns > 0 ? amountText(wasted) : '–',
     percent(...shareOf(wasted, spend)),
   ];
 }

@@ -79,7 +79,9 @@ export function spendNotes(spend: Spend): string[] {
   const { estimated, unpriced, unmetered } = spend;
   const requests = (count: number): string => counted(count, 'request');
   return [
-    estimated ? `~ Estimated for ${requests(estimated)} without a token count of their own.` : [],
+    estimated
+      ? `~ Estimated for ${requests(estimated)}, from characters or as an even share of one sum.`
+      : [],
     unmetered && spend.tokens > 0 ? `+ Without ${requests(unmetered)} whose tokens are unknown.` : [],
     unpriced && hasCost(spend) ? `+ Without ${requests(unpriced)} whose cost is unknown.` : [],
   ].flat();
