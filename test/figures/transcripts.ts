@@ -39,7 +39,7 @@ const WRITERS: Record<string, (each: Each, count: number) => unknown[]> = {
     { type: 'assistant', message: { id, model, usage, content: [use(id, 'Bash', { command })] } },
     { type: 'user', message: user([used(id, output)]) },
   ])],
-  'codex-rollout': (each) => each(({ id, n, command, output }) => [
+  codex: (each) => each(({ id, n, command, output }) => [
     item({ type: 'function_call', call_id: id, name: 'exec_command', arguments: JSON.stringify({ cmd: command }) }),
     item({ type: 'function_call_output', call_id: id, output }),
     { type: 'event_msg', payload: { type: 'token_count', info: { last_token_usage: usage, total_token_usage: { input_tokens: 90 * (n + 1) } } } },
