@@ -30,6 +30,8 @@ const Sort = z.object({ column: z.enum(COLUMNS), isDescending: z.boolean() });
 
 export const ToHost = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
+  /** The first page since `ready` is on the screen. */
+  z.object({ type: z.literal('drawn') }),
   z.object({ type: z.literal('showRuns') }),
   z.object({ type: z.literal('showRun'), session, run }),
   /** Another run of the session on show. */

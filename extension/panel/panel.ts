@@ -27,8 +27,8 @@ export class GuardPanel {
   private readonly home = headwayHome(process.env);
   private readonly catalog: Catalog;
   private view?: vscode.WebviewPanel;
-  /** Whether the view's page has loaded. What is posted earlier waits for it. */
-  private isReady = false;
+  /** Whether the view has drawn a page. What is posted before it has loaded waits for it. */
+  private isDrawn = false;
   private route: Route = { page: 'runs' };
   private followed?: FollowedSession;
   /** The transcript on show, which is read once unless its run is under way. */
@@ -92,7 +92,7 @@ export class GuardPanel {
   private adopt(view: vscode.WebviewPanel): void {
     const { extensionUri } = this.context;
     this.view = view;
-    this.isReady = false;
+    this.isDrawn = false;
     view.iconPath = vscode.Uri.joinPath(extensionUri, 'extension/media/icon.png');
     view.webview.options = webviewOptions(extensionUri);
     view.webview.html = panelHtml(extensionUri, TITLE);
@@ -109,9 +109,12 @@ export class GuardPanel {
   private async receive(message: ToHost): Promise<void> {
     switch (message.type) {
       case 'ready':
-        this.isReady = true;
-        this.go(this.route);
+        // A view that has loaded anew has lost its page.
+        if (this.isDrawn) this.go(this.route);
         return;
+      case 'drawn':
+        this.isDrawn = true;
+        return this.poll();
       case 'showRuns':
         this.go({ page: 'runs' });
         return;
@@ -163,10 +166,10 @@ export class GuardPanel {
     try {
       if (route.page === 'runs') {
         await this.catalog.list();
-        if (this.catalog.isWorthShowing) this.showRuns();
-        // Whole journals wait until the page has loaded, which needs the processor more.
-        if (!this.isReady) return;
-        await this.catalog.readAll(() => this.showRuns());
+        const { isWorthShowing } = this.catalog;
+        if (isWorthShowing) this.showRuns();
+        // Many journals wait until the list is drawn, which needs the processor more.
+        if (this.isDrawn || !isWorthShowing) await this.catalog.readAll(() => this.showRuns());
         this.showRuns();
       } else if (route.page === 'transcript') {
         this.replayed ??= import('./transcript').then(({ replay }) =>
@@ -183,10 +186,10 @@ export class GuardPanel {
       if (route === this.route) this.showNotice(messageOf(error));
     }
     clearTimeout(this.timer);
-    this.timer = setTimeout(
-      () => void this.poll(),
-      ['runs', 'transcript'].includes(this.route.page) ? POLL_MS.slow : POLL_MS.quick,
-    );
+    const isSlow = this.route.page === 'runs' || this.route.page === 'transcript';
+    // Until the view has drawn a page, the last one may have been lost, and so is sent again.
+    const again = (): void => (this.isDrawn ? void this.poll() : this.go(this.route));
+    this.timer = setTimeout(again, isSlow ? POLL_MS.slow : POLL_MS.quick);
   }
 
   private sessionAt(route: Exclude<Route, { page: 'runs' | 'transcript' }>): FollowedSession {

@@ -119,10 +119,14 @@ try {
     await time(editor.command('Headway: Open Guard Panel'), allRuns),
     1000,
   );
+  const totals = editor.panel().locator('.tiles');
+  console.log(
+    `Its totals, from every journal: ${Math.round(await time(Promise.resolve(), totals))} ms later`,
+  );
   await editor.command('View: Close All Editors');
   report(
-    `The panel on ${RUNS} runs, again`,
-    await time(editor.command('Headway: Open Guard Panel'), allRuns),
+    `The panel on ${RUNS} runs, again, with its totals`,
+    await time(editor.command('Headway: Open Guard Panel'), totals),
     1000,
   );
 

@@ -111,7 +111,6 @@ describe('the guard panel', function () {
     const scroll = () => list().evaluate(() => Math.round(scrollY));
     await editor.command('Headway: Open Guard Panel');
     await tile('Wasted').getByText('$15.50').waitFor();
-    await editor.screenshot('panel list');
     await editor.panel().getByLabel('Filter runs').fill('chore');
     await list().getByRole('button', { name: 'Task' }).press('Enter');
     await list().locator('[aria-sort=ascending]', { hasText: 'Task' }).waitFor();
@@ -165,8 +164,10 @@ describe('the guard panel', function () {
   });
 
   it('shows a pause, and keeps a run that was gone back on', async () => {
-    stage.play([FAILING]);
+    stage.play([{ text: 'Hello.' }, FAILING]);
     await editor.command('Headway: Open Chat');
+    await editor.send('Say hello');
+    await editor.finished('Hello.');
     await editor.send('Find the file');
     await editor.status('paused').waitFor();
     await editor.command('Headway: Open Guard Panel');
