@@ -170,7 +170,7 @@ export class GuardPanel {
         if (isWorthShowing) this.showRuns();
         // Many journals wait until the list is drawn, which needs the processor more.
         if (this.isDrawn || !isWorthShowing) await this.catalog.readAll(() => this.showRuns());
-        this.showRuns();
+        if (this.catalog.isWorthShowing) this.showRuns();
       } else if (route.page === 'transcript') {
         this.replayed ??= import('./transcript').then(({ replay }) =>
           replay(route.path, route.place, this.context),
