@@ -60,7 +60,7 @@ export function storedSessions(home: string, isWanted: (id: string) => unknown =
 }
 
 /** Whether a process holds the session, or another agent's hooks wrote to it lately. */
-export function isActive(home: string, id: string): boolean {
+function isActive(home: string, id: string): boolean {
   const updatedAt = statSync(journalPath(home, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return isHookedLately({ id, updatedAt }) || isLive(home, id);
 }
