@@ -135,7 +135,7 @@ export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProp
               data-opener={`most ${at}`}
               onClick={() => open(run, `most ${at}`)}
             >
-              <span class="dim">{at === 0 ? 'Wasted most' : 'Most without a price'}</span>{' '}
+              <span class="dim">{at === 0 ? 'Wasted most' : 'Wasted most, unpriced'}</span>{' '}
               <b>{wasteText(run, true)}</b>{' '}
               <span class="name">
                 {run.task && run.file && `${folderName(run.file)}: `}
