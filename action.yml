@@ -1,5 +1,5 @@
 name: Headway
-description: Run a coding agent that knows when it is stuck, or prove a pull request. Needs Node.js 20 or later.
+description: Run a coding agent that knows when it is stuck and shows when it is done, or prove a pull request. Needs Node 20+.
 branding:
   icon: compass
   color: blue

@@ -3,7 +3,7 @@ import { headwayHome } from '../../shared/config/home';
 import { hookedAgent } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary } from '../../shared/journal/list';
 import { spendText } from '../../shared/views/spend';
-import { clip, spoken } from '../../shared/views/words';
+import { clip, spoken, titleOf } from '../../shared/views/words';
 import { locate } from '../../shared/workspace/paths';
 
 const MAX_LISTED = 200;
@@ -11,6 +11,7 @@ const MAX_LABEL = 100;
 const ICONS: Partial<Record<string, string>> = {
   success: 'pass',
   running: 'sync',
+  paused: 'debug-pause',
   error_interrupted: 'debug-stop',
   interrupted: 'debug-stop',
 };
@@ -21,13 +22,14 @@ function itemOf({
   status,
   turns,
   costUsd,
+  isCostPartial,
   updatedAt,
 }: SessionSummary): vscode.QuickPickItem & { id: string } {
-  const spend = spendText({ turns, tokens: 0, cost: costUsd });
+  const spend = spendText({ turns, tokens: 0, cost: costUsd, unpriced: Number(isCostPartial ?? false) });
   return {
     id,
     iconPath: new vscode.ThemeIcon(ICONS[status] ?? 'warning'),
-    label: clip((task ?? '').trim().replace(/\n.*/s, ''), MAX_LABEL).replaceAll('$(', '\\$('),
+    label: clip(titleOf(task ?? '').replace(/\n.*/s, ''), MAX_LABEL).replaceAll('$(', '\\$('),
     detail: [new Date(updatedAt).toLocaleString(), spoken(status), spend].join(' · '),
   };
 }

@@ -71,7 +71,7 @@ export const RUN_OPTIONS = {
 } satisfies Record<string, Option>;
 
 export function runHelp(): string {
-  return `A coding agent that knows when it is stuck. It works on a task unattended and says how it ended.
+  return `A coding agent that knows when it is stuck, and shows when it is done. It works on a task unattended.
 
 Usage: headless-runner [run] [options] "task"
        headless-runner [run] [options] --task-file FILE
