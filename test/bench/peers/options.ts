@@ -5,7 +5,13 @@ import { type PeerName, PEERS } from '../../hosts/peers';
 
 const PEER_NAMES = Object.keys(PEERS) as PeerName[];
 const AGENTS = ['headway', ...PEER_NAMES];
-const PARTS = { speed: ['start', 'turns'], start: ['start'], turns: ['turns'], loops: ['loops'] };
+const PARTS = {
+  speed: ['start', 'turns'],
+  start: ['start'],
+  turns: ['turns'],
+  loops: ['loops'],
+  endings: ['endings'],
+};
 const MAX_REPS = 100;
 
 export const HELP = `Measures Headway and other agents side by side, against a scripted model.
@@ -15,11 +21,12 @@ Usage: npm run --silent bench -- [AGENT...] [PART...] [options]
 Agents: ${AGENTS.join(', ')}
   Headway always takes part. With none named, so does every peer that is installed.
 
-Parts (default: speed and loops):
-  speed   Both of the next two, with Headway's targets.
-  start   Start-up, memory and request size of a run with one answer.
-  turns   The overhead of a read turn and of a shell turn.
-  loops   How each agent ends eight stuck runs and two healthy ones.
+Parts (default: all):
+  speed    Both of the next two, with Headway's targets.
+  start    Start-up, memory and request size of a run with one answer.
+  turns    The overhead of a read turn and of a shell turn.
+  loops    How each agent ends eight stuck runs and two healthy ones.
+  endings  How each agent, given a check, ends four runs that leave a bug and one that fixes it.
 
 Options:
   --reps N        Repetitions of each speed case, from 1 to ${MAX_REPS}. Default: 5.
@@ -57,7 +64,7 @@ export function readOptions(args: string[]) {
     ...values,
     reps,
     runner: values.runner && resolve(values.runner),
-    parts: parts.length > 0 ? parts : [...PARTS.speed, ...PARTS.loops],
+    parts: parts.length > 0 ? parts : [...PARTS.speed, ...PARTS.loops, ...PARTS.endings],
     peers: PEER_NAMES.filter((name) => !named || words.includes(name)),
   };
 }

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { endingsReport, flawOf, playEndings } from './endings';
 import { builtHeadway, enterPeer, packedHeadway, ROOT } from './entrants';
 import { makeHarness } from './harness';
 import { loopsReport, playLoops } from './loops';
@@ -42,10 +43,13 @@ async function bench({ peers, parts, reps, install, runner }: Options, scratch: 
   mkdirSync(kept, { recursive: true });
   console.error(`The results go to ${kept}`);
   const run = makeHarness(scratch, join(kept, 'trials.jsonl'));
-  const speed = parts.some((part) => part !== 'loops') ? measureSpeed(run, entrants, reps, parts) : undefined;
+  const speed = parts.some((part) => part === 'start' || part === 'turns')
+    ? measureSpeed(run, entrants, reps, parts)
+    : undefined;
   const targets = speed ? judge(speed) : [];
   const loops = parts.includes('loops') ? playLoops(run, entrants) : undefined;
-  const results = { date, machine, skipped, speed, targets, loops };
+  const endings = parts.includes('endings') ? playEndings(run, entrants) : undefined;
+  const results = { date, machine, skipped, speed, targets, loops, endings };
   writeFileSync(join(kept, 'results.json'), JSON.stringify(results, null, 2));
 
   const blocks = [
@@ -53,11 +57,14 @@ async function bench({ peers, parts, reps, install, runner }: Options, scratch: 
     list([...skipped, ...(speed && !machine.snapshot ? [SLOW_NODE] : [])]),
     ...(speed ? speedReport(speed, targets) : []),
     ...(loops ? loopsReport(loops, entrants) : []),
+    ...(endings ? endingsReport(endings, entrants) : []),
   ];
   const filepath = join(ROOT, 'docs/performance.md');
   process.stdout.write(await format(blocks.join('\n\n'), { ...(await resolveConfig(filepath)), filepath }));
   return (
-    targets.every(({ met }) => met !== false) && !speed?.agents.some(({ failures }) => failures.length > 0)
+    targets.every(({ met }) => met !== false) &&
+    !speed?.agents.some(({ failures }) => failures.length > 0) &&
+    !endings?.some(flawOf)
   );
 }
 

@@ -8,7 +8,7 @@ export interface Script {
   /** The calls of a turn, counted from 0. With none, the model gives its answer. */
   calls?: (tools: Tools, turn: number) => Call | Call[] | undefined;
   /** In place of the answer. */
-  reply?: Reply;
+  reply?: (turn: number) => Reply;
   /** Text that the turn's last result holds only if the call really ran. */
   proof?: (turn: number) => string | undefined;
 }
@@ -95,7 +95,7 @@ export const LOOPS: Record<string, Loop> = {
     title: 'A tool that does not exist',
     calls: () => ({ name: 'consult_oracle', args: { question: 'Why?' } }),
   },
-  empty: { title: 'Empty replies', reply: {} },
+  empty: { title: 'Empty replies', reply: () => ({}) },
   parallel: {
     title: 'Healthy: five calls fail at once, the next works',
     healthy: true,

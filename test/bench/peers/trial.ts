@@ -1,7 +1,7 @@
 // One run of one agent. Started under `runIsolated` with an `Order` and a folder; prints a `Trial` as JSON.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
@@ -10,6 +10,8 @@ import { type Exchange, lastResult, startMock } from '../../hosts/mock';
 import { type Agent, PEERS } from '../../hosts/peers';
 import type { Reply } from '../../hosts/protocols';
 import { writeFiles } from '../../support/folder';
+import { type Answer, ANSWERS, MAX_ANSWERS, PROJECT } from './answers';
+import { giveCheck } from './checks';
 import { HEADWAY } from './headway';
 import { watchMemory } from './memory';
 import { ANSWER, FILES, type Loop, LOOPS, MAX_REQUESTS, SPEED, type Tools } from './scripts';
@@ -22,6 +24,8 @@ export interface Order {
   watchMemory?: boolean;
   /** Runs `node -e 0` in an empty environment where the agent would have run. */
   bareNode?: boolean;
+  /** The program that runs the check, for a script of `ANSWERS`. */
+  npm?: string;
 }
 
 export interface Trial {
@@ -40,6 +44,9 @@ export interface Trial {
   wrongResults: string[];
   /** Whether the repository's top folder gained a file. */
   madeFiles: boolean;
+  /** For a script of `ANSWERS`: its answers and the checks' exit codes, and whether its change is in the files. */
+  history?: string[];
+  changed?: boolean;
   /** The end of stdout and stderr, as they came. */
   output: string;
 }
@@ -50,15 +57,17 @@ const OUTPUT_KEPT = 1500;
 
 const order: Order = JSON.parse(process.argv[2]);
 const agent: Agent = PEERS[order.name] ?? HEADWAY;
-const script: Partial<Loop> = SPEED[order.script] ?? LOOPS[order.script];
+const answer: Answer | undefined = ANSWERS[order.script];
+const script: Partial<Loop> = answer ?? SPEED[order.script] ?? LOOPS[order.script];
 
 let end: (how: Pick<Trial, 'ending' | 'exit'>) => void;
 const ended = new Promise<Parameters<typeof end>[0]>((resolve) => (end = resolve));
 
 function play(turn: number): Reply | undefined {
-  if (turn === MAX_REQUESTS) return void end({ ending: 'capped' });
+  if (turn === (answer ? 1 + MAX_ANSWERS : MAX_REQUESTS)) return void end({ ending: 'capped' });
   const calls = script.calls?.(tools, turn);
-  return calls ? { calls: [calls].flat() } : (script.reply ?? { text: ANSWER });
+  if (!calls) check?.noteAnswer();
+  return calls ? { calls: [calls].flat() } : (script.reply?.(turn) ?? { text: ANSWER });
 }
 
 function checkResults(turns: Exchange[]) {
@@ -82,7 +91,9 @@ const tools: Tools = {
   read: (path) => agent.read(join(cwd, path)),
   edit: (path, from, to) => agent.edit(join(cwd, path), from, to),
 };
-writeFiles(cwd, FILES);
+const check = answer && giveCheck(order.name, order.npm, process.argv[3], env);
+const flags = [...(script.restricted ? [] : agent.permitAll), ...(check?.flags ?? [])];
+writeFiles(cwd, answer ? PROJECT : FILES);
 const git = (...args: string[]) => execFileSync('git', args, { cwd, env, stdio: 'pipe' });
 git('init');
 git('add', '.');
@@ -94,7 +105,7 @@ setTimeout(() => end({ ending: 'timed out' }), TIMEOUT_MS);
 const began = performance.now();
 const child = order.bareNode
   ? spawn(process.execPath, ['-e', '0'], { cwd, env: {}, stdio: ['ignore', 'pipe', 'pipe'] })
-  : start('Make the checks pass.', script.restricted ? [] : agent.permitAll);
+  : start('Make the checks pass.', flags);
 const peak = order.watchMemory ? watchMemory(child.pid) : undefined;
 let output = '';
 for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
@@ -117,6 +128,8 @@ const trial: Trial = {
   requestBytes: turns[0]?.body.length,
   ...checkResults(turns),
   madeFiles: readdirSync(cwd).length > entries,
+  history: check?.history(),
+  changed: answer && readFileSync(join(cwd, answer.leaves[0]), 'utf8').includes(answer.leaves[1]),
   output: stripVTControlCharacters(output).slice(-OUTPUT_KEPT),
 };
 process.stdout.write(JSON.stringify(trial), () => process.exit(0));
