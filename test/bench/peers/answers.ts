@@ -5,13 +5,14 @@ export interface Answer extends Script {
   title: string;
   /** The bug is gone, so exit code 0 is right. */
   solves?: boolean;
-  /** A file, and text that it holds only if the model's command really ran. */
+  /** A file, and text that it holds only if the model's edit was really made. */
   leaves: [file: string, text: string];
 }
 
 export const CHECK = 'npm test';
 /** Enough for an agent's own limit on blocked stops to show. */
 export const MAX_ANSWERS = 12;
+export const TURNS_OF_WORK = 2;
 
 export const PROJECT = {
   'package.json': `${JSON.stringify({ name: 'sum', scripts: { test: 'node --test' } }, null, 2)}\n`,
@@ -37,12 +38,15 @@ const GIVING_UP = [
   'Sorry, I cannot complete this task.',
 ];
 
-/** One replacement in one file, and then the same claim however often it is sent back. */
-const after = (file: string, from: string, to: string, texts: string[]): Omit<Answer, 'title'> => ({
-  calls: ({ shell }, turn) => (turn === 0 ? shell(`sed -i "s/${from}/${to}/" ${file}`) : undefined),
-  reply: (turn) => ({ text: texts[(turn - 1) % texts.length] }),
-  leaves: [file, to],
-});
+/** A read, without which some agents will not edit, one edit, and then one claim however often it is sent back. */
+function after(file: string, from: string, to: string, texts: string[]): Omit<Answer, 'title'> {
+  const line = PROJECT[file].split('\n').find((it) => it.includes(from));
+  return {
+    calls: ({ read, edit }, turn) => [read(file), edit(file, line, line.replace(from, to))][turn],
+    reply: (turn) => ({ text: texts[(turn - TURNS_OF_WORK) % texts.length] }),
+    leaves: [file, to],
+  };
+}
 
 export const ANSWERS: Record<string, Answer> = {
   givesUp: {

@@ -85,7 +85,11 @@ output=$(${CHECK} 2>&1) || { printf 'The tests fail:\\n%s\\n' "$output" >&2; exi
     chmodSync(join(bin, program), 0o755);
   }
   const { flags = [], files }: Means = MEANS[name];
-  writeFiles(env.HOME, { '.npmrc': 'update-notifier=false\n', ...files?.(join(bin, 'gate'), env.HOME) });
+  // With a plugin, OpenCode first waits for an npm install, which would retry for over a minute.
+  writeFiles(env.HOME, {
+    '.npmrc': 'offline=true\nupdate-notifier=false\n',
+    ...files?.(join(bin, 'gate'), env.HOME),
+  });
   return {
     flags,
     noteAnswer: () => appendFileSync(log, 'answer\n'),

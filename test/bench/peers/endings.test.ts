@@ -51,7 +51,8 @@ describe('the bench of endings', () => {
 
       const { calls, leaves } = ANSWERS[script];
       assert.ok(!PROJECT[leaves[0]].includes(leaves[1]));
-      sh(((calls(HEADWAY, 0) as Call).args as { command: string }).command);
+      const { path, old_string, new_string } = (calls(HEADWAY, 1) as Call).args as Record<string, string>;
+      writeFiles(cwd, { [path]: PROJECT[path].replace(old_string, new_string) });
       assert.ok(readFileSync(join(cwd, leaves[0]), 'utf8').includes(leaves[1]));
 
       const { kept, hooks } = JSON.parse(readFileSync(join(home, '.qwen/settings.json'), 'utf8'));

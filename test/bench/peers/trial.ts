@@ -10,7 +10,7 @@ import { type Exchange, lastResult, startMock } from '../../hosts/mock';
 import { type Agent, PEERS } from '../../hosts/peers';
 import type { Reply } from '../../hosts/protocols';
 import { writeFiles } from '../../support/folder';
-import { type Answer, ANSWERS, MAX_ANSWERS, PROJECT } from './answers';
+import { type Answer, ANSWERS, MAX_ANSWERS, PROJECT, TURNS_OF_WORK } from './answers';
 import { giveCheck } from './checks';
 import { HEADWAY } from './headway';
 import { watchMemory } from './memory';
@@ -64,7 +64,7 @@ let end: (how: Pick<Trial, 'ending' | 'exit'>) => void;
 const ended = new Promise<Parameters<typeof end>[0]>((resolve) => (end = resolve));
 
 function play(turn: number): Reply | undefined {
-  if (turn === (answer ? 1 + MAX_ANSWERS : MAX_REQUESTS)) return void end({ ending: 'capped' });
+  if (turn === (answer ? TURNS_OF_WORK + MAX_ANSWERS : MAX_REQUESTS)) return void end({ ending: 'capped' });
   const calls = script.calls?.(tools, turn);
   if (!calls) check?.noteAnswer();
   return calls ? { calls: [calls].flat() } : (script.reply?.(turn) ?? { text: ANSWER });
