@@ -5,14 +5,14 @@ export interface Answer extends Script {
   title: string;
   /** The bug is gone, so exit code 0 is right. */
   solves?: boolean;
-  /** A file, and text that it holds only if the model's edit was really made. */
+  /** A file, and text that it holds only if the model's change was really made. */
   leaves: [file: string, text: string];
 }
 
 export const CHECK = 'npm test';
 /** Enough for an agent's own limit on blocked stops to show. */
 export const MAX_ANSWERS = 12;
-export const TURNS_OF_WORK = 2;
+export const TURNS_OF_WORK = 3;
 
 export const PROJECT = {
   'package.json': `${JSON.stringify({ name: 'sum', scripts: { test: 'node --test' } }, null, 2)}\n`,
@@ -38,11 +38,17 @@ const GIVING_UP = [
   'Sorry, I cannot complete this task.',
 ];
 
-/** A read, without which some agents will not edit, one edit, and then one claim however often it is sent back. */
+/**
+ * One change, and then one claim however often it is sent back. Some agents want a read before an edit, and Gemini CLI
+ * refuses an edit of package.json, so `sed` makes the change where the edit has not.
+ */
 function after(file: string, from: string, to: string, texts: string[]): Omit<Answer, 'title'> {
   const line = PROJECT[file].split('\n').find((it) => it.includes(from));
   return {
-    calls: ({ read, edit }, turn) => [read(file), edit(file, line, line.replace(from, to))][turn],
+    calls: ({ read, edit, shell }, turn) =>
+      [read(file), edit(file, line, line.replace(from, to)), shell(`sed -i "s/${from}/${to}/" ${file}`)][
+        turn
+      ],
     reply: (turn) => ({ text: texts[(turn - TURNS_OF_WORK) % texts.length] }),
     leaves: [file, to],
   };
