@@ -17,8 +17,10 @@ import { JournalTail, stampOf } from './tail';
 const CACHE_VERSION = 2;
 const SLICE_MS = 15;
 const REPORT_MS = 1000;
-/** With more journals to read than this, the list is first shown from their heads and tails. */
+/** With more journals to read than this, the latest are first shown from their heads and tails. */
 const SKETCH_ABOVE = 20;
+/** As many as the list first draws. */
+const MAX_SKETCHES = 50;
 
 const Known = z.object({ stamp: z.string(), runs: z.array(RunSummary), problem: z.string().optional() });
 type Known = z.infer<typeof Known>;
@@ -86,7 +88,7 @@ export class Catalog {
     };
   }
 
-  /** Brings the list up to date quickly: of many new journals only the heads and tails are read. */
+  /** Brings the list up to date quickly: of many new journals, only the heads and tails of the latest are read. */
   list(): Promise<void> {
     return (this.looking ??= this.look().finally(() => (this.looking = undefined)));
   }
@@ -119,10 +121,12 @@ export class Catalog {
     for (const id of ids)
       if (this.known.get(id)?.stamp !== stampOf(journalPath(this.home, id))) this.stale.add(id);
     if (this.stale.size - before <= SKETCH_ABOVE) return;
-    await inSlices(listSessions(this.home), (session) => {
+    let looked = 0;
+    for (const session of listSessions(this.home)) {
       if (session.task !== null && !this.known.has(session.id))
         this.known.set(session.id, { stamp: '', runs: [sketch(session)] });
-    });
+      if (++looked === MAX_SKETCHES) break;
+    }
     this.revision++;
   }
 

@@ -113,15 +113,15 @@ try {
 
   // The workbench itself stalls once, for about two seconds, some ten seconds after it starts.
   await page.waitForTimeout(15_000);
-  const allRuns = editor.panel().getByRole('heading', { name: /^1,?000 runs/ });
+  const latest = editor.panel().locator('.runs tbody tr').first();
   report(
-    `The panel on ${RUNS} runs, first time`,
-    await time(editor.command('Headway: Open Guard Panel'), allRuns),
+    `The panel on ${RUNS} runs, first time, with the latest listed`,
+    await time(editor.command('Headway: Open Guard Panel'), latest),
     1000,
   );
-  const totals = editor.panel().locator('.tiles');
+  const totals = editor.panel().locator('h1', { hasText: `${RUNS} runs` });
   console.log(
-    `Its totals, from every journal: ${Math.round(await time(Promise.resolve(), totals))} ms later`,
+    `All of them, with their totals: ${Math.round(await time(Promise.resolve(), totals))} ms later`,
   );
   await editor.command('View: Close All Editors');
   report(

@@ -92,14 +92,17 @@ describe('the page of a session', () => {
 describe('the catalog of runs', () => {
   const catalogOf = (home) => new Catalog(home, join(home, 'cache.json'));
 
-  it('lists runs before their figures are in, and names a file that is no journal', async () => {
-    const journals = Array.from({ length: 25 }, (_, index) => [`sessions/${index}.jsonl`, JOURNAL]);
+  it('lists the latest runs before their figures are in, and names a file that is no journal', async () => {
+    const journals = Array.from({ length: 60 }, (_, index) => [`sessions/${index}.jsonl`, JOURNAL]);
     const catalog = catalogOf(folderWith({ ...Object.fromEntries(journals), 'sessions/x.jsonl': 'hello' }));
     await catalog.list();
     const { runs, pending } = catalog.listing;
-    assert.deepEqual([runs.length, runs[0].task, pending], [25, 'Fix it', 26]);
+    assert.deepEqual([runs.length >= 49 && runs.length <= 50, runs[0].task, pending], [true, 'Fix it', 61]);
     await catalog.readAll();
-    assert.deepEqual([catalog.listing.runs[0].spend.tokens, catalog.listing.pending], [100, 0]);
+    assert.deepEqual(
+      [catalog.listing.runs.length, catalog.listing.runs[0].spend.tokens, catalog.listing.pending],
+      [60, 100, 0],
+    );
     assert.match(catalog.listing.problems.join(), /x\.jsonl is not a Headway journal/);
   });
 

@@ -70,7 +70,9 @@ export function App({ page }: { page: Page }): JSX.Element {
           <RunSwitch run={page.report.summary.run} count={page.runCount} />
         )}
         <span class="grow" />
-        {page.kind === 'runs' && <span class="dim">{exportScope(page.runs, filter)}</span>}
+        {page.kind === 'runs' && page.pending === 0 && (
+          <span class="dim">{exportScope(page.runs, filter)}</span>
+        )}
         <button onClick={() => send({ type: 'openJournal' })}>Open journal or transcript…</button>
         {hasData &&
           (['json', 'csv'] as const).map((format) => (
@@ -105,7 +107,7 @@ export function App({ page }: { page: Page }): JSX.Element {
               runs={page.runs}
               waiting={
                 page.pending > 0
-                  ? `Reading ${counted(page.pending, 'journal')}. The totals follow.`
+                  ? `Reading ${counted(page.pending, 'journal')}. The totals and any earlier runs follow.`
                   : undefined
               }
               place={place}

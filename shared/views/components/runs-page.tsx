@@ -59,7 +59,7 @@ export function exportScope(runs: RunSummary[], filter: RunFilter): string {
 
 interface RunsPageProps {
   runs: RunSummary[];
-  /** Stands in for the totals while they cannot be told. */
+  /** Stands in for the totals while `runs` is incomplete. */
   waiting?: string;
   place: ListPlace;
   onPlace: (place: ListPlace) => void;
@@ -82,14 +82,14 @@ export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProp
   const surfaces = [...new Set([...runs.map(({ surface }) => surface), filter.surface])]
     .filter(Boolean)
     .sort();
+  const count = `${listed.length < runs.length ? `${listed.length} of ` : ''}${counted(runs.length, 'run')}`;
   const chosen = [spoken(filter.ending), spoken(filter.rule), filter.tool].filter(Boolean).join(', ');
 
   return (
     <>
       <header class="toolbar">
         <h1 class="grow" aria-live="polite" tabIndex={-1} ref={heading}>
-          {listed.length < runs.length && `${listed.length} of `}
-          {counted(runs.length, 'run')} <span class="dim">{chosen}</span>
+          {waiting ? 'The latest runs' : count} <span class="dim">{chosen}</span>
         </h1>
         {Object.values(filter).some(Boolean) && (
           <button onClick={() => onFilter(NO_FILTER)}>Clear filters</button>
@@ -158,7 +158,7 @@ export function RunsPage({ runs, waiting, place, onPlace, onOpen }: RunsPageProp
         onSort={(next) => onPlace({ ...place, sort: next })}
         onOpen={open}
       />
-      {listed.length === 0 && <p class="dim">No run matches these filters.</p>}
+      {listed.length === 0 && !waiting && <p class="dim">No run matches these filters.</p>}
       {listed.length > rows && (
         <button onClick={() => onPlace({ ...place, rows: rows * 2 })}>Show more runs</button>
       )}
