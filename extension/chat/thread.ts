@@ -152,10 +152,13 @@ export class Thread {
     }
   }
 
-  /** For work under `hold`. Answers false, changing nothing, if no message would be left. */
+  /** For work under `hold`. Answers false, and only marks the session as left, if no message would remain. */
   async rewind(entryId: number): Promise<boolean> {
     const kept = this.entries.filter(({ id }) => id < entryId);
-    if (!hasTask(kept)) return false;
+    if (!hasTask(kept)) {
+      this.stored.journal?.append({ type: 'rewind', to_start: true });
+      return false;
+    }
     await this.continueFrom(kept.at(-1)?.id ?? 0);
     return true;
   }

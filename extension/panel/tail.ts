@@ -65,7 +65,8 @@ export class JournalTail {
       if (!tip || !link || link.id !== (wanted ?? link.id)) return undefined;
       if (link.id === tip.id) return link.at === tip.at ? added.reverse() : undefined;
       const event = AgentEvent.safeParse(value).data;
-      if (!event) return undefined;
+      // A rewind, or going on after one, changes which of the old entries count as gone back on.
+      if (!event || event.type === 'rewind' || tip.event.type === 'rewind') return undefined;
       added.push({ id: link.id, at: link.at, event });
       wanted = link.parent;
     }

@@ -64,8 +64,9 @@ async function inOpenSession(chat: LiveChat, undo: Undo, conversation: Conversat
   const items = await undo.redo(chat.entries);
   if (!bookmark) return { items };
   // Going back to before the first message leaves the stored conversation whole.
-  if (chat.entries.at(-1)?.id === bookmark.tip) return { items, hasConversation: true };
-  const hasConversation = !chat.state.running && lastSaid(chat.entries) === bookmark.base;
+  const isWhole =
+    lastSaid(chat.entries) <= bookmark.tip && chat.entries.some(({ id }) => id === bookmark.tip);
+  const hasConversation = !chat.state.running && (isWhole || lastSaid(chat.entries) === bookmark.base);
   if (hasConversation) await conversation.continueFrom(bookmark.tip);
   return { items, hasConversation };
 }

@@ -48,7 +48,9 @@ export class Chain {
   /** All that happened, in the order of the file. */
   history(): MarkedEntry[] {
     const kept = new Set<Link>();
-    for (let link = this.last; link; link = link.parent) kept.add(link);
+    const end = this.last?.event;
+    const isLeft = end?.type === 'rewind' && end.to_start;
+    if (!isLeft) for (let link = this.last; link; link = link.parent) kept.add(link);
     return this.lines.flatMap((link) => {
       const { id, at, event } = link;
       if (!event) return [];

@@ -157,7 +157,10 @@ export const AgentEvent = z.discriminatedUnion('type', [
   /** One has ended. The record up to here gives its files. */
   event('attempt', Attempt.shape),
   /** The person went back: this entry's parent is not the line before it. */
-  event('rewind', {}),
+  event('rewind', {
+    /** They left the whole session instead. Its chain stays whole, so that it can be resumed. */
+    to_start: z.boolean().optional(),
+  }),
   event('warning', { message: z.string() }),
   Result,
 ]);

@@ -183,6 +183,14 @@ describe('the guard panel', function () {
     assert.equal(await tile('Spend').textContent(), spent);
     await button('All runs').click();
     await editor.panel().getByText('The totals include 1 run gone back on.').waitFor();
+
+    const first = editor.chat().locator('.row-user', { hasText: 'Say hello' });
+    await first.hover();
+    await first.getByRole('button', { name: 'Go back to here' }).click();
+    await editor.page.getByRole('dialog').getByRole('button', { name: 'Go Back' }).click();
+    await editor.panel().getByText('The totals include 2 runs gone back on.').waitFor();
+    await editor.command('Headway: Redo');
+    await editor.panel().getByText('The totals include 1 run gone back on.').waitFor();
   });
 
   it("prices and judges another agent's transcript", async () => {
