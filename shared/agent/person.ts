@@ -2,7 +2,6 @@ import type { Image } from '../protocol/messages';
 import type { Outcome } from '../protocol/outcome';
 import type { CallToApprove } from '../protocol/prompts';
 import type { ProposedEdit, Question } from '../tools/tool';
-import type { UserMessage } from './agent';
 
 export interface ApprovalRequest extends CallToApprove {
   edit?: ProposedEdit;
@@ -16,7 +15,7 @@ export type PlanReview =
   { approved: true; plan: string } | { approved: false; plan: string; comments: string; images?: Image[] };
 
 export type PauseChoice =
-  { choice: 'continue' | 'rescue' | 'retry' | 'stop' } | ({ choice: 'hint' } & UserMessage);
+  { choice: 'continue' | 'rescue' | 'retry' | 'stop' } | { choice: 'hint'; text: string; images?: Image[] };
 
 /**
  * The surface: a host that has someone watching passes one of these, and all else follows from that.
