@@ -17,6 +17,8 @@ export function notify(
   return vscode.window[SHOW[level]](inert(message), ...buttons);
 }
 
+export const warn = (message: string): void => void notify('warning', `Headway: ${message}`);
+
 export function showFailure(error: unknown): undefined {
   void notify('error', `Headway: ${namingSettings(messageOf(error))}`);
   return undefined;

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { headwayHome } from '../../shared/config/home';
 import { hookedAgent } from '../../shared/journal/hooked';
 import { listSessions, type SessionSummary } from '../../shared/journal/list';
+import { withoutIcons } from '../../shared/views/editor-words';
 import { spendText } from '../../shared/views/spend';
 import { clip, spoken, titleOf } from '../../shared/views/words';
 import { locate } from '../../shared/workspace/paths';
@@ -29,7 +30,7 @@ function itemOf({
   return {
     id,
     iconPath: new vscode.ThemeIcon(ICONS[status] ?? 'warning'),
-    label: clip(titleOf(task ?? '').replace(/\n.*/s, ''), MAX_LABEL).replaceAll('$(', '\\$('),
+    label: withoutIcons(clip(titleOf(task ?? '').replace(/\n.*/s, ''), MAX_LABEL)),
     detail: [new Date(updatedAt).toLocaleString(), spoken(status), spend].join(' · '),
   };
 }

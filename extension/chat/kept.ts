@@ -1,7 +1,8 @@
 // State that outlives the window. It is in files, since an editor in a browser saves its own too late for a refresh.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as vscode from 'vscode';
+import { replaceFile } from '../../shared/workspace/replace-file';
 
 /** The editor gives each window on a workspace a folder of its own. */
 export const windowFile = (context: vscode.ExtensionContext, name: string): string =>
@@ -17,11 +18,9 @@ export function readKept(path: string): unknown {
 }
 
 export function keep(path: string, value: unknown): void {
-  const next = `${path}.${process.pid}`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(next, JSON.stringify(value), { mode: 0o600 });
-    renameSync(next, path);
+    replaceFile(path, JSON.stringify(value));
   } catch {
     // The window still has it, and a full disk must not stop the chat.
   }

@@ -14,7 +14,7 @@ import type { AgentEvent } from '../../shared/protocol/events';
 import { isLiveOnly } from '../../shared/protocol/stream';
 import type { PermissionMode } from '../../shared/protocol/outcome';
 import type { Result } from '../../shared/protocol/result';
-import { notify } from '../notify';
+import { warn } from '../notify';
 import { aside } from './aside';
 import type { Decisions } from './decisions';
 import { Grants } from './grants';
@@ -34,7 +34,6 @@ export interface RunSettings extends Providers {
   mode: PermissionMode;
 }
 
-const warn = (message: string): void => void notify('warning', `Headway: ${message}`);
 const hasTask = (entries: Entry[]): boolean => entries.some(({ event }) => event.type === 'user');
 
 /** One stored conversation and the session that continues it. Its journal is locked only during a run or an undo. */

@@ -12,7 +12,7 @@ import { Contents } from '../../shared/workspace/contents';
 import { changesSince, mergeBase } from '../../shared/workspace/git-changes';
 import { locate } from '../../shared/workspace/paths';
 import type { LiveChat } from '../chat/live';
-import { notify } from '../notify';
+import { notify, warn } from '../notify';
 import { editorConfig } from '../setup/config';
 import { Freshness } from '../status/freshness';
 import { OtherRuns } from '../status/others';
@@ -83,7 +83,6 @@ export async function proveChanges(
   if (root === undefined || !(await isFree(chat, root, home))) return undefined;
   const base = await mergeBase(root, 'HEAD');
   const store = contentStore(home);
-  const warn = (message: string): void => void notify('warning', `Headway: ${message}`);
   await recoverExperiments({ root, store, warn, signal: stopper.signal });
   if (!(await settleUnsaved(root))) return undefined;
   const files = await changedFiles(root, base, store);
@@ -100,7 +99,7 @@ export async function proveChanges(
   return vscode.window.withProgress(options, (progress, token) => {
     token.onCancellationRequested(() => stopper.abort('The proof was cancelled.'));
     const say = (message: string): void => progress.report({ message: inert(message) });
-    return closeMeanwhile(tabs, () => judge(root, stopper.signal, say, warn));
+    return closeMeanwhile(tabs, () => judge(root, stopper.signal, say));
   });
 }
 
@@ -108,7 +107,6 @@ async function judge(
   root: string,
   signal: AbortSignal,
   say: (message: string) => void,
-  warn: (message: string) => void,
 ): Promise<TreeResult | undefined> {
   const emit = (event: AgentEvent): void => {
     if (event.type === 'warning') warn(event.message);

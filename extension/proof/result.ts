@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { withoutIcons } from '../../shared/views/editor-words';
 import { LEVEL_MEANINGS, proofLine, remarksOf } from '../../shared/views/proof-words';
 import { clip, spoken } from '../../shared/views/words';
 import { notify, showFailure } from '../notify';
@@ -10,9 +11,6 @@ const MAX_CONCERN_BUTTONS = 2;
 const MAX_BUTTON = 32;
 const ALL = 'Changed Files';
 
-/** A quick pick would draw `$(name)` as an icon. */
-const plain = (text: string): string => text.replaceAll('$(', '\\$(');
-
 async function pickFile({ proof, changes }: TreeResult): Promise<string | undefined> {
   const items = changes.map(({ path }) => {
     const concerns = proof.concerns.filter(({ paths }) => paths.includes(path));
@@ -21,8 +19,8 @@ async function pickFile({ proof, changes }: TreeResult): Promise<string | undefi
       proof.changed?.recipes.includes(path) && 'recipe',
       ...concerns.map(({ kind }) => spoken(kind)),
     ];
-    const detail = plain(concerns.map(({ message }) => message).join(' '));
-    return { path, label: plain(path), description: marks.filter(Boolean).join(' · '), detail };
+    const detail = withoutIcons(concerns.map(({ message }) => message).join(' '));
+    return { path, label: withoutIcons(path), description: marks.filter(Boolean).join(' · '), detail };
   });
   items.sort((a, b) => Number(b.detail !== '') - Number(a.detail !== ''));
   const options = { title: `Proof: ${proof.level}`, placeHolder: 'Open the change to…' };

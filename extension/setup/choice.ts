@@ -2,7 +2,7 @@
 // into `pendingModel`, which stands in for the others until they all agree with it.
 import * as vscode from 'vscode';
 import { messageOf } from '../../shared/protocol/errors';
-import { notify } from '../notify';
+import { warn } from '../notify';
 import { type Choice, configFrom, pendingIn, withPending } from './layers';
 import { CHOICE_KEYS, MODEL_KEYS } from './model-keys';
 import type { Picked } from './picker';
@@ -55,7 +55,7 @@ export async function finishChoice(): Promise<void> {
   } catch (error) {
     const state =
       'The chosen model is in use, and stays in headway.pendingModel until its settings can be written.';
-    void notify('warning', `Headway: ${state} ${messageOf(error)}`);
+    warn(`${state} ${messageOf(error)}`);
   }
 }
 

@@ -4,7 +4,7 @@ import { isList } from '../../shared/config/layer';
 import type { LoadedConfig } from '../../shared/config/load';
 import type { Config } from '../../shared/config/schema';
 import { isObject } from '../../shared/protocol/json';
-import { notify } from '../notify';
+import { notify, warn } from '../notify';
 import { editorUri } from '../uri';
 import { configFrom } from './layers';
 import { itemProblem, type Problem } from './lenient';
@@ -63,8 +63,7 @@ const mentioned = new Set<string>();
 export function editorConfig(root: string): Config {
   const { config, warnings, skippedServers } = load(root);
   const isNew = (message: string): boolean => mentioned.size < mentioned.add(`${root} ${message}`).size;
-  for (const warning of warnings.slice(0, MAX_NOTICES).filter(isNew))
-    void notify('warning', `Headway: ${warning}`);
+  for (const warning of warnings.slice(0, MAX_NOTICES).filter(isNew)) warn(warning);
   const untrusted = `Headway skips the MCP servers of ${skippedServers.join(' and ')} until you trust the folder.`;
   if (skippedServers.length > 0 && isNew(untrusted)) void showSkipped(untrusted);
   return config;

@@ -5,7 +5,7 @@ import type { RunSummary } from '../../shared/views/summary';
 import { byDay, byModel, type Group } from '../../shared/views/trends';
 import { percent } from '../../shared/views/words';
 import { table } from '../output/layout';
-import { brief, counted, dollars } from '../output/words';
+import { brief, counted } from '../output/words';
 
 const MAX_DAYS = 14;
 const MAX_MODEL = 40;
@@ -37,9 +37,7 @@ export function trendTables(runs: RunSummary[]): string[] {
     brief(group.model, MAX_MODEL) || 'not named',
     ...cells(group),
     String(group.good),
-    group.costPerGood === null
-      ? '–'
-      : `${dollars(group.costPerGood)}${group.figures.spend.unpriced ? '+' : ''}`,
+    group.costPerGood === null ? '–' : costText({ ...group.figures.spend, cost: group.costPerGood }),
   ]);
   const earlier =
     days.length > MAX_DAYS ? [`--html also shows ${counted(days.length - MAX_DAYS, 'earlier day')}.`] : [];

@@ -1,5 +1,6 @@
 import { readPipedText, readTextFile, readTextStream } from '../../shared/config/text';
 import { UsageError } from '../../shared/protocol/errors';
+import { fenced } from '../../shared/views/fence';
 
 const HOW = 'Give one in quotes, with --task-file FILE, or with - and standard input. See --help.';
 
@@ -11,13 +12,6 @@ export interface Task {
 function stated(text: string, whenEmpty: string): string {
   if (!text.trim()) throw new UsageError(whenEmpty);
   return text.trim();
-}
-
-/** The fence is longer than any inside, so that the input cannot pass for more of the task. */
-function withInput(task: string, input: string): string {
-  const longest = (input.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${task}\n\nPiped in with this task:\n${fence}\n${input.replace(/\n+$/, '')}\n${fence}`;
 }
 
 /** Standard input is read only for `-`, or for want of a task: a CI job may never close it. Adds to `warnings`. */
@@ -50,7 +44,11 @@ export async function readTask(
       : stated(readTextFile(file, 'task file'), `The task file ${file} is empty.`);
   if (dash === -1) return { text, hasReadInput: file === '/dev/stdin' };
   const input = await readPipedText(process.stdin);
-  if (input.trim()) return { text: withInput(text, input), hasReadInput: true };
+  if (input.trim())
+    return {
+      text: `${text}\n\nPiped in with this task:\n${fenced(input.replace(/\n+$/, ''))}`,
+      hasReadInput: true,
+    };
   warnings.push('Standard input is empty. To pipe what a command prints as errors, add 2>&1 to it.');
   return { text: `${text}\n\nThe input that was piped in with this task is empty.`, hasReadInput: true };
 }

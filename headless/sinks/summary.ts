@@ -4,6 +4,7 @@ import type { Proof } from '../../shared/protocol/proof';
 import type { Result } from '../../shared/protocol/result';
 import { MAIN_AGENT } from '../../shared/protocol/stream';
 import { attemptLines } from '../../shared/views/attempt-words';
+import { fenced } from '../../shared/views/fence';
 import {
   type ChangedFile,
   changedFilesOf,
@@ -28,23 +29,18 @@ const MAX_REASON = 2000;
 const MAX_LINES = 50;
 const MAX_LINE = 500;
 
-/** In a fence that it cannot close, text makes no link, image, mention or markup. */
-function fenced(text: string): string {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
-}
+const asText = (text: string): string => fenced(text, 'text');
 
 function passage(title: string, text: string, limit: number): string[] {
   const shown = harmless(clip(text, limit)).trim();
-  return shown ? [`### ${title}`, fenced(shown)] : [];
+  return shown ? [`### ${title}`, asText(shown)] : [];
 }
 
 function list(title: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
   const shown = lines.slice(0, MAX_LINES).map((line) => brief(line, MAX_LINE));
   if (lines.length > MAX_LINES) shown.push(`and ${lines.length - MAX_LINES} more`);
-  return [`### ${title}`, fenced(shown.join('\n'))];
+  return [`### ${title}`, asText(shown.join('\n'))];
 }
 
 function proofBlocks(proof: Proof): string[] {
@@ -114,7 +110,7 @@ export class RunSummary {
     ];
     return page([
       `## Headway: ${ENDINGS[subtype].label} (\`${subtype}\`)`,
-      ...(reason ? [fenced(reason)] : []),
+      ...(reason ? [asText(reason)] : []),
       ...(proof ? [`**Proof: \`${proof.level}\`.** ${LEVEL_MEANINGS[proof.level]}`] : []),
       ...passage('Task', this.task ?? '', MAX_TASK),
       ...passage('Answer', result.result, MAX_ANSWER),

@@ -1,5 +1,4 @@
 // Kept apart from the schemas, which a run that only writes events need not load.
-import type { AgentEvent } from './events';
 import type { Usage } from './messages';
 
 export const MAIN_AGENT = 'main';
@@ -21,6 +20,6 @@ export function addUsage(a: Usage, b: Usage): Usage {
 }
 
 /** Fragments that a later event repeats whole. They are shown, never stored. */
-export function isLiveOnly(event: AgentEvent): boolean {
+export function isLiveOnly(event: { type: string }): boolean {
   return event.type === 'delta' || event.type === 'tool_output';
 }

@@ -1,3 +1,5 @@
+import { fenced } from './fence';
+
 /** A piece of context as it stands in a message's text. */
 export interface Attached {
   kind: 'file' | 'selection' | 'problems';
@@ -24,11 +26,9 @@ export function checkSize({ label, text }: Attached): void {
 /** The message as the model gets it. Throws past a limit: what is cut silently misleads. */
 export function withAttachments(words: string, attached: Attached[]): string {
   attached.forEach(checkSize);
-  const blocks = attached.map(({ kind, label, text }) => {
-    const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-    const fence = '`'.repeat(longest + 1);
-    return `Attached ${kind}: ${label.replace(/\s/g, ' ')}\n${fence}\n${text}\n${fence}`;
-  });
+  const blocks = attached.map(
+    ({ kind, label, text }) => `Attached ${kind}: ${label.replace(/\s/g, ' ')}\n${fenced(text)}`,
+  );
   const message = [words, ...blocks].filter(Boolean).join('\n\n');
   refuseOver(MAX_MESSAGE_CHARS, message.length, 'With its attachments, the message');
   return message;

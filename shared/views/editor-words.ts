@@ -15,3 +15,6 @@ export const namingSettings = (message: string): string =>
 
 /** A notification would make `[label](command:…)` a link. */
 export const inert = (message: string): string => message.replaceAll('](', '] (');
+
+/** A quick pick would draw `$(name)` as an icon. */
+export const withoutIcons = (text: string): string => text.replaceAll('$(', '\\$(');

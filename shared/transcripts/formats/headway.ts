@@ -7,13 +7,11 @@ import { KNOWN_TYPES } from '../../journal/read';
 import { isModelsWork } from '../../protocol/changes';
 import { AgentEvent, type EventOf } from '../../protocol/events';
 import type { FileChange } from '../../protocol/outcome';
-import { addUsage, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
+import { addUsage, isLiveOnly, MAIN_AGENT, NO_USAGE } from '../../protocol/stream';
 import type { Format, RunReader, TranscriptRun, TranscriptTurn, RecordedCall } from '../format';
 import { recordedCall } from '../turns';
 
 const Start = z.object({ type: z.literal('run_start'), session_id: z.string() });
-/** Only a stream has these, and later events repeat them. */
-const LIVE_ONLY = new Set(['delta', 'tool_output']);
 /** What the guard is given again. */
 const NEEDED = new Set(
   'run_start agent_start mode user note feedback model_change reply tool_result changes check compaction'.split(
@@ -162,7 +160,7 @@ function open(): RunReader {
         if (isTooNew) throw new Error(`journal format ${version} needs a newer Headway`);
         return end();
       }
-      if (isTooNew || LIVE_ONLY.has(envelope.type)) return undefined;
+      if (isTooNew || isLiveOnly(envelope)) return undefined;
       const parsed = KNOWN_TYPES.has(envelope.type) ? AgentEvent.safeParse(value) : undefined;
       const event = parsed?.data;
       // Streams may be appended to one another. A journal is one session, even if it began as another's fork.
