@@ -14,10 +14,7 @@ export interface OpenModel {
 export interface Models {
   /** The model that the next message goes to. */
   readonly label: string | undefined;
-  /**
-   * A key was saved or removed, or the model or its server is another. Fires once for one choice,
-   * and once after the label is first read.
-   */
+  /** The model, its server or its key may be another. */
   readonly onChange: vscode.Event<void>;
   /** Leads through set-up if need be. Undefined if the user cancels that. */
   open(config: Config): Promise<OpenModel | undefined>;
@@ -29,21 +26,13 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
   let label: string | undefined;
   /** None until the label is first read, so that activation reads no file. */
   let lookups = 0;
-  /** What listeners last heard of. Several settings change for one choice. */
-  let announced: string | undefined;
-  /** A key that is saved on the way to a choice is no reason to try the old model again. */
-  let openPickers = 0;
 
   async function lookUp(): Promise<void> {
     const own = ++lookups;
     const { chosenEditorModel, currentChoice } = await load('model');
-    const editorModel = chosenEditorModel();
-    const choice = editorModel ? undefined : await currentChoice(context);
+    const found = chosenEditorModel() ?? (await currentChoice(context))?.model;
     if (own !== lookups) return;
-    label = editorModel ?? choice?.model;
-    const found = JSON.stringify([label, choice?.provider, choice?.baseUrl]);
-    if (found === announced || openPickers > 0) return;
-    announced = found;
+    label = found;
     changed.fire();
   }
 
@@ -52,22 +41,13 @@ export function registerSetup(context: vscode.ExtensionContext): Models {
 
   context.subscriptions.push(
     changed,
-    secrets.onDidChange(async ({ key }) => {
-      if (key.startsWith('key:')) announced = undefined;
-      await lookAgain();
-    }),
+    secrets.onDidChange(lookAgain),
     vscode.workspace.onDidGrantWorkspaceTrust(lookAgain),
     vscode.workspace.onDidChangeConfiguration(async (event) => {
       if (MODEL_KEYS.some((key) => event.affectsConfiguration(`headway.${key}`))) await lookAgain();
     }),
     command('chooseModel', async () => {
-      openPickers++;
-      try {
-        await (await load('model')).chooseModel(context);
-      } finally {
-        openPickers--;
-        await lookUp();
-      }
+      await (await load('model')).chooseModel(context);
     }),
     command('setKey', async () => {
       const [{ setKey }, { currentChoice }] = await Promise.all([load('keys'), load('model')]);
