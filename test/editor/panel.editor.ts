@@ -83,12 +83,7 @@ describe('the guard panel', function () {
     stage = await startStage();
     editor = await startEditor({
       theme: 'high-contrast',
-      settings: {
-        'headway.provider': 'openai',
-        'headway.baseUrl': stage.baseUrl,
-        'headway.model': 'scripted',
-        'headway.prices': { scripted: { input: 10, output: 10 } },
-      },
+      settings: { ...stage.settings, 'headway.prices': { scripted: { input: 10, output: 10 } } },
     });
     editor.page.setDefaultTimeout(15_000);
   });

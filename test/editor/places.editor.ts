@@ -37,11 +37,7 @@ describe('the chat, wherever it is', function () {
       files,
       theme: process.env.HEADWAY_TEST_THEME,
       viewport: { width: 1366, height: 680 },
-      settings: {
-        'headway.provider': 'openai',
-        'headway.model': 'scripted',
-        'headway.baseUrl': stage.baseUrl,
-      },
+      settings: stage.settings,
     });
     editor.page.setDefaultTimeout(20_000);
   });

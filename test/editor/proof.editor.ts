@@ -59,12 +59,7 @@ describe('proof in the workbench', function () {
     stage = await startStage();
     editor = await startEditor({
       files: FILES,
-      settings: {
-        'headway.provider': 'openai',
-        'headway.baseUrl': stage.baseUrl,
-        'headway.model': 'scripted',
-        'headway.permissions.mode': 'bypass',
-      },
+      settings: { ...stage.settings, 'headway.permissions.mode': 'bypass' },
     });
     sh(editor.root, `git init -q && ${COMMIT}`);
     editor.page.setDefaultTimeout(15_000);

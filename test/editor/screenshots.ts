@@ -61,11 +61,7 @@ const themes = process.argv.length > 2 ? process.argv.slice(2) : ['dark', 'light
 
 for (const theme of themes) {
   const stage = await startStage();
-  const model = {
-    'headway.provider': 'openai',
-    'headway.baseUrl': stage.baseUrl,
-    'headway.model': 'scripted',
-  };
+  const model = stage.settings;
   const settings = {
     ...model,
     'headway.prices': prices,

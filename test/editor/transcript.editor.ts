@@ -40,12 +40,7 @@ describe('the transcript', function () {
     editor = await startEditor({
       files: FILES,
       theme: process.env.HEADWAY_TEST_THEME,
-      settings: {
-        'headway.provider': 'openai',
-        'headway.baseUrl': stage.baseUrl,
-        'headway.model': 'scripted',
-        'headway.checks': ['node --test'],
-      },
+      settings: { ...stage.settings, 'headway.checks': ['node --test'] },
     });
     editor.page.setDefaultTimeout(20_000);
     await editor.page.setViewportSize({ width: 1366, height: 680 });

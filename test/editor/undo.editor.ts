@@ -43,12 +43,7 @@ describe('undo in the workbench', function () {
     stage = await startStage();
     editor = await startEditor({
       files: { 'fruit.txt': FRUIT, 'draft.txt': 'draft\n', 'shared.txt': 'ours\n', 'old.txt': 'moves\n' },
-      settings: {
-        'headway.provider': 'openai',
-        'headway.baseUrl': stage.baseUrl,
-        'headway.model': 'scripted',
-        'headway.permissions.mode': 'bypass',
-      },
+      settings: { ...stage.settings, 'headway.permissions.mode': 'bypass' },
     });
     sh(editor.root, `git init -q && ${COMMIT}`);
     second = await editor.secondWindow();

@@ -11,8 +11,11 @@ export async function startStage() {
   const server = await startModelServer((request, turn) =>
     Array.isArray(script) ? (script[turn - 1] ?? script.at(-1)) : script(request, turn),
   );
+  const baseUrl = `${server.url}/v1`;
   return {
-    baseUrl: `${server.url}/v1`,
+    baseUrl,
+    /** The editor's settings that choose this server. */
+    settings: { 'headway.provider': 'openai', 'headway.baseUrl': baseUrl, 'headway.model': 'scripted' },
     close: server.close,
     play(next: Script) {
       script = next;
